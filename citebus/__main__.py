@@ -1,0 +1,3 @@
+from citebus.cli.main import main
+
+main(prog_name="citebus")

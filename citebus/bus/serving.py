@@ -1,0 +1,81 @@
+"""The replica's side of a request."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from citebus.bus.calling import Send
+from citebus.bus.link import HEARTBEAT_SECONDS, Link, LinkLostError
+from citebus.errors import CitebusError, DeadlineError, UnavailableError
+from citebus.tasks import background
+from citebus.v1.bus_pb2 import Alive, Cancel, Error, Frame, Open
+
+log = logging.getLogger(__name__)
+
+# Takes the request and a way to stream items, and returns the reply.
+Handler = Callable[[bytes, Send], Awaitable[bytes]]
+
+LONGEST_ERROR = 700
+
+
+async def answer(link: Link, request: Open, handler: Handler, service: str) -> None:
+    """Ends the call with a reply or an error, and then raises that error too, for the span."""
+    try:
+        await _run(link, request, handler, service)
+    except (asyncio.CancelledError, LinkLostError):
+        # If this replica is stopping, the caller need not wait for its silence.
+        await _send_last(link, Frame(cancel=Cancel()))
+        raise
+    except CitebusError as error:
+        problem = Error(code=error.code, message=str(error)[:LONGEST_ERROR], retryable=error.retryable)
+        await _send_last(link, Frame(error=problem))
+        raise
+
+
+async def _run(link: Link, request: Open, handler: Handler, service: str) -> None:
+    await link.send(Frame(alive=Alive()))
+    body = link.join(request.first)
+    while body is None:
+        frame = Frame.FromString((await link.receive()).data)
+        if not frame.HasField("part"):
+            raise LinkLostError
+        body = link.join(frame.part)
+
+    async def send(item: bytes) -> None:
+        await link.send_parts(link.split(item))
+
+    # The caller's own clock ends the call first; this one is for a caller that can't be heard.
+    limit = asyncio.timeout(request.timeout_seconds + HEARTBEAT_SECONDS)
+    try:
+        async with background(_stay_in_touch(link, asyncio.current_task())), limit:
+            reply = await handler(body, send)
+    except CitebusError:
+        raise
+    except Exception as error:
+        if limit.expired():
+            raise DeadlineError(f"The {service} service ran out of time.") from None
+        log.exception("A handler of the %s service failed", service)
+        raise CitebusError(
+            f"The {service} service failed ({type(error).__name__}); its log says more."
+        ) from None
+    await link.send_parts(link.split(reply, final=True))
+
+
+async def _stay_in_touch(link: Link, call: asyncio.Task[object] | None) -> None:
+    """All that can come now is a cancel, or a heartbeat that bounced because the caller died."""
+    while call:
+        try:
+            async with asyncio.timeout(HEARTBEAT_SECONDS):
+                await link.deliveries.get()
+        except TimeoutError:
+            with suppress(UnavailableError):
+                await link.send(Frame(alive=Alive()))
+        else:
+            call.cancel()
+            return
+
+
+async def _send_last(link: Link, frame: Frame) -> None:
+    with suppress(UnavailableError):
+        await link.send(frame)

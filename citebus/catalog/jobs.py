@@ -1,0 +1,135 @@
+"""Jobs. The queue only carries their ids, so losing it, or delivering one twice, does no harm."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
+
+from citebus.catalog.tables import jobs, new_id, versions
+from citebus.v1 import documents_pb2 as pb
+from citebus.v1.node_pb2 import Scope
+
+LEASE_SECONDS = 12.0
+KEPT_SECONDS = 7 * 24 * 3600
+
+
+class Kind(StrEnum):
+    INGEST = "ingest"
+    # Takes a version that is no longer wanted out of the indexes.
+    SWEEP = "sweep"
+    REINDEX = "reindex"
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    READY = "ready"
+    FAILED = "failed"
+
+
+UNFINISHED = jobs.c.state.in_([State.QUEUED, State.RUNNING])
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    kind: Kind
+    subject: str
+    bulk: bool
+    attempts: int = 0
+
+
+def _job(row: Row[Any]) -> Job:
+    return Job(row.id, Kind(row.kind), row.subject, row.bulk, row.attempts)
+
+
+def add(
+    db: Connection, kind: Kind, subject: str, *, bulk: bool = False, connection_id: str | None = None
+) -> Job:
+    job = Job(new_id(), kind, subject, bulk)
+    values = {"id": job.id, "kind": kind, "subject": subject, "bulk": bulk, "connection_id": connection_id}
+    db.execute(insert(jobs).values(**values, state=State.QUEUED, created_at=time.time()))
+    return job
+
+
+def claim(db: Connection, job_id: str) -> Job | float | None:
+    """The job; or the seconds until it is free to take; or None when it is finished."""
+    row = db.execute(select(jobs).where(jobs.c.id == job_id, UNFINISHED)).first()
+    if row is None:
+        return None
+    if (wait := row.held_until - time.time()) > 0:
+        return float(wait)
+    lease = {"state": State.RUNNING, "attempts": row.attempts + 1, "held_until": time.time() + LEASE_SECONDS}
+    return _job(db.execute(update(jobs).where(jobs.c.id == job_id).values(lease).returning(jobs)).one())
+
+
+def _change(db: Connection, job: Job, **values: Any) -> bool:
+    """Does nothing when the job has ended, or has passed to another worker."""
+    mine = jobs.c.id == job.id, jobs.c.attempts == job.attempts, jobs.c.state == State.RUNNING
+    return db.execute(update(jobs).where(*mine).values(values)).rowcount > 0
+
+
+def renew(db: Connection, job: Job) -> None:
+    _change(db, job, held_until=time.time() + LEASE_SECONDS)
+
+
+def report(db: Connection, job: Job, detail: str) -> None:
+    _change(db, job, detail=detail)
+
+
+def warn(db: Connection, job: Job, warnings: Sequence[str]) -> None:
+    _change(db, job, warnings=list(warnings))
+
+
+def postpone(db: Connection, job: Job, seconds: float, why: str) -> None:
+    _change(db, job, state=State.QUEUED, held_until=time.time() + seconds, detail=why)
+
+
+def hand_back(db: Connection, job: Job) -> None:
+    """For a worker that is stopping, which is no fault of the job's."""
+    _change(db, job, state=State.QUEUED, held_until=0, attempts=job.attempts - 1, detail="")
+
+
+def finish(db: Connection, job: Job, error: str = "") -> bool:
+    return _change(db, job, state=State.FAILED if error else State.READY, detail=error)
+
+
+def abandon(db: Connection, job_id: str, why: str) -> None:
+    db.execute(update(jobs).where(jobs.c.id == job_id, UNFINISHED).values(state=State.FAILED, detail=why))
+
+
+def free(db: Connection) -> list[Job]:
+    """Unfinished jobs that no worker holds, oldest first."""
+    query = select(jobs).where(UNFINISHED, jobs.c.held_until <= time.time()).order_by(jobs.c.created_at)
+    return [_job(row) for row in db.execute(query)]
+
+
+def unfinished(db: Connection, kind: Kind) -> Job | None:
+    row = db.execute(select(jobs).where(UNFINISHED, jobs.c.kind == kind)).first()
+    return _job(row) if row else None
+
+
+def count_unfinished(db: Connection) -> int:
+    return db.execute(select(func.count()).where(UNFINISHED)).scalar_one()
+
+
+def describe(db: Connection, job_id: str, scope: Scope) -> pb.Job | None:
+    row = db.execute(select(jobs).where(jobs.c.id == job_id)).first()
+    if row is None or row.connection_id not in (None, *scope.connection_ids):
+        return None
+    failed = row.state == State.FAILED
+    detail, error = ("", row.detail) if failed else (row.detail, "")
+    return pb.Job(id=row.id, state=public_state(row.state), detail=detail, error=error, warnings=row.warnings)
+
+
+def public_state(state: str) -> "pb.State.ValueType":
+    return pb.State.Value(f"STATE_{state.upper()}")
+
+
+def forget_old(db: Connection) -> None:
+    """A version's own job stays for as long as the version, whose state it holds."""
+    old = ~UNFINISHED, jobs.c.created_at < time.time() - KEPT_SECONDS
+    db.execute(delete(jobs).where(*old, jobs.c.id.not_in(select(versions.c.job_id))))

@@ -1,0 +1,128 @@
+"""Reading documents and passages. Everything here takes a scope, and sees current versions only."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select, tuple_
+
+from citebus import metadata
+from citebus.catalog import scopes
+from citebus.catalog.jobs import State, public_state
+from citebus.catalog.tables import chunks, connections, documents, jobs, texts, versions
+from citebus.errors import InvalidInputError, NotFoundError
+from citebus.text.passages import page_at
+from citebus.v1.artifacts_pb2 import ChunkRef, Page, Passage, Span
+from citebus.v1.documents_pb2 import Document
+from citebus.v1.endpoints_pb2 import RunDocument
+from citebus.v1.node_pb2 import Scope
+
+# A ChunkRef that can be a dictionary's key.
+ChunkKey = tuple[str, int]
+
+_latest = versions.alias("latest")
+_current = versions.c.id == documents.c.current_version_id
+_DOCUMENTS = (
+    select(documents, connections.c.name.label("connection"), jobs.c.state, jobs.c.detail)
+    .add_columns(*versions.c["title", "sha256", "size", "page_count", "chunk_count"])
+    .join_from(documents, connections)
+    .join(_latest, _latest.c.id == documents.c.latest_version_id)
+    .join(jobs, jobs.c.id == _latest.c.job_id)
+    .outerjoin(versions, _current)
+    .order_by(connections.c.name, documents.c.name)
+)
+_PASSAGES = (
+    select(chunks, versions.c.title, documents.c.id, documents.c.name, connections.c.name.label("connection"))
+    .join_from(chunks, versions)
+    .join(documents, _current & (documents.c.id == versions.c.document_id))
+    .join(connections)
+)
+
+
+def key_of(ref: ChunkRef) -> ChunkKey:
+    return ref.version_id, ref.ordinal
+
+
+def passages(db: Connection, scope: Scope, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
+    """This is why a delete or a replacement holds at once, whatever state an index is in."""
+    wanted = set(keys)
+    # SQLite has no index for a list of pairs, so this asks for a few rows more and sorts them out.
+    near = chunks.c.version_id.in_({v for v, _ in wanted}), chunks.c.ordinal.in_({o for _, o in wanted})
+    rows = db.execute(_PASSAGES.where(scopes.within(scope), *near))
+    return {key: _passage(row) for row in rows if (key := (row.version_id, row.ordinal)) in wanted}
+
+
+def _passage(row: Row[Any]) -> Passage:
+    pages = _pages(row.pages)
+    return Passage(
+        ref=ChunkRef(version_id=row.version_id, ordinal=row.ordinal),
+        document_id=row.id,
+        document=row.name,
+        connection=row.connection,
+        title=row.title,
+        section=row.section,
+        page=page_at(pages, row.start),
+        start=row.start,
+        end=row.start + len(row.text),
+        text=row.text,
+        sentences=[Span(start=start, end=end) for start, end in row.sentences],
+        pages=pages,
+    )
+
+
+def _pages(stored: Sequence[Sequence[int]]) -> list[Page]:
+    return [Page(number=number, start=start, end=end) for number, start, end in stored]
+
+
+def list_documents(db: Connection, scope: Scope, after: tuple[str, str], limit: int) -> list[Document]:
+    """In order of connection and name, starting after that pair."""
+    later = tuple_(connections.c.name, documents.c.name) > after
+    return [_document(row) for row in db.execute(_DOCUMENTS.where(scopes.within(scope), later).limit(limit))]
+
+
+def find_document(db: Connection, scope: Scope, name: str, connection: str) -> Document:
+    scope = scopes.narrow(db, scope, [connection] if connection else [], [name])
+    found = list_documents(db, scope, ("", ""), len(scope.document_ids))
+    if len(found) > 1:
+        choices = ", ".join(document.connection for document in found)
+        raise InvalidInputError(f"Several connections have {name!r}. Name one of them: {choices}.")
+    return found[0]
+
+
+def _document(row: Row[Any]) -> Document:
+    return Document(
+        id=row.id,
+        name=row.name,
+        connection=row.connection,
+        state=public_state(row.state),
+        error=row.detail if row.state == State.FAILED else "",
+        version_id=row.current_version_id,
+        title=row.title,
+        sha256=row.sha256,
+        size=row.size,
+        page_count=row.page_count,
+        chunk_count=row.chunk_count,
+        metadata=metadata.pack(row.metadata),
+        origin=row.origin,
+        updated_at=datetime.fromtimestamp(row.updated_at, UTC),
+    )
+
+
+def read_text(db: Connection, scope: Scope, document_id: str) -> RunDocument:
+    query = select(documents.c.name, texts).join(texts, texts.c.version_id == documents.c.current_version_id)
+    row = db.execute(query.where(scopes.within(scope), documents.c.id == document_id)).first()
+    if row is None:
+        raise NotFoundError("There is no such document.")
+    return RunDocument(name=row.name, version_id=row.version_id, text=row.text, pages=_pages(row.pages))
+
+
+def count(db: Connection, scope: Scope) -> tuple[int, int]:
+    """The documents that can be searched, and their chunks."""
+    totals = select(func.count(), func.sum(versions.c.chunk_count)).join_from(documents, versions, _current)
+    found, chunk_count = db.execute(totals.where(scopes.within(scope))).one()
+    return found, chunk_count or 0
+
+
+def any_ready(db: Connection, scope: Scope) -> bool:
+    ready = select(documents.c.id).where(scopes.within(scope), documents.c.current_version_id.is_not(None))
+    return db.execute(ready.limit(1)).first() is not None

@@ -1,0 +1,48 @@
+"""What a request may touch."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from citebus.catalog.tables import connections, documents
+from citebus.errors import NotFoundError
+from citebus.names import canonical
+from citebus.v1.node_pb2 import Scope
+
+
+def within(scope: Scope) -> ColumnElement[bool]:
+    """The condition that every read of a document carries."""
+    allowed = documents.c.connection_id.in_(scope.connection_ids)
+    return allowed & documents.c.id.in_(scope.document_ids) if scope.document_ids else allowed
+
+
+def everything(db: Connection) -> Scope:
+    return Scope(connection_ids=db.scalars(select(connections.c.id)).all())
+
+
+def narrow(
+    db: Connection, scope: Scope, connection_names: Sequence[str], document_names: Sequence[str]
+) -> Scope:
+    """A name outside the scope is refused in the same words as one that doesn't exist."""
+    connection_names, document_names = [*map(canonical, connection_names)], [*map(canonical, document_names)]
+    if connection_names:
+        wanted = connections.c.id.in_(scope.connection_ids), connections.c.name.in_(connection_names)
+        rows = db.execute(select(connections.c.id, connections.c.name).where(*wanted)).all()
+        _require("connection", connection_names, {row.name for row in rows})
+        scope = Scope(connection_ids=[row.id for row in rows], document_ids=scope.document_ids)
+    if document_names:
+        named = select(documents.c.id, documents.c.name).where(
+            within(scope), documents.c.name.in_(document_names)
+        )
+        rows = db.execute(named).all()
+        _require("document", document_names, {row.name for row in rows})
+        scope = Scope(connection_ids=scope.connection_ids, document_ids=[row.id for row in rows])
+    return scope
+
+
+def _require(kind: str, names: Sequence[str], found: set[str]) -> None:
+    for name in names:
+        if name not in found:
+            raise NotFoundError(
+                f"There is no {kind} named {name!r}. `citebus documents list` shows the names."
+            )

@@ -1,0 +1,122 @@
+"""The catalog's tables. A change here needs a migration, and a test checks that the two agree."""
+
+import secrets
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+schema = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def new_id() -> str:
+    """Random, so that what is left in an old index can never name something new."""
+    return secrets.token_hex(10)
+
+
+connections = Table(
+    "connections",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+)
+
+documents = Table(
+    "documents",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("connection_id", Text, ForeignKey("connections.id"), nullable=False),
+    Column("name", Text, nullable=False, index=True),
+    Column("metadata", JSON, nullable=False),
+    Column("origin", Text, nullable=False),
+    # What searches use, and the newest upload, which takes its place when it is ready.
+    Column("current_version_id", Text),
+    Column("latest_version_id", Text, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    UniqueConstraint("connection_id", "name"),
+)
+
+versions = Table(
+    "versions",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("document_id", Text, ForeignKey("documents.id"), nullable=False, index=True),
+    Column("job_id", Text, nullable=False),
+    Column("sha256", Text, nullable=False, index=True),
+    Column("size", BigInteger, nullable=False),
+    Column("title", Text, nullable=False, default=""),
+    Column("page_count", Integer, nullable=False, default=0),
+    Column("chunk_count", Integer, nullable=False, default=0),
+)
+
+texts = Table(
+    "texts",
+    schema,
+    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True),
+    # [[number, start, end], ...]
+    Column("pages", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+chunks = Table(
+    "chunks",
+    schema,
+    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True),
+    Column("ordinal", Integer, primary_key=True),
+    Column("start", Integer, nullable=False),
+    Column("section", Text, nullable=False),
+    # [[start, end], ...]
+    Column("sentences", JSON, nullable=False),
+    Column("pages", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    # The version to ingest or sweep, or the generation to build.
+    Column("subject", Text, nullable=False),
+    Column("connection_id", Text),
+    Column("bulk", Boolean, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("attempts", Integer, nullable=False, default=0),
+    # No worker may take the job before this time: another holds it, or it waits to be tried again.
+    Column("held_until", Double, nullable=False, default=0),
+    Column("detail", Text, nullable=False, default=""),
+    Column("warnings", JSON, nullable=False, default=[]),
+    Column("created_at", Double, nullable=False),
+)
+
+generations = Table(
+    "generations",
+    schema,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("state", Text, nullable=False),
+)
+
+node_types = Table(
+    "node_types",
+    schema,
+    Column("name", Text, primary_key=True),
+    Column("declaration", LargeBinary, nullable=False),
+)

@@ -1,0 +1,92 @@
+"""What the gateway changes: accepting an upload, and deleting a document."""
+
+import time
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from citebus import metadata
+from citebus.catalog import jobs, tables, versions
+from citebus.catalog.originals import Incoming, Originals
+from citebus.catalog.tables import connections, documents, new_id
+from citebus.v1 import documents_pb2 as pb
+
+
+def match(db: Connection, header: pb.UploadHeader) -> pb.Receipt | None:
+    """Settles an upload whose bytes are stored already and have not failed. None when they are needed."""
+    stored = _find(db, header)
+    if stored is None or stored.sha256 != header.sha256 or stored.state == jobs.State.FAILED:
+        return None
+    change = pb.CHANGE_METADATA if _relabel(db, stored, header) else pb.CHANGE_NONE
+    if stored.state == jobs.State.READY:
+        return pb.Receipt(document_id=stored.id, change=change)
+    return pb.Receipt(document_id=stored.id, change=_change_to(stored), job_id=stored.job_id)
+
+
+def accept(
+    db: Connection, originals: Originals, header: pb.UploadHeader, incoming: Incoming
+) -> tuple[pb.Receipt, list[jobs.Job]]:
+    """Also gives the jobs to publish."""
+    if receipt := match(db, header):
+        return receipt, []
+    stored = _find(db, header)
+    connection_id = _connection_id(db, header.connection)
+    document_id, version_id = stored.id if stored else new_id(), new_id()
+    newest = {"latest_version_id": version_id, "updated_at": time.time()}
+    if stored:
+        _relabel(db, stored, header)
+        db.execute(update(documents).where(documents.c.id == document_id).values(newest))
+    else:
+        labels = {"name": header.name, "metadata": metadata.unpack(header.metadata), "origin": header.origin}
+        db.execute(insert(documents).values(id=document_id, connection_id=connection_id, **labels, **newest))
+    job = jobs.add(db, jobs.Kind.INGEST, version_id, bulk=header.bulk, connection_id=connection_id)
+    facts = {"document_id": document_id, "job_id": job.id, "sha256": incoming.sha256, "size": incoming.size}
+    db.execute(insert(tables.versions).values(id=version_id, **facts))
+    kept = [version_id, stored.current_version_id] if stored else [version_id]
+    sweeps = versions.erase_others(db, document_id, kept, "A newer upload replaced it before it was ready.")
+    originals.keep(incoming)
+    return pb.Receipt(document_id=document_id, change=_change_to(stored), job_id=job.id), [job, *sweeps]
+
+
+def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
+    """Erases its text. Gives the jobs that clear the indexes and remove the original."""
+    sweeps = versions.erase_others(db, document_id, [], "The document was deleted before it was ready.")
+    db.execute(delete(documents).where(documents.c.id == document_id))
+    return sweeps
+
+
+def _find(db: Connection, header: pb.UploadHeader) -> Row[Any] | None:
+    latest = tables.versions
+    query = (
+        select(documents, latest.c.sha256, latest.c.job_id, tables.jobs.c.state)
+        .join_from(documents, connections)
+        .join(latest, latest.c.id == documents.c.latest_version_id)
+        .join(tables.jobs, tables.jobs.c.id == latest.c.job_id)
+    )
+    return db.execute(
+        query.where(connections.c.name == header.connection, documents.c.name == header.name)
+    ).first()
+
+
+def _change_to(stored: Row[Any] | None) -> "pb.Change.ValueType":
+    return pb.CHANGE_REPLACED if stored and stored.current_version_id else pb.CHANGE_ADDED
+
+
+def _relabel(db: Connection, stored: Row[Any], header: pb.UploadHeader) -> bool:
+    """Says whether the metadata changed."""
+    merged = stored.metadata | metadata.unpack(header.metadata)
+    # Compared as messages, because Python holds that True equals 1.
+    changed = metadata.pack(merged) != metadata.pack(stored.metadata)
+    origin = header.origin or stored.origin
+    if changed or origin != stored.origin:
+        db.execute(
+            update(documents).where(documents.c.id == stored.id).values(metadata=merged, origin=origin)
+        )
+    return changed
+
+
+def _connection_id(db: Connection, name: str) -> str:
+    found: str | None = db.scalar(select(connections.c.id).where(connections.c.name == name))
+    if found is None:
+        db.execute(insert(connections).values(id=(found := new_id()), name=name))
+    return found

@@ -1,0 +1,112 @@
+"""A version's life: its text is stored, it is indexed, it becomes current, and it is swept away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from citebus.catalog import generations, jobs
+from citebus.catalog.originals import Originals
+from citebus.catalog.tables import chunks, documents, texts, versions
+from citebus.v1.artifacts_pb2 import Page, Passage
+from citebus.v1.endpoints_pb2 import IndexEntry, IndexWrite
+
+
+@dataclass(frozen=True)
+class Version:
+    id: str
+    document_name: str
+    sha256: str
+    chunk_count: int
+
+
+def find(db: Connection, version_id: str) -> Version | None:
+    query = select(versions.c.id, documents.c.name, versions.c.sha256, versions.c.chunk_count)
+    row = db.execute(query.join_from(versions, documents).where(versions.c.id == version_id)).first()
+    return Version(*row) if row else None
+
+
+def current(db: Connection) -> list[str]:
+    return [found for found in db.scalars(select(documents.c.current_version_id)) if found]
+
+
+def store(
+    db: Connection, version_id: str, title: str, text: str, pages: Sequence[Page], passages: Sequence[Passage]
+) -> None:
+    """A version is stored once, and not at all after it has been erased."""
+    unstored = update(versions).where(versions.c.id == version_id, versions.c.chunk_count == 0)
+    if not db.execute(
+        unstored.values(title=title, page_count=len(pages), chunk_count=len(passages))
+    ).rowcount:
+        return
+    db.execute(insert(texts).values(version_id=version_id, text=text, pages=_stored(pages)))
+    rows = [
+        {
+            "version_id": version_id,
+            "ordinal": ordinal,
+            "start": passage.start,
+            "section": passage.section,
+            "sentences": [[sentence.start, sentence.end] for sentence in passage.sentences],
+            "pages": _stored(passage.pages),
+            "text": passage.text,
+        }
+        for ordinal, passage in enumerate(passages)
+    ]
+    db.execute(insert(chunks), rows)
+
+
+def _stored(pages: Sequence[Page]) -> list[list[int]]:
+    return [[page.number, page.start, page.end] for page in pages]
+
+
+def index_write(db: Connection, version_id: str, first: int, limit: int) -> IndexWrite | None:
+    """The next chunks to index. None when the version has been erased."""
+    owners = select(documents.c.id, documents.c.connection_id, versions.c.title).join_from(
+        versions, documents
+    )
+    owner = db.execute(owners.where(versions.c.id == version_id)).first()
+    if owner is None:
+        return None
+    batch = select(chunks.c.ordinal, chunks.c.section, chunks.c.text).order_by(chunks.c.ordinal).limit(limit)
+    rows = db.execute(batch.where(chunks.c.version_id == version_id, chunks.c.ordinal >= first))
+    return IndexWrite(
+        connection_id=owner.connection_id,
+        document_id=owner.id,
+        version_id=version_id,
+        title=owner.title,
+        entries=[IndexEntry(ordinal=row.ordinal, section=row.section, text=row.text) for row in rows],
+    )
+
+
+def make_current(db: Connection, job: jobs.Job, indexed: set[int]) -> list[jobs.Job] | None:
+    """The compare-and-swap, which also finishes the job. Gives the sweeps that follow from it.
+
+    None means that a reindex began meanwhile, and that its generation needs the version too.
+    """
+    still_latest = documents.c.latest_version_id == job.subject
+    owner = select(versions.c.document_id).where(versions.c.id == job.subject).scalar_subquery()
+    document_id = db.scalar(select(documents.c.id).where(documents.c.id == owner, still_latest))
+    if document_id is None:
+        # An earlier sweep may have run before the last write landed.
+        return [jobs.add(db, jobs.Kind.SWEEP, job.subject)]
+    if not generations.written(db) <= indexed:
+        return None
+    if not jobs.finish(db, job):
+        return []
+    db.execute(update(documents).where(documents.c.id == document_id).values(current_version_id=job.subject))
+    return erase_others(db, document_id, [job.subject], "")
+
+
+def erase_others(db: Connection, document_id: str, kept: Sequence[str | None], why: str) -> list[jobs.Job]:
+    """A sweep's subject is the version's id, and after a colon the hash of its original."""
+    others = versions.c.document_id == document_id, versions.c.id.not_in([each for each in kept if each])
+    sweeps = []
+    for row in db.execute(delete(versions).where(*others).returning(versions)).all():
+        jobs.abandon(db, row.job_id, why)
+        sweeps.append(jobs.add(db, jobs.Kind.SWEEP, f"{row.id}:{row.sha256}"))
+    return sweeps
+
+
+def remove_unused_original(db: Connection, originals: Originals, sha256: str) -> None:
+    if db.execute(select(versions.c.id).where(versions.c.sha256 == sha256)).first() is None:
+        originals.remove(sha256)

@@ -1,0 +1,89 @@
+"""`citebus documents`."""
+
+from typing import Any
+
+import click
+
+from citebus import metadata
+from citebus.cli.operating import INDEXING_SERVICES
+from citebus.cli.output import fields, json_option, note, say, say_json, say_table
+from citebus.cli.session import connected, run
+from citebus.v1.documents_pb2 import Document
+
+connection_option = click.option("--connection", default="", help="Look only in this connection.")
+
+
+@click.group()
+def documents() -> None:
+    """List, show and delete stored documents."""
+
+
+@documents.command("list")
+@connection_option
+@json_option
+def list_(connection: str, as_json: bool) -> None:
+    """List the documents, with the cause of any that failed."""
+
+    async def command() -> None:
+        async with connected(()) as client:
+            found = [_described(document) for document in await client.documents(connection)]
+        if as_json:
+            for document in found:
+                say_json(document)
+        elif found:
+            columns = "document", "connection", "status", "page_count", "chunk_count", "error"
+            rows = [[document[column] or "" for column in columns] for document in found]
+            errors = "ERROR" if any(document["error"] for document in found) else ""
+            say_table([["DOCUMENT", "CONNECTION", "STATUS", "PAGES", "CHUNKS", errors], *rows])
+        else:
+            note("There are no documents yet. Add some with `citebus ingest PATH`.")
+
+    run(command())
+
+
+@documents.command()
+@click.argument("name")
+@connection_option
+@json_option
+def show(name: str, connection: str, as_json: bool) -> None:
+    """Print a document's extracted text, which citations' offsets refer to."""
+
+    async def command() -> None:
+        async with connected(()) as client:
+            found = await client.read(name, connection)
+        if as_json:
+            pages = [fields(page, "number", "start", "end") for page in found.pages]
+            say_json({**_described(found.document), "text": found.text, "pages": pages})
+        else:
+            say(found.text, end="" if found.text.endswith("\n") else "\n")
+
+    run(command())
+
+
+@documents.command()
+@click.argument("name")
+@connection_option
+@json_option
+def delete(name: str, connection: str, as_json: bool) -> None:
+    """Delete a document: its text, its index entries and the stored copy of its file."""
+
+    async def command() -> None:
+        async with connected(INDEXING_SERVICES) as client:
+            deleted = await client.delete(name, connection)
+        if as_json:
+            say_json({"document": deleted.name, "connection": deleted.connection, "status": "deleted"})
+        else:
+            say(f"Deleted {deleted.name}.")
+
+    run(command())
+
+
+def _described(document: Document) -> dict[str, Any]:
+    return {
+        "document": document.name,
+        "status": fields(document, "state")["state"],
+        **fields(document, "connection", "error", "id", "version_id", "title", "sha256", "size"),
+        **fields(document, "page_count", "chunk_count"),
+        "metadata": metadata.unpack(document.metadata),
+        "updated_at": document.updated_at.ToJsonString(),
+    }

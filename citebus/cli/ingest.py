@@ -1,0 +1,149 @@
+"""`citebus ingest`."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from citebus.cli.operating import INDEXING_SERVICES
+from citebus.cli.output import json_option, note, say, say_json, warn
+from citebus.cli.progress import Progress
+from citebus.cli.session import connected, run
+from citebus.cli.sources import Source, find_sources, origin_of
+from citebus.errors import (
+    AuthenticationError,
+    CitebusError,
+    InvalidInputError,
+    NotFoundError,
+    UnavailableError,
+)
+from citebus.metadata import Value
+from citebus.tasks import together
+
+if TYPE_CHECKING:
+    from citebus.client import AsyncClient
+
+FILES_AT_ONCE = 8
+# More files than this are a bulk load, which other people's uploads may overtake.
+LARGEST_UPLOAD = 3
+# "007" and a 20-digit account number stay text, since a number would not keep their digits.
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.ASCII)
+_VERBS = {"added": "added", "replaced": "replaced", "metadata": "relabelled", "none": "unchanged"}
+
+
+def _parse_meta(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, Value]:
+    values: dict[str, Value] = {}
+    for pair in pairs:
+        key, equals, text = (part.strip() for part in pair.partition("="))
+        if not (key and equals):
+            raise click.BadParameter(f"{pair!r} is not KEY=VALUE.")
+        number = float(text) if _NUMBER.fullmatch(text) else None
+        values[key] = number if number is not None else {"true": True, "false": False}.get(text.lower(), text)
+    return values
+
+
+@click.command()
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
+)
+@click.option("--connection", default="default", show_default=True, help="The collection to store them in.")
+@click.option(
+    "--meta", metavar="KEY=VALUE", multiple=True, callback=_parse_meta, help="Metadata for every file."
+)
+@click.option("--sync", is_flag=True, help="Also delete the documents whose files have left these folders.")
+@json_option
+def ingest(paths: Sequence[Path], connection: str, meta: dict[str, Value], sync: bool, as_json: bool) -> None:
+    """Add files and folders: PDF, DOCX, HTML, Markdown and text.
+
+    A document is named by its path inside the folder given. An unchanged file is skipped, and a
+    changed one replaces the document of its name.
+    """
+    if sync and not any(path.is_dir() for path in paths):
+        raise click.UsageError("--sync needs a folder that exists.")
+    run(_Ingestion(connection, meta, as_json).run(paths, sync))
+
+
+@dataclass
+class _Ingestion:
+    connection: str
+    meta: dict[str, Value]
+    as_json: bool
+    totals: Counter[str] = field(default_factory=Counter)
+    outage: CitebusError | None = None
+
+    async def run(self, paths: Sequence[Path], sync: bool) -> bool:
+        sources = find_sources(paths)
+        if not sources:
+            refusal = " Nothing was deleted: --sync does not empty a connection." if sync else ""
+            raise InvalidInputError(f"There are no files in {', '.join(map(str, paths))}.{refusal}")
+        async with connected(INDEXING_SERVICES) as client:
+            with Progress(len(sources)) as progress:
+                remaining, bulk = iter(sources), len(sources) > LARGEST_UPLOAD
+
+                async def work() -> None:
+                    for source in remaining:
+                        await self._ingest(client, source, bulk, progress)
+
+                await together(work() for _ in range(FILES_AT_ONCE))
+            if sync and not self.outage:
+                await self._sync(client, paths, sources)
+        if self.totals.total() > 1:
+            note(", ".join(f"{count:,} {verb}" for verb, count in self.totals.items()) + ".")
+        return not self.totals["failed"]
+
+    async def _ingest(self, client: "AsyncClient", source: Source, bulk: bool, progress: Progress) -> None:
+        change, error, warnings = "none", source.problem, []
+        if self.outage:
+            error = f"It was not sent, because of an earlier failure: {self.outage}"
+        try:
+            if not error:
+                done = await client.ingest(
+                    source.path,
+                    name=source.name,
+                    connection=self.connection,
+                    metadata=self.meta,
+                    origin=source.origin,
+                    bulk=bulk,
+                    on_progress=progress.detail,
+                )
+                change, warnings = done.change, done.warnings
+        except AuthenticationError:
+            raise
+        except CitebusError as problem:
+            error = str(problem)
+            if isinstance(problem, UnavailableError):
+                self.outage = problem
+        self.totals["failed" if error else _VERBS[change]] += 1
+        with progress.aside():
+            warn(f"{source.name}: {warning}" for warning in warnings)
+            if error:
+                note(f"Error: {source.name}: {error}")
+            if self.as_json:
+                status = "failed" if error else "unchanged" if change == "none" else "ready"
+                facts = {"status": status, "error": error, "change": change, "warnings": warnings}
+                say_json({"document": source.name, **facts})
+            elif not error:
+                say(f"{_VERBS[change]:<10} {source.name}")
+        progress.advance()
+
+    async def _sync(self, client: "AsyncClient", paths: Sequence[Path], sources: list[Source]) -> None:
+        if any(source.problem for source in sources):
+            raise InvalidInputError("Nothing was deleted, because not every file could be listed and named.")
+        origins = {origin_of(path) for path in paths if path.is_dir()}
+        present = {source.name for source in sources}
+        try:
+            stored = await client.documents(self.connection)
+        except NotFoundError:
+            return
+        gone = {each.name for each in stored if each.origin in origins and each.name not in present}
+        if gone and not any(each.version_id for each in stored if each.name not in gone):
+            raise InvalidInputError("Nothing was deleted: --sync does not empty a connection.")
+        for name in sorted(gone):
+            await client.delete(name, self.connection)
+            self.totals["deleted"] += 1
+            # With --json, stdout has a line for each file, and this file is no more.
+            (note if self.as_json else say)(f"{'deleted':<10} {name}")

@@ -1,0 +1,22 @@
+"""The `citebus` command."""
+
+import click
+
+from citebus.cli.documents import documents
+from citebus.cli.ingest import ingest
+from citebus.cli.operating import reindex, status
+from citebus.cli.questions import ask, search
+from citebus.cli.serving import serve, up
+
+
+@click.group(
+    commands=[up, serve, status, ingest, search, ask, documents, reindex],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="citebus", message="citebus %(version)s")
+def main() -> None:
+    """Cited answers from your own documents.
+
+    A command talks to CITEBUS_ADDRESS, or to the `citebus up` that runs on the data folder
+    (CITEBUS_DATA_DIR). With neither, it starts the system for as long as it needs it.
+    """

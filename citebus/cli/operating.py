@@ -1,0 +1,59 @@
+"""`citebus status` and `citebus reindex`."""
+
+import click
+
+from citebus.cli.output import counted, fields, json_option, note, say, say_json, say_table
+from citebus.cli.progress import Progress
+from citebus.cli.session import connected, run
+from citebus.settings import load_settings
+from citebus.system.running import find_running
+
+INDEXING_SERVICES = "dense", "sparse", "ingest"
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show the services and what is stored. Exits with 1 when a service is down."""
+    run(_status(as_json))
+
+
+async def _status(as_json: bool) -> bool:
+    settings = load_settings()
+    was_running = bool(settings.address or find_running(settings.data_dir))
+    async with connected() as client:
+        found = await client.status()
+    if as_json:
+        services = [fields(service, "name", "replicas", "node_types") for service in found.services]
+        totals = fields(found, "version", "bus", "documents", "chunks", "unfinished_jobs", "generation")
+        say_json({"running": was_running, **totals, "services": services})
+    else:
+        if not was_running:
+            note(f"Citebus was not running on {settings.data_dir}, so it was started for this command.")
+        say(f"Citebus {found.version} at {client.address}; bus: {found.bus}")
+        stored = counted(found.documents, "document"), counted(found.chunks, "chunk")
+        say(f"{', '.join(stored)}, {counted(found.unfinished_jobs, 'unfinished job')}\n")
+        rows = [
+            (each.name, len(each.replicas) or "not running", ", ".join(each.node_types))
+            for each in found.services
+        ]
+        say_table([("SERVICE", "REPLICAS", "NODE TYPES"), *rows])
+    return all(service.replicas for service in found.services)
+
+
+@click.command()
+@json_option
+def reindex(as_json: bool) -> None:
+    """Rebuild both indexes from the catalog, with the embedding model now set."""
+    run(_reindex(as_json))
+
+
+async def _reindex(as_json: bool) -> None:
+    async with connected(INDEXING_SERVICES) as client:
+        with Progress(None) as progress:
+            await client.reindex(progress.detail)
+        found = await client.status()
+    if as_json:
+        say_json(fields(found, "documents", "chunks", "generation"))
+    else:
+        say(f"Reindexed {counted(found.documents, 'document')} ({counted(found.chunks, 'chunk')}).")

@@ -1,0 +1,45 @@
+"""A progress bar on stderr, when that is a terminal."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from citebus.cli.output import note, plain
+
+
+class Progress:
+    def __init__(self, files: int | None) -> None:
+        from tqdm import tqdm
+
+        layout = (
+            "{percentage:3.0f}% |{bar:20}| {n}/{total} files, {elapsed} {desc}"
+            if files
+            else "{elapsed} {desc}"
+        )
+        self._bar = tqdm(total=files, bar_format=layout, leave=False, disable=None)
+        self._told: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.close()
+
+    def detail(self, text: str) -> None:
+        """Why a job waits is said once even with no bar, so that a log explains the delay."""
+        self._bar.set_description_str(plain(text))
+        if text.startswith("Waiting") and text not in self._told:
+            self._told.add(text)
+            with self.aside():
+                note(text)
+
+    def advance(self) -> None:
+        self._bar.set_description_str("", refresh=False)
+        self._bar.update()
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Takes the bar out of the way of other output."""
+        self._bar.clear()
+        yield
+        self._bar.refresh()

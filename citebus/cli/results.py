@@ -1,0 +1,72 @@
+"""How hits, sources and stages are shown."""
+
+import shutil
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from citebus.cli.output import fields, say
+from citebus.v1.artifacts_pb2 import Citation, Passage
+from citebus.v1.query_pb2 import STAGE_STATE_SKIPPED, AskResult, SearchResponse, StageEvent
+
+_PLACE = "document", "connection", "page", "section", "start", "end"
+_STAGE = "node", "service", "replica", "state", "start_ms", "duration_ms", "counts", "preview", "detail"
+BAR_WIDTH = 30
+
+
+def search_json(response: SearchResponse, trace: bool) -> dict[str, Any]:
+    return {
+        "hits": [fields(hit, *_PLACE, "text", "score", "scores") for hit in response.hits],
+        **_run(response, trace),
+    }
+
+
+def answer_json(result: AskResult, trace: bool) -> dict[str, Any]:
+    citations = [fields(citation, "number", *_PLACE, "quote") for citation in result.citations]
+    return {**fields(result, "answer", "answered"), "citations": citations, **_run(result, trace)}
+
+
+def _run(result: SearchResponse | AskResult, trace: bool) -> dict[str, Any]:
+    stages = {"stages": [fields(stage, *_STAGE) for stage in result.stages]} if trace else {}
+    return fields(result, "warnings", "partial", "trace_id") | stages
+
+
+def say_hits(hits: Sequence[Passage]) -> None:
+    for rank, hit in enumerate(hits, 1):
+        say(f"{rank}. {_place(hit)}", bold=True, end="")
+        say(f"  ({hit.score:.2f})", dim=True)
+        say(_indented(hit.text) + "\n")
+
+
+def say_sources(result: AskResult) -> None:
+    if result.citations:
+        say()
+    for citation in result.citations:
+        say(f"[{citation.number}] {_place(citation)}", bold=True)
+        if " ".join(citation.quote.split()) not in result.answer:
+            say(_indented(f"“{citation.quote}”"), dim=True)
+
+
+def say_waterfall(stages: Sequence[StageEvent], trace_id: str) -> None:
+    ran = [stage for stage in stages if stage.state != STAGE_STATE_SKIPPED]
+    total = max(stage.start_ms + stage.duration_ms for stage in ran)
+    say(f"\nTrace {trace_id}, {total:,.0f} ms", bold=True)
+    width = max(len(stage.node) for stage in stages)
+    for stage in sorted(stages, key=lambda stage: (stage not in ran, stage.start_ms)):
+        if stage not in ran:
+            say(f"  {stage.node:<{width}}  skipped. {stage.detail}", dim=True)
+            continue
+        left = min(int(stage.start_ms / total * BAR_WIDTH), BAR_WIDTH - 1)
+        bar = (" " * left + "█" * max(1, round(stage.duration_ms / total * BAR_WIDTH)))[:BAR_WIDTH]
+        counts = ", ".join(f"{name}: {count}" for name, count in stage.counts.items())
+        said = stage.detail or counts or stage.preview
+        say(f"  {stage.node:<{width}}  {bar:<{BAR_WIDTH}} {stage.duration_ms:8,.1f} ms  {said}".rstrip())
+
+
+def _place(source: Passage | Citation) -> str:
+    return ", ".join(filter(None, (source.document, source.page and f"page {source.page}", source.section)))
+
+
+def _indented(text: str) -> str:
+    width = min(shutil.get_terminal_size((100, 0)).columns, 110)
+    return textwrap.fill(" ".join(text.split()), width, initial_indent="    ", subsequent_indent="    ")

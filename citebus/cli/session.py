@@ -1,0 +1,71 @@
+"""Runs a command: finds or starts the system, and turns every failure into a sentence."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator, Collection, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING, Any
+
+from citebus.cli.output import fail
+from citebus.errors import CitebusError
+from citebus.settings import TlsSettings, load_settings
+from citebus.system.running import find_running
+
+# Imported where they are used, so that --help and a service's process don't wait for them.
+if TYPE_CHECKING:
+    from citebus.client import AsyncClient
+
+INTERRUPTED = 130
+
+
+def run(command: Coroutine[Any, Any, bool | None], *, interrupted: int = INTERRUPTED) -> None:
+    """Exits with 1 when the command raises or returns False."""
+    logging.basicConfig(format="%(message)s")
+    # It logs each retry of a download that is reported anyway.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        succeeded = asyncio.run(_stoppable(command))
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        sys.exit(interrupted)
+    except BrokenPipeError:
+        raise  # Click knows how to end quietly.
+    except CitebusError as error:
+        fail(str(error))
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+    except Exception as error:
+        if os.environ.get("CITEBUS_DEBUG"):
+            raise
+        fail(f"Citebus failed ({type(error).__name__}: {error}). Set CITEBUS_DEBUG=1 to see where.")
+    sys.exit(1 if succeeded is False else 0)
+
+
+async def _stoppable(command: Coroutine[Any, Any, bool | None]) -> bool | None:
+    if task := asyncio.current_task():
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    return await command
+
+
+@asynccontextmanager
+async def connected(services: Collection[str] | None = None) -> AsyncIterator["AsyncClient"]:
+    """If the system has to be started, `services` names those that the command needs."""
+    from citebus.client import AsyncClient
+    from citebus.client.channel import read_admin_key
+
+    settings = load_settings()
+    async with AsyncExitStack() as stack:
+        address = key = None
+        if not settings.address and not find_running(settings.data_dir):
+            from citebus.bus import MemoryTransport
+            from citebus.system.embedded import started, turn
+            from citebus.system.services import service_names
+
+            if await stack.enter_async_context(turn(settings)) is None:
+                own = settings.model_copy(update={"host": "127.0.0.1", "grpc_port": 0, "tls": TlsSettings()})
+                names = service_names() if services is None else services
+                address = (await stack.enter_async_context(started(own, MemoryTransport(), names))).address
+                key = None if settings.api_key else read_admin_key(settings.data_dir)
+        yield await stack.enter_async_context(AsyncClient(address, key, tls=False if address else None))

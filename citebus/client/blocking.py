@@ -1,0 +1,82 @@
+"""The blocking client is the asynchronous one, run on a thread of its own."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Generator
+from contextlib import suppress
+from functools import cache, wraps
+from pathlib import Path
+from typing import Concatenate, ParamSpec, Self, TypeVar, Unpack
+
+from citebus.client.asynchronous import AsyncClient, Options
+from citebus.v1.query_pb2 import AskResponse
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="citebus-client", daemon=True).start()
+    return loop
+
+
+def _wait(work: Awaitable[T]) -> T:
+    async def run() -> T:
+        return await work
+
+    future = asyncio.run_coroutine_threadsafe(run(), _loop())
+    try:
+        return future.result()
+    finally:
+        future.cancel()  # After Ctrl-C, this stops the work on the server too.
+
+
+def _blocking(
+    method: Callable[Concatenate[AsyncClient, P], Awaitable[T]],
+) -> Callable[Concatenate["Client", P], T]:
+    @wraps(method)
+    def call(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return _wait(method(client._client, *args, **kwargs))
+
+    return call
+
+
+class Client:
+    """With no address, it uses CITEBUS_ADDRESS and CITEBUS_API_KEY, or else the local `citebus up`."""
+
+    def __init__(
+        self, address: str | None = None, api_key: str | None = None, *, tls: bool | Path | None = None
+    ) -> None:
+        async def connect() -> AsyncClient:
+            return AsyncClient(address, api_key, tls=tls)
+
+        self._client = _wait(connect())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    close = _blocking(AsyncClient.close)
+    search = _blocking(AsyncClient.search)
+    ask = _blocking(AsyncClient.ask)
+    ingest = _blocking(AsyncClient.ingest)
+    documents = _blocking(AsyncClient.documents)
+    read = _blocking(AsyncClient.read)
+    delete = _blocking(AsyncClient.delete)
+    status = _blocking(AsyncClient.status)
+    reindex = _blocking(AsyncClient.reindex)
+
+    def stream(self, question: str, **options: Unpack[Options]) -> Generator[AskResponse, None, None]:
+        """Stage events, the evidence, tokens, and last the result. Closing it early stops the run."""
+        events = self._client.stream(question, **options)
+        try:
+            while event := _wait(anext(events, None)):
+                yield event
+        finally:
+            # After Ctrl-C the generator is still running, and its cancellation closes it.
+            with suppress(RuntimeError):
+                _wait(events.aclose())

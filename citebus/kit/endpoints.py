@@ -1,0 +1,50 @@
+"""The requests, topics and queues that services share, apart from node types."""
+
+from dataclasses import dataclass, replace
+from typing import Generic, Self, TypeVar
+
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.message import Message
+
+from citebus.v1 import endpoints_pb2 as pb
+
+Request = TypeVar("Request", bound=Message)
+Reply = TypeVar("Reply", bound=Message)
+
+ANNOUNCEMENTS = "announcements"
+ROLL_CALL = "roll-call"
+# Carries the id of a job whose row in the catalog has changed.
+JOB_CHANGES = "job-changes"
+# Each queue has workers of its own, so an upload never waits for a bulk load.
+UPLOAD_QUEUE = "uploads"
+BULK_QUEUE = "bulk"
+
+
+@dataclass(frozen=True)
+class Endpoint(Generic[Request, Reply]):
+    """Every endpoint is idempotent, so a request that a dying replica took is sent again."""
+
+    subject: str
+    request: type[Request]
+    reply: type[Reply]
+    timeout: float = 60
+
+    def at(self, replica: str) -> Self:
+        return replace(self, subject=f"{self.subject}@{replica}")
+
+
+class IndexEndpoints:
+    """What ingest asks of each service that owns an index."""
+
+    def __init__(self, service: str) -> None:
+        self.create = Endpoint(f"{service}.index.create", pb.IndexGeneration, Empty)
+        self.write = Endpoint(f"{service}.index.write", pb.IndexWrite, Empty, timeout=600)
+        self.remove = Endpoint(f"{service}.index.remove", pb.IndexRemoval, Empty)
+        # Drops the generations before the one named.
+        self.switch = Endpoint(f"{service}.index.switch", pb.IndexGeneration, Empty)
+
+
+DENSE_INDEX = IndexEndpoints("dense")
+SPARSE_INDEX = IndexEndpoints("sparse")
+EMBED = Endpoint("dense.embed.texts", pb.EmbedRequest, pb.Embeddings, timeout=600)
+READ_DOCUMENT = Endpoint("gateway.run.read", pb.RunDocumentRequest, pb.RunDocument)

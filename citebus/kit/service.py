@@ -1,0 +1,129 @@
+"""A service: its node types, its endpoints, and the state that they share."""
+
+import re
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from citebus.bus import Bus, Transport
+from citebus.bus.calling import Send
+from citebus.errors import UnavailableError
+from citebus.kit.context import Context
+from citebus.kit.endpoints import ANNOUNCEMENTS, ROLL_CALL, Endpoint, Reply, Request
+from citebus.kit.host import Host
+from citebus.kit.node import Handler, Node, Recovery, Stage
+from citebus.llm import open_llm
+from citebus.settings import Settings
+from citebus.telemetry import tracing
+from citebus.v1 import node_pb2 as pb
+
+H = TypeVar("H", bound=Handler)
+Setup = Callable[[Host], AbstractAsyncContextManager[object]]
+
+
+class Service:
+    """`setup` opens what the handlers share, such as a model, and yields it as the service's state."""
+
+    def __init__(self, name: str, setup: Setup = lambda _: nullcontext()) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
+            raise ValueError(
+                f"A service's name has lower-case letters, digits, - and _ only, unlike {name!r}."
+            )
+        self.name = name
+        self.nodes: dict[str, Node] = {}
+        self._setup = setup
+        self._endpoints: dict[Endpoint[Any, Any], Handler] = {}
+
+    def node(
+        self,
+        stage: Stage,
+        *,
+        timeout: float = 30,
+        recovery: Recovery = Recovery.FAIL,
+        uses_llm: bool = False,
+        branches: Sequence[str] = (),
+        version: int = 1,
+    ) -> Callable[[H], H]:
+        """Declares the node type SERVICE.FUNCTION. With `uses_llm`, the LLM's timeout is added to its own."""
+
+        def declare(handler: H) -> H:
+            declaration = pb.NodeType(
+                name=f"{self.name}.{handler.__name__}",
+                version=version,
+                stage=pb.Stage.Name(stage),
+                branches=branches,
+                uses_llm=uses_llm,
+                timeout_seconds=timeout,
+                recovery=pb.Recovery.Name(recovery),
+            )
+            self.nodes[declaration.name] = Node(handler, declaration)
+            return handler
+
+        return declare
+
+    def endpoint(
+        self, endpoint: Endpoint[Request, Reply], handler: Callable[[Any, Request], Awaitable[Reply | None]]
+    ) -> None:
+        """The handler takes the service's state and the request, as a method of that state does."""
+        self._endpoints[endpoint] = handler
+
+    @asynccontextmanager
+    async def running(self, settings: Settings, transport: Transport) -> AsyncIterator[object]:
+        """Runs one replica, and yields its state."""
+        replica = f"{self.name}-{secrets.token_hex(3)}"
+        async with AsyncExitStack() as stack:
+            tracer = await stack.enter_async_context(tracing(self.name, replica))
+            bus = await stack.enter_async_context(Bus(transport, replica, tracer, settings.bus.capacity))
+            llm = None
+            if settings.llm.base_url and any(node.declaration.uses_llm for node in self.nodes.values()):
+                llm = await stack.enter_async_context(open_llm(settings.llm, tracer))
+            host = Host(settings, bus, llm)
+            state = await stack.enter_async_context(self._setup(host))
+            stack.push_async_callback(bus.stop_serving)
+            for name, node in self.nodes.items():
+                await bus.serve(name, partial(_run_node, node, host, state))
+            for endpoint, handler in self._endpoints.items():
+                await bus.serve(endpoint.subject, partial(_run_endpoint, endpoint, handler, state))
+            await stack.enter_async_context(self._announced(host))
+            yield state
+
+    @asynccontextmanager
+    async def _announced(self, host: Host) -> AsyncIterator[None]:
+        types = [node.declaration for node in self.nodes.values()]
+        announcement = pb.Announcement(service=self.name, replica=host.bus.replica, node_types=types)
+        for declaration in announcement.node_types:
+            if declaration.uses_llm and host.llm:
+                declaration.timeout_seconds += host.settings.llm.timeout_seconds
+
+        async def announce(_: bytes = b"") -> None:
+            await host.bus.broadcast(ANNOUNCEMENTS, announcement.SerializeToString())
+
+        await host.bus.listen(ROLL_CALL, announce)
+        await announce()
+        try:
+            yield
+        finally:
+            announcement.leaving = True
+            with suppress(UnavailableError):
+                await announce()
+
+    def run(self) -> None:
+        """Serves on the configured bus until Ctrl-C, as `citebus serve` does."""
+        from citebus.cli.serving import serve_until_stopped  # The command line is built on the kit.
+
+        serve_until_stopped(self)
+
+
+async def _run_node(node: Node, host: Host, state: object, body: bytes, send: Send) -> bytes:
+    request = pb.NodeRequest.FromString(body)
+    context = Context(host, request, lambda event: send(event.SerializeToString()))
+    return (await node.invoke(request, context, state)).SerializeToString()
+
+
+async def _run_endpoint(
+    endpoint: Endpoint[Any, Any], handler: Handler, state: object, body: bytes, _: Send
+) -> bytes:
+    reply = await handler(state, endpoint.request.FromString(body))
+    return b"" if reply is None else bytes(reply.SerializeToString())

@@ -1,0 +1,7 @@
+"""The embedding and reranking models, run by ONNX Runtime."""
+
+import os
+
+# Both report usage to their makers unless told otherwise before they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -1,0 +1,154 @@
+"""Settings, from CITEBUS_* variables and then the YAML file that CITEBUS_CONFIG names."""
+
+import codecs
+import os
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import platformdirs
+import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    FilePath,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from citebus.errors import SetupError
+
+MIB = 1024 * 1024
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError as error:
+        raise ValueError(str(error)) from None
+
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class NatsSettings(Section):
+    url: str = ""
+    token: SecretStr | None = None
+    user: str | None = None
+    password: SecretStr | None = None
+
+
+class BusSettings(Section):
+    capacity: PositiveInt = 64
+
+
+class TlsSettings(Section):
+    cert_file: FilePath | None = None
+    key_file: FilePath | None = None
+    ca_file: FilePath | None = None
+
+    @model_validator(mode="after")
+    def _has_both_halves(self) -> Self:
+        if (self.cert_file is None) != (self.key_file is None):
+            raise ValueError("cert_file and key_file go together")
+        return self
+
+
+class ModelSettings(Section):
+    embedding: str = "sentence-transformers/all-MiniLM-L6-v2"
+    reranking: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    threads: PositiveInt | None = None
+    cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("citebus"))
+
+
+class LlmSettings(Section):
+    base_url: str = ""
+    model: str = ""
+    api_key: SecretStr | None = None
+    timeout_seconds: PositiveFloat = 120
+
+
+class IngestSettings(Section):
+    workers: PositiveInt = 3
+    attempts: PositiveInt = 8
+    chunk_tokens: Annotated[int, Field(ge=32)] = 128
+    legacy_encoding: Annotated[str, AfterValidator(_encoding)] = "cp1252"
+
+
+class PipelineSettings(Section):
+    enabled_stages: dict[str, bool] = {}
+
+
+class Limits(Section):
+    file_bytes: PositiveInt = 100 * MIB
+    unpacked_bytes: PositiveInt = 1024 * MIB
+    pages: PositiveInt = 5_000
+    chunks: PositiveInt = 50_000
+    metadata_bytes: PositiveInt = 8_192
+    question_characters: PositiveInt = 8_000
+    top_k: PositiveInt = 100
+    pipeline_nodes: PositiveInt = 200
+    pipeline_edges: PositiveInt = 1_000
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="CITEBUS_", env_nested_delimiter="__", env_ignore_empty=True)
+
+    data_dir: Folder = Field(default_factory=lambda: platformdirs.user_data_path("citebus"))
+    host: str = "127.0.0.1"
+    grpc_port: Annotated[int, Field(ge=0, le=65535)] = 50051
+    address: str = ""
+    api_key: SecretStr | None = None
+    tls: TlsSettings = TlsSettings()
+    nats: NatsSettings = NatsSettings()
+    bus: BusSettings = BusSettings()
+    models: ModelSettings = Field(default_factory=ModelSettings)
+    llm: LlmSettings = LlmSettings()
+    ingest: IngestSettings = IngestSettings()
+    pipeline: PipelineSettings = PipelineSettings()
+    limits: Limits = Limits()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # The file's values arrive as arguments, and the environment beats them.
+        return env_settings, init_settings
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings(**_read_file(os.environ.get("CITEBUS_CONFIG", "")))
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = "CITEBUS_" + "__".join(map(str, first["loc"])).upper()
+        problem = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        raise SetupError(f"The setting {name} is wrong: {problem}.") from None
+    except SettingsError as error:
+        raise SetupError(f"A setting is wrong: {error}.") from None
+
+
+def _read_file(name: str) -> dict[str, Any]:
+    if not name:
+        return {}
+    try:
+        values = yaml.safe_load(Path(name).read_bytes()) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise SetupError(f"The settings file {name} cannot be read: {' '.join(str(error).split())}") from None
+    if not isinstance(values, dict):
+        raise SetupError(f"The settings file {name} must hold 'name: value' pairs.")
+    return {str(key): value for key, value in values.items() if value is not None}

@@ -1,0 +1,11 @@
+"""The API's handlers: a class for each service, and a method for each RPC, with no gRPC in them.
+
+A method takes the request (or an iterator of them) and the caller. It returns the response, or, if
+it streams, takes a third argument that sends one.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+Stream = Callable[[T], Awaitable[None]]

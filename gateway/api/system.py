@@ -1,0 +1,44 @@
+from importlib.metadata import version
+
+from citebus.catalog import Catalog, generations, jobs, reading, tickets
+from citebus.kit import Host
+from citebus.system.services import service_names
+from citebus.v1 import system_pb2 as pb
+
+from ..keys import Caller
+from ..registry import Registry
+
+
+class SystemApi:
+    descriptor = pb.DESCRIPTOR.services_by_name["SystemService"]
+
+    def __init__(self, host: Host, catalog: Catalog, registry: Registry) -> None:
+        self._bus = host.bus
+        self._catalog = catalog
+        self._registry = registry
+
+    async def get_status(self, request: pb.GetStatusRequest, caller: Caller) -> pb.GetStatusResponse:
+        live = await self._registry.roll_call()
+        documents, chunks = await self._catalog.read(reading.count, caller.scope)
+        services = [
+            pb.ServiceStatus(
+                name=name,
+                replicas=live.get(name, []),
+                node_types=sorted(kind for kind in self._registry.types if kind.startswith(f"{name}.")),
+            )
+            for name in dict.fromkeys([*service_names(), *live])
+        ]
+        return pb.GetStatusResponse(
+            version=version("citebus"),
+            bus=self._bus.transport.name,
+            services=services,
+            documents=documents,
+            chunks=chunks,
+            unfinished_jobs=await self._catalog.read(jobs.count_unfinished),
+            generation=await self._catalog.read(generations.active),
+        )
+
+    async def reindex(self, request: pb.ReindexRequest, caller: Caller) -> pb.ReindexResponse:
+        job = await self._catalog.write(generations.plan_next)
+        await tickets.publish(self._bus, [job])
+        return pb.ReindexResponse(job_id=job.id)

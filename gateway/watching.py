@@ -1,0 +1,54 @@
+"""Follows a job to its end, and says why it waits."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from citebus.catalog import Catalog, jobs
+from citebus.errors import NotFoundError, UnavailableError
+from citebus.v1.documents_pb2 import STATE_FAILED, STATE_READY, Job
+from citebus.v1.node_pb2 import Scope
+
+from .registry import Registry
+
+POLL_SECONDS = 2
+# Long enough for the service to restart.
+PATIENCE_SECONDS = 10
+NO_INGEST = "The ingest service is not running."
+
+
+class JobWatch:
+    def __init__(self, catalog: Catalog, registry: Registry) -> None:
+        self._catalog = catalog
+        self._registry = registry
+        self._watchers: dict[asyncio.Event, str] = {}
+
+    async def notice(self, job_id: bytes) -> None:
+        for changed, watched in self._watchers.items():
+            if watched == job_id.decode():
+                changed.set()
+
+    async def follow(self, job_id: str, scope: Scope, send: Callable[[Job], Awaitable[None]]) -> None:
+        changed = asyncio.Event()
+        self._watchers[changed] = job_id
+        sent, worker_seen, absent = None, time.monotonic(), False
+        try:
+            while job := await self._catalog.read(jobs.describe, job_id, scope):
+                if job.state in (STATE_READY, STATE_FAILED):
+                    return await send(job)
+                if absent and time.monotonic() > worker_seen + PATIENCE_SECONDS:
+                    raise UnavailableError(
+                        f"{NO_INGEST} The job is stored, and will run when you start `citebus serve ingest`."
+                    )
+                job.detail = f"Waiting: {NO_INGEST}" if absent else job.detail
+                if job != sent:
+                    await send(sent := job)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(changed.wait(), POLL_SECONDS)
+                absent = not changed.is_set() and "ingest" not in await self._registry.roll_call()
+                worker_seen = worker_seen if absent else time.monotonic()
+                changed.clear()
+            raise NotFoundError("There is no such job.")
+        finally:
+            del self._watchers[changed]

@@ -1,0 +1,160 @@
+"""The embedded vector index: SQLite holds the vectors, and FAISS scans an 8-bit copy of them."""
+
+import sqlite3
+import threading
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import faiss
+import numpy as np
+
+from citebus.errors import SetupError, UnavailableError
+from citebus.models.encoders import Embedder, Vectors
+from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
+from citebus.v1.endpoints_pb2 import IndexWrite
+from citebus.v1.node_pb2 import Scope
+
+SCHEMA = """
+    PRAGMA journal_mode=WAL;
+    PRAGMA secure_delete=ON;
+    CREATE TABLE IF NOT EXISTS model (name TEXT, digest TEXT, dimensions INTEGER);
+    CREATE TABLE IF NOT EXISTS vectors (
+        id INTEGER PRIMARY KEY, connection_id TEXT, document_id TEXT, version_id TEXT, ordinal INTEGER,
+        vector BLOB, UNIQUE (version_id, ordinal)
+    );
+    CREATE INDEX IF NOT EXISTS by_scope ON vectors (connection_id, document_id);
+"""
+# The scan's scores are a little off, so this many more are scored again from the stored vectors.
+RESCORED_EXTRA = 20
+# A unit vector's components lie within this many standard deviations, nearly always.
+QUANTISED_RANGE = 6
+
+
+class VectorIndex:
+    def __init__(self, folder: Path, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._lock = threading.Lock()
+        self._closed = False
+        self._db = sqlite3.connect(folder / "vectors.db", check_same_thread=False)
+        try:
+            self._load()
+        except BaseException:
+            self._db.close()
+            raise
+
+    def _load(self) -> None:
+        self._db.executescript(SCHEMA)
+        with self._db:
+            self._db.execute(
+                "INSERT INTO model SELECT ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM model)",
+                (self._embedder.name, self._embedder.digest, self._embedder.dimensions),
+            )
+        self._model, self._digest, dimensions = self._db.execute("SELECT * FROM model").fetchone()
+        self._scan = scanner(dimensions)
+        self._connections = {row[0] for row in self._db.execute("SELECT DISTINCT connection_id FROM vectors")}
+        with closing(self._db.execute("SELECT id, vector FROM vectors")) as rows:
+            while batch := rows.fetchmany(10_000):
+                self._scan.add_with_ids(
+                    _stacked([row[1] for row in batch]), np.array([row[0] for row in batch])
+                )
+
+    def check_model(self) -> None:
+        """Vectors of two models can't be compared, even when they have the same length."""
+        if self._digest != self._embedder.digest:
+            other = (
+                self._embedder.name if self._embedder.name != self._model else "other weights of that name"
+            )
+            raise SetupError(
+                f"The vector index was built with the model {self._model}, but {other} is in use. "
+                "Run `citebus reindex`, or set CITEBUS_MODELS__EMBEDDING back."
+            )
+
+    def write(self, request: IndexWrite, vectors: Vectors) -> None:
+        owner = request.connection_id, request.document_id, request.version_id
+        with self._lock:
+            self._check_open()
+            added, ids = [], []
+            with self._db:
+                for entry, vector in zip(request.entries, vectors.astype("<f2"), strict=True):
+                    # A version never changes, so a chunk that is here already has this vector.
+                    cursor = self._db.execute(
+                        "INSERT OR IGNORE INTO vectors VALUES (NULL, ?, ?, ?, ?, ?)",
+                        (*owner, entry.ordinal, vector.tobytes()),
+                    )
+                    if cursor.rowcount:
+                        added.append(vector.tobytes())
+                        ids.append(cursor.lastrowid)
+            if added:
+                self._connections.add(request.connection_id)
+                self._scan.add_with_ids(_stacked(added), np.array(ids))
+
+    def remove(self, version_id: str) -> None:
+        with self._lock:
+            with self._db:
+                rows = self._db.execute("DELETE FROM vectors WHERE version_id = ? RETURNING id", [version_id])
+                ids = [row[0] for row in rows]
+            if ids:
+                self._scan.remove_ids(faiss.IDSelectorBatch(np.array(ids)))
+
+    def search(self, queries: Vectors, scope: Scope, limit: int) -> list[Ranking]:
+        with self._lock:
+            self._check_open()
+            selector = self._select(scope)
+            parameters = faiss.SearchParameters()
+            parameters.sel = selector
+            _, nearest = self._scan.search(queries, limit + RESCORED_EXTRA, params=parameters)
+            return [
+                self._rescore(query, ids.tolist(), limit) for query, ids in zip(queries, nearest, strict=True)
+            ]
+
+    def _select(self, scope: Scope) -> faiss.IDSelector | None:
+        if not scope.document_ids and self._connections <= set(scope.connection_ids):
+            return None
+        query = f"SELECT id FROM vectors WHERE connection_id IN ({_marks(scope.connection_ids)})"
+        if scope.document_ids:
+            query += f" AND document_id IN ({_marks(scope.document_ids)})"
+        rows = self._db.execute(query, [*scope.connection_ids, *scope.document_ids])
+        return faiss.IDSelectorBatch(np.array([row[0] for row in rows], np.int64))
+
+    def _rescore(self, query: Vectors, ids: list[int], limit: int) -> Ranking:
+        found = f"SELECT version_id, ordinal, vector FROM vectors WHERE id IN ({_marks(ids)})"
+        rows = self._db.execute(found, ids).fetchall()
+        if not rows:
+            return Ranking()
+        scores = (_stacked([row[2] for row in rows]) * query).sum(axis=1)
+        return Ranking(
+            matches=[
+                Match(ref=ChunkRef(version_id=rows[best][0], ordinal=rows[best][1]), score=scores[best])
+                for best in np.argsort(-scores, kind="stable")[:limit]
+            ]
+        )
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise UnavailableError("The vector index has just been replaced. Try again.")
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._db.close()
+
+
+def scanner(dimensions: int) -> faiss.Index:
+    """Its range is fixed, not learnt from the documents, so it never needs training again."""
+    scan = faiss.IndexIDMap(
+        faiss.IndexScalarQuantizer(
+            dimensions, faiss.ScalarQuantizer.QT_8bit_uniform, faiss.METRIC_INNER_PRODUCT
+        )
+    )
+    bound = np.full((1, dimensions), QUANTISED_RANGE / dimensions**0.5, np.float32)
+    scan.train(np.vstack([-bound, bound]))
+    return scan
+
+
+def _stacked(blobs: list[bytes]) -> Vectors:
+    return np.frombuffer(b"".join(blobs), "<f2").astype(np.float32).reshape(len(blobs), -1)
+
+
+def _marks(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))

@@ -1,0 +1,42 @@
+"""Finds the paragraphs in text whose lines may have been wrapped."""
+
+import re
+from itertools import pairwise
+
+from .clauses import LABEL, is_caption
+from .extracted import Paragraph
+
+_LINE = re.compile(r"\S(?:.*\S)?")
+_CLOSED = re.compile(r"(?:[.!?:;。][\"'”’)\]]*|[;,] (?:and|or))$")
+_BULLET = re.compile(r"[-*•·●▪◦]\s|[=-]{3}")
+# Text of another width was not wrapped: each of its lines is a paragraph.
+WRAPPED_WIDTHS = range(45, 220)
+
+
+def find_paragraphs(text: str) -> list[Paragraph]:
+    lines = [match.span() for match in _LINE.finditer(text)]
+    if not lines:
+        return []
+    width = sorted(end - start for start, end in lines)[len(lines) * 9 // 10]
+    paragraphs = []
+    opening = lines[0][0]
+    for (start, end), (next_start, next_end) in pairwise(lines):
+        blank_between = text.count("\n", end, next_start) > 1
+        if not _runs_on(text[start:end], text[next_start:next_end], width, blank_between, start == opening):
+            paragraphs.append(Paragraph(opening, end))
+            opening = next_start
+    return [*paragraphs, Paragraph(opening, lines[-1][1])]
+
+
+def _runs_on(line: str, following: str, width: int, blank_between: bool, opens: bool) -> bool:
+    starts_item = LABEL.match(following) or _BULLET.match(following)
+    if opens and (label := LABEL.fullmatch(line)):
+        return not starts_item and (not label["named"] or is_caption(following))
+    closed = _CLOSED.search(line[-8:])
+    if not closed and not starts_item and following[0].islower() and not is_caption(line):
+        return True
+    if blank_between or (closed and (starts_item or is_caption(following))):
+        return False
+    full = width in WRAPPED_WIDTHS and len(line) + len(following.split(maxsplit=1)[0]) >= 0.75 * width
+    long_heading = opens and is_caption(line.lstrip("0123456789. ")) and not following.isupper()
+    return full and not long_heading and not _BULLET.match(following)

@@ -1,0 +1,133 @@
+"""A document's title, and the headings that each of its paragraphs stands under."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from citebus.text.words import terms
+
+from .clauses import LABEL, is_caption
+from .extracted import Extracted, Paragraph
+
+# Headings that are told by their look rank below the six levels that a file can mark.
+CLAUSE_LEVEL, CAPTION_LEVEL, ITEM_LEVEL = 10, 20, 30
+_RUN_IN = re.compile(r"(.{2,100}?)\s?[.:](?:\s+|$)", re.DOTALL)
+_CONTENTS_ENTRY = re.compile(r"[^\d]\d{1,3}$")
+_KIND_OF_DOCUMENT = re.compile(
+    r"(?i)\b(?:agreement|contract|policy|terms|licen[cs]e|lease|deed|report|handbook)\b"
+)
+TITLE_PARAGRAPHS = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A paragraph. Its heading, if it has or is one, ends where its body starts."""
+
+    start: int
+    body: int
+    end: int
+    path: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Opening:
+    level: int
+    heading: str
+    body: int
+    # The 14 of clause 14.2.
+    article: str = ""
+
+
+def blocks(extracted: Extracted, own_title: str) -> Iterator[Block]:
+    marked_up = any(paragraph.heading_level for paragraph in extracted.paragraphs[1:])
+    openings = [_opening(extracted.text, paragraph, marked_up) for paragraph in extracted.paragraphs]
+    above: list[_Opening] = []
+    last_clause: tuple[str, list[_Opening]] = "", []
+    for paragraph, opening, following in zip(
+        extracted.paragraphs, openings, [*openings[1:], None], strict=True
+    ):
+        if opening and opening.heading and opening.body == paragraph.end and opening.level >= CLAUSE_LEVEL:
+            heads_nothing = paragraph is extracted.paragraphs[-1] or (
+                following and following.level <= opening.level
+            )
+            if heads_nothing and opening.heading != own_title:
+                # A party's name or a line of an address, which an answer may quote.
+                opening = replace(opening, heading="", body=paragraph.start)
+        if opening:
+            if opening.level > CLAUSE_LEVEL and opening.article == last_clause[0] != "":
+                # The article goes on, so what looked like a heading since its last clause was none.
+                above = last_clause[1]
+            above = [outer for outer in above if outer.level < opening.level]
+            if opening.heading and opening.heading != own_title:
+                above.append(opening)
+            if opening.article or opening.level < CLAUSE_LEVEL:
+                last_clause = opening.article, above
+        body = opening.body if opening else paragraph.start
+        yield Block(paragraph.start, body, paragraph.end, tuple(outer.heading for outer in above))
+
+
+def _opening(text: str, paragraph: Paragraph, marked_up: bool) -> _Opening | None:
+    """How the paragraph opens a section. A clause with no caption only closes those before it."""
+    content = text[paragraph.start : paragraph.end]
+    label = LABEL.match(content)
+    number = (
+        (label["named"] or label["number"] or "").rstrip(".)") if label and not label["attachment"] else ""
+    )
+
+    def opens(level: int, heading: str, length: int) -> _Opening:
+        return _Opening(level, " ".join(heading.split()), paragraph.start + length, number.partition(".")[0])
+
+    if paragraph.heading_level:
+        return opens(paragraph.heading_level, content, len(content))
+    if not label:
+        if marked_up or not is_caption(content) or content.endswith("."):
+            return None
+        return opens(CLAUSE_LEVEL if content.isupper() else CAPTION_LEVEL, content.rstrip(":"), len(content))
+    level = ITEM_LEVEL if label["item"] else CLAUSE_LEVEL + number.count(".")
+    rest = content[label.end() :]
+    if not label["item"] and is_caption(rest) and _CONTENTS_ENTRY.search(rest):
+        return opens(level, "", len(content))
+    if (run_in := _RUN_IN.match(rest)) and _is_run_in(run_in[1], rest[run_in.end() :], label):
+        return opens(level, label[0] + run_in[1], label.end() + run_in.end())
+    if not label["item"] and (not rest or is_caption(rest) or _is_short_phrase(rest)):
+        return opens(level, content, len(content))
+    return None if label["named"] else opens(level, "", 0)
+
+
+def _is_run_in(caption: str, body: str, label: re.Match[str]) -> bool:
+    """As in "7.2 Late payment. Sums that are overdue bear interest." """
+    if body[:1].islower() or (label["item"] and not body):
+        return False
+    return is_caption(caption) or (bool(body) and _is_short_phrase(caption))
+
+
+def _is_short_phrase(text: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z][a-z-]+(?:,? [A-Za-z-]+){0,3}", text)) and not re.search(
+        r"^(?:The|This|Each|We|You)\b|\b(?:is|are|shall|will|may|must)\b", text
+    )
+
+
+def find_own_title(extracted: Extracted) -> str:
+    if extracted.title:
+        return extracted.title
+    opening = [
+        (" ".join(extracted.text[p.start : p.end].split()), p)
+        for p in extracted.paragraphs[:TITLE_PARAGRAPHS]
+    ]
+    if opening[0][1].heading_level:
+        return opening[0][0]
+    captions = [text for text, _ in opening if is_caption(text) and not LABEL.match(text)]
+    named = next(filter(_KIND_OF_DOCUMENT.search, captions), "")
+    return named or (captions[0] if captions and captions[0] == opening[0][0] and len(opening) > 1 else "")
+
+
+def full_title(name: str, own_title: str) -> str:
+    """The words of the file's name, which people call it by, and then its own title if that adds any."""
+    path = PurePosixPath(unquote(name))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_/]+|(?<=\D)-|-(?=\D)", " ", str(path.with_suffix("")))
+    words = " ".join(spaced.split())
+    if set(terms(words)) <= set(terms(own_title)):
+        return own_title
+    return words if set(terms(own_title)) <= set(terms(words)) else f"{words}: {own_title}"

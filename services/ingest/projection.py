@@ -1,0 +1,60 @@
+"""Keeps both indexes in step with the catalog."""
+
+from collections.abc import Awaitable, Callable
+
+from citebus.catalog import Catalog, generations, versions
+from citebus.kit import Host
+from citebus.kit.endpoints import DENSE_INDEX, SPARSE_INDEX
+from citebus.tasks import together
+from citebus.v1.endpoints_pb2 import PRIORITY_BULK, PRIORITY_UPLOAD, IndexGeneration, IndexRemoval
+
+INDEXES = DENSE_INDEX, SPARSE_INDEX
+BATCH_CHUNKS = 256
+
+
+class Projection:
+    def __init__(self, host: Host, catalog: Catalog) -> None:
+        self._host = host
+        self._catalog = catalog
+
+    async def written_generations(self) -> set[int]:
+        """The first document makes the first generation."""
+        if not await self._catalog.read(generations.active):
+            await self.create(generations.FIRST)
+            await self._catalog.write(generations.start_first)
+        return await self._catalog.read(generations.written)
+
+    async def write(
+        self,
+        version_id: str,
+        generation: int,
+        bulk: bool,
+        progress: Callable[[int], Awaitable[None]] | None = None,
+    ) -> bool:
+        """False when the version was erased meanwhile."""
+        done = 0
+        while request := await self._catalog.read(versions.index_write, version_id, done, BATCH_CHUNKS):
+            if not request.entries:
+                return True
+            if done and progress:
+                await progress(done)
+            request.generation = generation
+            request.priority = PRIORITY_BULK if bulk else PRIORITY_UPLOAD
+            await together(self._host.call(index.write, request) for index in INDEXES)
+            done += len(request.entries)
+        return False
+
+    async def remove(self, version_id: str) -> None:
+        await together(
+            self._host.call(index.remove, IndexRemoval(version_id=version_id)) for index in INDEXES
+        )
+
+    async def create(self, generation: int) -> None:
+        await together(
+            self._host.call(index.create, IndexGeneration(generation=generation)) for index in INDEXES
+        )
+
+    async def switch(self, generation: int) -> None:
+        await together(
+            self._host.call(index.switch, IndexGeneration(generation=generation)) for index in INDEXES
+        )

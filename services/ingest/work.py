@@ -1,0 +1,99 @@
+"""What each kind of job does. Every step can be done twice, since a worker may die at any point."""
+
+import asyncio
+from concurrent.futures import Executor
+
+from citebus.catalog import Catalog, generations, jobs, tickets, versions
+from citebus.catalog.jobs import Job, Kind
+from citebus.errors import InvalidInputError
+from citebus.kit import Host
+from citebus.kit.endpoints import JOB_CHANGES
+from citebus.tasks import together
+from citebus.v1.artifacts_pb2 import Passage
+
+from .chunker import Chunker
+from .extracted import Extracted
+from .projection import Projection
+from .readers import read
+
+
+class Work:
+    def __init__(self, host: Host, catalog: Catalog, chunker: Chunker, parsers: Executor) -> None:
+        self._host = host
+        self._catalog = catalog
+        self._chunker = chunker
+        self._parsers = parsers
+        self._indexes = Projection(host, catalog)
+
+    async def do(self, job: Job) -> None:
+        await {Kind.INGEST: self._ingest, Kind.SWEEP: self._sweep, Kind.REINDEX: self._reindex}[job.kind](job)
+
+    async def give_up(self, job: Job, cause: str) -> None:
+        if not await self._catalog.write(jobs.finish, job, cause):
+            return
+        if job.kind is Kind.REINDEX:
+            await self._catalog.write(generations.give_up, int(job.subject))
+        elif job.kind is Kind.INGEST:
+            await tickets.publish(
+                self._host.bus, [await self._catalog.write(jobs.add, Kind.SWEEP, job.subject)]
+            )
+
+    async def _ingest(self, job: Job) -> None:
+        version = await self._catalog.read(versions.find, job.subject)
+        total = 0 if version is None else version.chunk_count or await self._extract(job, version)
+
+        async def progress(done: int) -> None:
+            await self._report(job, f"Indexed {done:,} of {total:,} chunks.")
+
+        indexed: set[int] = set()
+        sweeps = None
+        while sweeps is None:
+            for generation in await self._indexes.written_generations() - indexed:
+                await self._indexes.write(job.subject, generation, job.bulk, progress)
+                indexed.add(generation)
+            sweeps = await self._catalog.write(versions.make_current, job, indexed)
+        await tickets.publish(self._host.bus, sweeps)
+
+    async def _extract(self, job: Job, version: versions.Version) -> int:
+        def parse() -> tuple[Extracted, str, list[Passage]]:
+            name = version.document_name
+            extracted = read(name, self._catalog.originals.read(version.sha256), self._host.settings)
+            return extracted, *self._chunker.chunk(name, extracted)
+
+        extracted, title, chunks = await asyncio.get_running_loop().run_in_executor(self._parsers, parse)
+        if not chunks:
+            raise InvalidInputError("The file holds no text.")
+        if extracted.warnings:
+            await self._catalog.write(jobs.warn, job, extracted.warnings)
+        await self._catalog.write(versions.store, version.id, title, extracted.text, extracted.pages, chunks)
+        return len(chunks)
+
+    async def _sweep(self, job: Job) -> None:
+        version_id, _, sha256 = job.subject.partition(":")
+        if sha256:
+            await self._catalog.write(versions.remove_unused_original, self._catalog.originals, sha256)
+        await self._indexes.remove(version_id)
+        await self._catalog.write(jobs.finish, job)
+
+    async def _reindex(self, job: Job) -> None:
+        generation = int(job.subject)
+        await self._indexes.create(generation)
+        # From here on, a version becomes current only once it is in this generation too.
+        await self._catalog.write(generations.start_building, generation)
+        current = await self._catalog.read(versions.current)
+        remaining = enumerate(current)
+
+        async def copy() -> None:
+            for started, version_id in remaining:
+                await self._report(job, f"Indexing document {started + 1:,} of {len(current):,}.")
+                if not await self._indexes.write(version_id, generation, bulk=True):
+                    await self._indexes.remove(version_id)
+
+        await together(copy() for _ in range(self._host.settings.ingest.workers))
+        await self._catalog.write(generations.activate, generation)
+        await self._indexes.switch(generation)
+        await self._catalog.write(jobs.finish, job)
+
+    async def _report(self, job: Job, detail: str) -> None:
+        await self._catalog.write(jobs.report, job, detail)
+        await self._host.bus.broadcast(JOB_CHANGES, job.id.encode())

@@ -1,0 +1,99 @@
+"""Sees that every job ends, ready or failed, whatever happens to workers and queues."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from opentelemetry.trace import SpanKind
+
+from citebus import telemetry
+from citebus.catalog import Catalog, jobs, tickets
+from citebus.catalog.jobs import Job, Kind
+from citebus.errors import CitebusError
+from citebus.kit import Host
+from citebus.kit.endpoints import BULK_QUEUE, JOB_CHANGES, UPLOAD_QUEUE
+from citebus.tasks import background
+from citebus.v1.endpoints_pb2 import JobTicket
+
+from .work import Work
+
+log = logging.getLogger(__name__)
+
+LONGEST_PAUSE_SECONDS = 30
+REPUBLISH_SECONDS = 3
+LAST_SWEEPS_SECONDS = 5
+
+
+class Worker:
+    def __init__(self, host: Host, catalog: Catalog, work: Work) -> None:
+        self._bus = host.bus
+        self._attempts = host.settings.ingest.attempts
+        self._catalog = catalog
+        self._work = work
+
+    async def take(self, item: bytes) -> float | None:
+        ticket = JobTicket.FromString(item)
+        job = await self._catalog.write(jobs.claim, ticket.job_id)
+        if not isinstance(job, Job):
+            return job
+        attributes = {telemetry.JOB_ID: job.id, telemetry.MESSAGING_OPERATION: "process"}
+        try:
+            with telemetry.span(
+                self._bus.tracer, f"process {job.kind}", attributes, SpanKind.CONSUMER, ticket.trace
+            ):
+                async with background(self._keep_lease(job)):
+                    await self._attempt(job)
+        except asyncio.CancelledError:
+            await self._catalog.write(jobs.hand_back, job)
+            raise
+        except CitebusError as error:
+            # A sweep has nobody to tell, and must happen, so it never gives up.
+            if job.kind is Kind.SWEEP or (error.retryable and job.attempts < self._attempts):
+                pause = float(min(2 ** min(job.attempts - 1, 10), LONGEST_PAUSE_SECONDS))
+                await self._catalog.write(jobs.postpone, job, pause, f"Waiting to try again: {error}")
+                return pause
+            await self._work.give_up(job, str(error))
+        finally:
+            with suppress(CitebusError):
+                await self._bus.broadcast(JOB_CHANGES, job.id.encode())
+        return None
+
+    async def _attempt(self, job: Job) -> None:
+        if job.attempts > self._attempts and job.kind is not Kind.SWEEP:
+            raise CitebusError(
+                f"The ingest service stopped each of the {self._attempts} times that it tried this."
+            )
+        try:
+            await self._work.do(job)
+        except CitebusError:
+            raise
+        except Exception as error:
+            log.exception("The job %s failed", job.id)
+            raise CitebusError(
+                f"The ingest service failed ({type(error).__name__}); its log says more."
+            ) from None
+
+    async def _keep_lease(self, job: Job) -> None:
+        while True:
+            await asyncio.sleep(jobs.LEASE_SECONDS / 4)
+            with suppress(CitebusError):
+                await self._catalog.write(jobs.renew, job)
+
+    async def republish(self) -> None:
+        """A job that nobody holds while its queue is empty has lost its ticket."""
+        while True:
+            with suppress(CitebusError):
+                if free := await self._catalog.read(jobs.free):
+                    empty = [
+                        queue for queue in (UPLOAD_QUEUE, BULK_QUEUE) if not await self._bus.backlog(queue)
+                    ]
+                    await tickets.publish(self._bus, [job for job in free if tickets.queue_of(job) in empty])
+            await asyncio.sleep(REPUBLISH_SECONDS)
+
+    async def sweep_before_stopping(self) -> None:
+        """So that a command which ran the system only to delete a document leaves none of it behind."""
+        with suppress(TimeoutError, CitebusError):
+            async with asyncio.timeout(LAST_SWEEPS_SECONDS):
+                for job in await self._catalog.read(jobs.free):
+                    if job.kind is Kind.SWEEP:
+                        await self.take(JobTicket(job_id=job.id).SerializeToString())

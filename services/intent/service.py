@@ -1,0 +1,28 @@
+"""Decides what a message asks for, and replies to those that ask for nothing."""
+
+import re
+
+from citebus.kit import Context, Recovery, Service, Stage
+from citebus.text.greetings import is_only_greeting
+from citebus.v1.artifacts_pb2 import Answer, Question, Route
+
+service = Service("intent")
+
+
+@service.node(Stage.INTENT, timeout=10, recovery=Recovery.SKIP, branches=["question", "greeting"])
+async def classify(question: Question) -> Route:
+    """Sends a message that is only a greeting or thanks past retrieval."""
+    return Route(branch="greeting" if is_only_greeting(question.text) else "question")
+
+
+@service.node(Stage.GENERATION, timeout=10)
+async def chitchat(question: Question, context: Context) -> Answer:
+    """Replies to a greeting or thanks, with no retrieval and no LLM."""
+    if re.search(r"(?i)thank|thx|cheers", question.text):
+        reply = "You're welcome."
+    elif re.search(r"(?i)bye|see you", question.text):
+        reply = "Goodbye."
+    else:
+        reply = "Hello. Ask me about your documents, and I will show you where they say it."
+    await context.write(reply)
+    return Answer(text=reply)

@@ -1,0 +1,102 @@
+"""The embedded keyword index, on Tantivy. It holds words and references, and no text to return."""
+
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import tantivy
+from tantivy import Occur, Query
+
+from citebus.errors import UnavailableError
+from citebus.text.words import content_terms, terms
+from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
+from citebus.v1.endpoints_pb2 import IndexWrite
+from citebus.v1.node_pb2 import Scope
+
+FIELD_WEIGHTS = {"title": 1.0, "section": 0.5, "text": 1.0}
+WRITER_BYTES = 32_000_000
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("chunk", stored=True, tokenizer_name="raw", index_option="basic")
+    for name in "connection_id", "document_id", "version_id":
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in FIELD_WEIGHTS:
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+class KeywordIndex:
+    def __init__(self, folder: Path) -> None:
+        self._index = tantivy.Index(SCHEMA, str(folder))
+        self._index.config_reader("manual")
+        self._writer: tantivy.IndexWriter | None = self._index.writer(WRITER_BYTES, 1)
+        self._lock = threading.Lock()
+
+    def write(self, request: IndexWrite) -> None:
+        owners = {name: getattr(request, name) for name in ("connection_id", "document_id", "version_id")}
+
+        def add(writer: tantivy.IndexWriter) -> None:
+            for entry in request.entries:
+                chunk = f"{request.version_id}:{entry.ordinal}"
+                texts = {"title": request.title, "section": entry.section, "text": entry.text}
+                words = {name: " ".join(terms(text)) for name, text in texts.items()}
+                writer.delete_documents_by_term("chunk", chunk)
+                writer.add_document(tantivy.Document(chunk=chunk, **owners, **words))
+
+        self._commit(add)
+
+    def remove(self, version_id: str) -> None:
+        if self._index.searcher().doc_freq("version_id", version_id):
+            self._commit(lambda writer: writer.delete_documents_by_term("version_id", version_id))
+
+    def _commit(self, change: Callable[[tantivy.IndexWriter], object]) -> None:
+        with self._lock:
+            if self._writer is None:
+                raise UnavailableError("The keyword index has just been replaced. Try again.")
+            change(self._writer)
+            self._writer.commit()
+            self._index.reload()
+
+    def search(self, queries: Sequence[str], scope: Scope, limit: int) -> list[Ranking]:
+        searcher = self._index.searcher()
+        rankings = []
+        for query in queries:
+            clauses = [
+                (Occur.Must, _any_word(query)),
+                (Occur.Must, _one_of("connection_id", scope.connection_ids)),
+            ]
+            if scope.document_ids:
+                clauses.append((Occur.Must, _one_of("document_id", scope.document_ids)))
+            rankings.append(ranking := Ranking())
+            for score, address in searcher.search(Query.boolean_query(clauses), limit, count=False).hits:
+                version_id, _, ordinal = searcher.doc(address)["chunk"][0].partition(":")
+                ranking.matches.append(
+                    Match(ref=ChunkRef(version_id=version_id, ordinal=int(ordinal)), score=score)
+                )
+        return rankings
+
+    def close(self) -> None:
+        with self._lock:
+            if self._writer:
+                self._writer.wait_merging_threads()
+            self._writer = None
+
+
+def _any_word(query: str) -> Query:
+    """Built word by word, so that nothing in a question is read as query syntax."""
+    return Query.boolean_query(
+        [
+            (Occur.Should, Query.boost_query(Query.term_query(SCHEMA, field, word, "freq"), weight))
+            for word in dict.fromkeys(content_terms(query) or terms(query))
+            for field, weight in FIELD_WEIGHTS.items()
+        ]
+    )
+
+
+def _one_of(field: str, values: Sequence[str]) -> Query:
+    return Query.const_score_query(Query.term_set_query(SCHEMA, field, list(values)), 0)
