@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from citebus.catalog.reading import ChunkKey, key_of
+from citebus.scores import scaled
 from citebus.v1.artifacts_pb2 import Matches
 
 FUSED = "fused"
@@ -20,11 +21,9 @@ def fuse(legs: Sequence[Matches], weights: Mapping[str, float]) -> dict[ChunkKey
     for leg in legs:
         weight = weights.get(leg.leg, 1)
         for ranking in leg.rankings if weight else ():
-            raw = [match.score for match in ranking.matches]
-            low, high = min(raw, default=0), max(raw, default=0)
-            for match in ranking.matches:
+            shares = scaled([match.score for match in ranking.matches])
+            for match, share in zip(ranking.matches, shares, strict=True):
                 named = scores[key_of(match.ref)]
                 named[leg.leg] = max(named.get(leg.leg, match.score), match.score)
-                scaled = (match.score - low) / (high - low) if high > low else 1
-                named[FUSED] += scaled * weight / total / len(leg.rankings)
+                named[FUSED] += share * weight / total / len(leg.rankings)
     return dict(sorted(scores.items(), key=lambda item: -item[1][FUSED]))

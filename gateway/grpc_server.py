@@ -37,7 +37,7 @@ async def serving(apis: Sequence[Api], keys: Keys, settings: Settings, tracer: T
     """Yields the address."""
     # With port reuse, a second gateway would silently take half of the first one's requests.
     server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
-    checks = health.aio.HealthServicer()  # type: ignore[attr-defined]
+    checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     for api in apis:
         handlers = {method.name: _handler(api, method, keys, tracer) for method in api.descriptor.methods}
@@ -113,7 +113,7 @@ def _handler(api: Api, method: Any, keys: Keys, tracer: Tracer) -> "grpc.RpcMeth
             problem = CitebusError(f"The gateway failed ({type(error).__name__}); its log says more.")
         # Clients refuse trailers of more than a few kilobytes, and a message may repeat a long name.
         trailers = ((RETRYABLE_KEY, str(problem.retryable).lower()),)
-        await context.abort(
+        return await context.abort(
             _STATUS[problem.code], str(problem).encode()[:2000].decode(errors="ignore"), trailers
         )
 

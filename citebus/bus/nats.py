@@ -90,7 +90,9 @@ class NatsTransport:
     async def _note_error(self, error: Exception) -> None:
         if self._has_connected and repr(error) != repr(self._last_error):
             log.warning("%s: %s", self.name, error)
-        self._last_error = error
+        # While connecting, the first error is the cause; later ones come of retrying it.
+        if self._has_connected or self._last_error is None:
+            self._last_error = error
 
     async def _forget_consumers(self) -> None:
         """The server may have come back without its store."""

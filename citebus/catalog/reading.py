@@ -1,9 +1,9 @@
 """Reading documents and passages. Everything here takes a scope, and sees current versions only."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from typing import Any
 
+from google.protobuf.timestamp_pb2 import Timestamp
 from sqlalchemy import Connection, Row, func, select, tuple_
 
 from citebus import metadata
@@ -104,7 +104,7 @@ def _document(row: Row[Any]) -> Document:
         chunk_count=row.chunk_count,
         metadata=metadata.pack(row.metadata),
         origin=row.origin,
-        updated_at=datetime.fromtimestamp(row.updated_at, UTC),
+        updated_at=Timestamp(seconds=int(row.updated_at)),
     )
 
 

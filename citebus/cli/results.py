@@ -64,7 +64,7 @@ def say_waterfall(stages: Sequence[StageEvent], trace_id: str) -> None:
 
 
 def _place(source: Passage | Citation) -> str:
-    return ", ".join(filter(None, (source.document, source.page and f"page {source.page}", source.section)))
+    return ", ".join(filter(None, (source.document, f"page {source.page}" if source.page else "", source.section)))
 
 
 def _indented(text: str) -> str:

@@ -52,11 +52,11 @@ class Service:
             declaration = pb.NodeType(
                 name=f"{self.name}.{handler.__name__}",
                 version=version,
-                stage=pb.Stage.Name(stage),
+                stage=pb.Stage.ValueType(stage),
                 branches=branches,
                 uses_llm=uses_llm,
                 timeout_seconds=timeout,
-                recovery=pb.Recovery.Name(recovery),
+                recovery=pb.Recovery.ValueType(recovery),
             )
             self.nodes[declaration.name] = Node(handler, declaration)
             return handler

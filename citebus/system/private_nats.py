@@ -26,7 +26,7 @@ async def private_nats(program: str) -> AsyncIterator[NatsSettings]:
     with tempfile.TemporaryDirectory(prefix="citebus-nats-") as folder:
         config = Path(folder, "nats.conf")
         options = {"host": "127.0.0.1", "port": -1, "authorization": {"token": token}}
-        config.write_text(json.dumps(options, indent=1))
+        await asyncio.to_thread(config.write_text, json.dumps(options, indent=1))
         server = await asyncio.create_subprocess_exec(
             *("sh", "-c", _TIED_TO_STDIN, "sh", program, "-c", config, "-js", "-sd", folder),
             stdin=asyncio.subprocess.PIPE,

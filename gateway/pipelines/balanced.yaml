@@ -21,6 +21,6 @@ edges:
 
 # The settings of the two stages that the compiler inserts.
 join:
-  weights: {dense: 1, sparse: 1}
+  weights: {dense: 1, sparse: 0.8}
 evidence:
   top_k: 5

@@ -44,7 +44,7 @@ class Chunker:
     def chunk(self, name: str, extracted: Extracted) -> tuple[str, list[Passage]]:
         """The title to index the document under, and its chunks."""
         own_title = find_own_title(extracted)
-        title = self._clip(full_title(name, own_title), self._window // 5)
+        title = self._clip(full_title(name, own_title, extracted.text), self._window // 5)
         chunks = list(islice(self._chunks(extracted, title, own_title), self._limit + 1))
         if len(chunks) > self._limit:
             raise past_limit("The document", self._limit, "chunks", "chunks")

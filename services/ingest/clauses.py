@@ -7,7 +7,8 @@ LABEL = re.compile(
     r"""
     (?: (?i:article|section|clause|part|chapter|(?P<attachment>schedule|exhibit|annex|appendix))\s+
             (?P<named>\d{1,3}(?:\.\d{1,3})*|[IVXL]{1,6}|[A-Z])\b[.:]?
-      | (?:§\s*)?(?P<number>\d{1,2}(?:\.\d{1,3})+\.?|\d{1,3}[.)]|[IVX]{1,5}\.)(?=\s|$|[A-Z][A-Za-z])
+      | (?:§\s*)?(?P<number>\d{1,2}(?:\.\d{1,3})+\.?|\d{1,3}[.)]|[IVX]{1,5}\.|\d\d?(?=\s+[A-Z]{4}))
+            (?=\s|$|[A-Z][A-Za-z])
       | (?P<item>\((?:[a-zA-Z]|[ivx]{1,5}|\d{1,2})\)|[a-z][.)](?=\s))
     )\s*(?:[-–—]\s+)?
     """,

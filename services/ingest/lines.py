@@ -9,6 +9,9 @@ from .extracted import Paragraph
 _LINE = re.compile(r"\S(?:.*\S)?")
 _CLOSED = re.compile(r"(?:[.!?:;。][\"'”’)\]]*|[;,] (?:and|or))$")
 _BULLET = re.compile(r"[-*•·●▪◦]\s|[=-]{3}")
+_BEFORE_CLAUSE = re.compile(
+    r"(?<=[a-z)\"”A-Z][.:])\s+(?=(?:Section\s+)?\d{1,2}\.(?:\d{1,2}\.?)*\s+(?P<caption>[A-Z][^.\n]{3,60})\.\s+[A-Z(])"
+)
 # Text of another width was not wrapped: each of its lines is a paragraph.
 WRAPPED_WIDTHS = range(45, 220)
 
@@ -23,9 +26,19 @@ def find_paragraphs(text: str) -> list[Paragraph]:
     for (start, end), (next_start, next_end) in pairwise(lines):
         blank_between = text.count("\n", end, next_start) > 1
         if not _runs_on(text[start:end], text[next_start:next_end], width, blank_between, start == opening):
-            paragraphs.append(Paragraph(opening, end))
+            paragraphs += _clauses(text, opening, end)
             opening = next_start
-    return [*paragraphs, Paragraph(opening, lines[-1][1])]
+    return paragraphs + _clauses(text, opening, lines[-1][1])
+
+
+def _clauses(text: str, start: int, end: int) -> list[Paragraph]:
+    """Text that lost its line breaks still shows where a captioned clause starts."""
+    paragraphs = []
+    for gap in _BEFORE_CLAUSE.finditer(text, start, end):
+        if is_caption(gap["caption"]):
+            paragraphs.append(Paragraph(start, gap.start()))
+            start = gap.end()
+    return [*paragraphs, Paragraph(start, end)]
 
 
 def _runs_on(line: str, following: str, width: int, blank_between: bool, opens: bool) -> bool:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from citebus.text.words import terms
 
 from .clauses import LABEL, is_caption
-from .extracted import Extracted, Paragraph
+from .extracted import Extracted, Paragraph, printable
 
 # Headings that are told by their look rank below the six levels that a file can mark.
 CLAUSE_LEVEL, CAPTION_LEVEL, ITEM_LEVEL = 10, 20, 30
@@ -19,6 +19,7 @@ _KIND_OF_DOCUMENT = re.compile(
     r"(?i)\b(?:agreement|contract|policy|terms|licen[cs]e|lease|deed|report|handbook)\b"
 )
 TITLE_PARAGRAPHS = 15
+OPENING_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,10 @@ class _Opening:
     body: int
     # The 14 of clause 14.2.
     article: str = ""
+
+    def holds(self, inner: "_Opening") -> bool:
+        numbered = self.level >= CLAUSE_LEVEL and self.article.isdecimal() and inner.article.isdecimal()
+        return self.level < inner.level and not (numbered and self.article != inner.article)
 
 
 def blocks(extracted: Extracted, own_title: str) -> Iterator[Block]:
@@ -59,7 +64,7 @@ def blocks(extracted: Extracted, own_title: str) -> Iterator[Block]:
             if opening.level > CLAUSE_LEVEL and opening.article == last_clause[0] != "":
                 # The article goes on, so what looked like a heading since its last clause was none.
                 above = last_clause[1]
-            above = [outer for outer in above if outer.level < opening.level]
+            above = [outer for outer in above if outer.holds(opening)]
             if opening.heading and opening.heading != own_title:
                 above.append(opening)
             if opening.article or opening.level < CLAUSE_LEVEL:
@@ -123,11 +128,21 @@ def find_own_title(extracted: Extracted) -> str:
     return named or (captions[0] if captions and captions[0] == opening[0][0] and len(opening) > 1 else "")
 
 
-def full_title(name: str, own_title: str) -> str:
+def full_title(name: str, own_title: str, text: str) -> str:
     """The words of the file's name, which people call it by, and then its own title if that adds any."""
-    path = PurePosixPath(unquote(name))
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_/]+|(?<=\D)-|-(?=\D)", " ", str(path.with_suffix("")))
-    words = " ".join(spaced.split())
+    stem = str(PurePosixPath(unquote(name)).with_suffix(""))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_/]+|(?<=\D)-|-(?=\D)", " ", printable(stem))
+    known = set(re.findall(r"[A-Z]{4,}", text[:OPENING_CHARACTERS].upper()))
+    words = " ".join(re.sub(r"[A-Z]{7,}", lambda run: _unglue(run[0], known), spaced).split())
     if set(terms(words)) <= set(terms(own_title)):
         return own_title
     return words if set(terms(own_title)) <= set(terms(words)) else f"{words}: {own_title}"
+
+
+def _unglue(run: str, known: set[str]) -> str:
+    """Filing systems write ACMEWIDGETSINC. The document's own opening shows where the words part."""
+    if run not in known:
+        for length in range(len(run) - 3, 3, -1):
+            if run[:length] in known:
+                return f"{run[:length]} {_unglue(run[length:], known)}"
+    return run

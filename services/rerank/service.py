@@ -6,7 +6,11 @@ from contextlib import asynccontextmanager
 
 from citebus.kit import Host, Recovery, Service, Stage
 from citebus.models.encoders import CrossEncoder
-from citebus.v1.artifacts_pb2 import Candidates, Question
+from citebus.scores import scaled
+from citebus.text.greetings import without_greeting
+from citebus.text.passages import labelled, text_at
+from citebus.text.words import content_terms, terms
+from citebus.v1.artifacts_pb2 import Candidates, Passage, Question
 from citebus.v1.settings_pb2 import RerankSettings
 
 
@@ -22,5 +26,27 @@ service = Service("rerank", setup)
 async def cross_encoder(
     question: Question, candidates: Candidates, settings: RerankSettings, model: CrossEncoder
 ) -> Candidates:
-    """x"""
-    return candidates
+    """Reads the best candidates beside the question, and blends that score with the one they came with.
+
+    Alone, a general cross-encoder orders contract clauses worse than the blend does.
+    """
+    query, passages = without_greeting(question.text), list(candidates.passages)
+    pool, rest = passages[: settings.pool], passages[settings.pool :]
+    logits = await model.score(query, [window(query, passage) for passage in pool])
+    for passage, logit, new, old in zip(pool, logits, scaled(logits), scaled([p.score for p in pool]), strict=True):
+        passage.scores["rerank"] = logit
+        passage.score = passage.scores["blended"] = settings.weight * new + (1 - settings.weight) * old
+    for passage in rest:
+        # The scale starts at the pool's worst, and these came in below that.
+        passage.score = passage.scores["blended"] = 0
+    return Candidates(passages=sorted(passages, key=lambda passage: -passage.score))
+
+
+def window(query: str, passage: Passage) -> str:
+    """The sentence that shares most words with the query. It ranks as well as the whole, for fewer tokens."""
+    wanted = set(content_terms(query)) - set(terms(passage.title))
+    sentences = [text_at(passage, span.start, span.end) for span in passage.sentences]
+    overlaps = [len(wanted.intersection(terms(sentence))) for sentence in sentences]
+    # With no word in common, there is no telling which sentence the dense leg liked.
+    best = sentences[overlaps.index(max(overlaps))] if any(overlaps) else passage.text
+    return labelled(passage.title, passage.section, best)

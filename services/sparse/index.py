@@ -13,7 +13,8 @@ from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope
 
-FIELD_WEIGHTS = {"title": 1.0, "section": 0.5, "text": 1.0}
+FIELDS = "title", "section", "text"
+TITLE_WEIGHT, SECTION_WEIGHT = 2.0, 0.25
 WRITER_BYTES = 32_000_000
 
 
@@ -22,7 +23,7 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("chunk", stored=True, tokenizer_name="raw", index_option="basic")
     for name in "connection_id", "document_id", "version_id":
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
-    for name in FIELD_WEIGHTS:
+    for name in FIELDS:
         builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
     return builder.build()
 
@@ -89,13 +90,21 @@ class KeywordIndex:
 
 def _any_word(query: str) -> Query:
     """Built word by word, so that nothing in a question is read as query syntax."""
-    return Query.boolean_query(
-        [
-            (Occur.Should, Query.boost_query(Query.term_query(SCHEMA, field, word, "freq"), weight))
-            for word in dict.fromkeys(content_terms(query) or terms(query))
-            for field, weight in FIELD_WEIGHTS.items()
-        ]
-    )
+    words = dict.fromkeys(content_terms(query) or terms(query))
+    return Query.boolean_query([(Occur.Should, _word(word)) for word in words])
+
+
+def _word(word: str) -> Query:
+    """A word counts in the title or in the chunk, not in both.
+
+    Otherwise "the Acme contract" would favour that contract's chunks which say "Acme" most often.
+    """
+
+    def found_in(field: str, weight: float) -> Query:
+        return Query.boost_query(Query.term_query(SCHEMA, field, word, "freq"), weight)
+
+    in_chunk = [(Occur.Should, found_in("section", SECTION_WEIGHT)), (Occur.Should, found_in("text", 1.0))]
+    return Query.disjunction_max_query([found_in("title", TITLE_WEIGHT), Query.boolean_query(in_chunk)])
 
 
 def _one_of(field: str, values: Sequence[str]) -> Query:

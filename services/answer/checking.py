@@ -1,0 +1,94 @@
+"""Checks an LLM's citations as its text streams in.
+
+A sentence's words pass at once. Its markers are held until the sentence ends, and then replaced by
+ones that name a supporting sentence of the evidence. So what was streamed is the final answer.
+"""
+
+import re
+from collections.abc import Sequence
+
+from citebus.text.passages import cite
+from citebus.text.sentences import sentence_spans
+from citebus.text.words import content_terms
+from citebus.v1.artifacts_pb2 import Answer, Citation, Passage, Span
+
+from .support import support
+
+UNSUPPORTED = " [unsupported]"
+
+_OPEN = r"[ \t]*\[\^?(?i:sources? )?"
+_MARKER = re.compile(rf"{_OPEN}(\d[\d,;–\- ]*)\]")
+_UNFINISHED_MARKER = re.compile(r"\s*(?:\[\^?(?i:s[a-z]{0,6} ?)?[\d,;–\- ]*)?\Z")
+_LIST_NUMBER = re.compile(r"^\s*\d+[.)]\s")
+_DECLINES = re.compile(r"(?i)\W*the (?:documents|sources) (?:don['’]t|do not) say\W*")
+_BARE_YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no)\W*")
+
+
+class CitationChecker:
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.unsupported = 0
+        self._passages = passages
+        self._citations: dict[tuple[int, int], Citation] = {}
+        self._text = ""
+        # The sentence under way, and how much of it has been passed on.
+        self._pending = ""
+        self._passed = 0
+
+    def feed(self, piece: str) -> str:
+        """The text that can be shown now."""
+        self._pending += piece
+        return self._release(final=False)
+
+    def finish(self) -> str:
+        return self._release(final=True)
+
+    @property
+    def answer(self) -> Answer:
+        return Answer(text=self._text, answered=bool(self._citations), citations=self._citations.values())
+
+    def _release(self, *, final: bool) -> str:
+        tail = _UNFINISHED_MARKER.search(self._pending)
+        settled = self._pending[: tail.start()] if tail else self._pending
+        shown, start = "", 0
+        ends = [end for end in _sentence_ends(settled) if end >= self._passed]
+        for end in [*ends, len(settled)] if final else ends:
+            shown += self._checked(settled[start:end])[self._passed :]
+            start, self._passed = end, 0
+        self._pending, rest = self._pending[start:], settled[start:]
+        marker = _MARKER.search(rest)
+        safe = rest[: marker.start()] if marker else rest
+        shown += safe[self._passed :]
+        self._passed = max(self._passed, len(safe))
+        self._text += shown
+        return shown
+
+    def _checked(self, sentence: str) -> str:
+        bare = _MARKER.sub("", sentence)
+        claim = _LIST_NUMBER.sub("", bare)
+        if not content_terms(claim) or _DECLINES.fullmatch(claim) or _BARE_YES_OR_NO.fullmatch(claim):
+            return bare
+        named = [int(n) - 1 for marker in _MARKER.finditer(sentence) for n in re.findall(r"\d{1,6}", marker[1])]
+        found = self._supports(claim, [index for index in dict.fromkeys(named) if 0 <= index < len(self._passages)])
+        # A missing or wrong marker is mended when another passage backs the claim.
+        found = found or self._supports(claim, range(len(self._passages)))[:1]
+        if found:
+            return bare + " " + "".join(f"[{self._number(index, span)}]" for index, span in found)
+        if claim.rstrip("* ").endswith(":") and not re.search(r"\d", claim):
+            return bare  # It only leads in to a list.
+        self.unsupported += 1
+        return bare + UNSUPPORTED
+
+    def _supports(self, claim: str, indexes: Sequence[int]) -> list[tuple[int, Span]]:
+        found = [(backed, index) for index in indexes if (backed := support(claim, self._passages[index]))]
+        return [(index, span) for (_, span), index in sorted(found, key=lambda each: -each[0][0])]
+
+    def _number(self, index: int, span: Span) -> int:
+        citation = cite(len(self._citations) + 1, self._passages[index], span.start, span.end)
+        return self._citations.setdefault((index, span.start), citation).number
+
+
+def _sentence_ends(text: str) -> list[int]:
+    """Of all but the last sentence, which may go on. Markers after a full stop belong to what came before."""
+    masked = _MARKER.sub(lambda marker: " " * len(marker[0]), text)
+    starts = [line.start() + start for line in re.finditer(".+", masked) for start, _ in sentence_spans(line[0])]
+    return [len(text[:start].rstrip()) for start in starts[1:]]

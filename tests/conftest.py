@@ -1,0 +1,56 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from citebus.system.private_nats import private_nats
+from tests.support.chat_server import chat_server
+from tests.support.system import EXAMPLES, running_system
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+# The developer's own settings must not reach the system under test.
+for name in [name for name in os.environ if name.startswith(("CITEBUS_", "OTEL_"))]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def nats_program():
+    if program := shutil.which("nats-server"):
+        return program
+    if os.environ.get("CI"):
+        pytest.fail("nats-server is not on PATH")
+    pytest.skip("nats-server is not on PATH")
+
+
+@pytest.fixture
+async def nats(nats_program):
+    async with private_nats(nats_program) as settings:
+        yield settings
+
+
+@pytest.fixture
+async def system(tmp_path):
+    """An empty system of the test's own."""
+    async with running_system(tmp_path) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+async def library(tmp_path_factory):
+    """A system that holds the example documents, for tests that change nothing."""
+    async with running_system(tmp_path_factory.mktemp("library")) as running:
+        for path in sorted(EXAMPLES.iterdir()):
+            await running.client.ingest(path)
+        yield running
+
+
+@pytest.fixture
+async def chat():
+    async with chat_server() as server:
+        yield server

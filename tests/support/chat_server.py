@@ -1,0 +1,58 @@
+"""A scripted OpenAI-compatible server, with the habits of vLLM."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+
+from tests.support.web import web_server
+
+HANG, DROP, END_EARLY = object(), object(), object()
+
+
+class ChatServer:
+    def __init__(self):
+        # Text is content, and a dictionary is a whole event.
+        self.script = []
+        self.finish_reason = "stop"
+        self.status = 200
+        self.models = ["scripted"]
+        self.requests = []
+        self.disconnected = asyncio.Event()
+
+    async def list_models(self, request):
+        return web.json_response({"object": "list", "data": [{"id": name} for name in self.models]})
+
+    async def complete(self, request):
+        self.requests.append({**await request.json(), "headers": request.headers})
+        if self.status != 200:
+            return web.json_response({"error": {"message": "The prompt is too long."}}, status=self.status)
+        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        await response.prepare(request)
+        finish = {"choices": [{"index": 0, "delta": {}, "finish_reason": self.finish_reason}]}
+        usage = {"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}}
+        for step in [*self.script, finish, usage]:
+            if step is HANG:
+                try:
+                    await asyncio.Event().wait()
+                finally:
+                    self.disconnected.set()
+            if step is DROP:
+                await asyncio.sleep(0.1)
+                request.transport.abort()
+            if step in (DROP, END_EARLY):
+                return response
+            event = {"choices": [{"index": 0, "delta": {"content": step}}]} if isinstance(step, str) else step
+            await response.write(f"data: {json.dumps(event)}\n\n".encode())
+        await response.write(b"data: [DONE]\n\n")
+        return response
+
+
+@asynccontextmanager
+async def chat_server():
+    server = ChatServer()
+    routes = [web.get("/v1/models", server.list_models), web.post("/v1/chat/completions", server.complete)]
+    async with web_server(routes) as url:
+        server.url = f"{url}/v1"
+        yield server
