@@ -63,9 +63,7 @@ async def main():
             print(f"{task}: Citebus {seconds:.2f} s")
             for size, their_seconds in theirs.items():
                 ratio = their_seconds / seconds
-                print(
-                    f"  sentence-transformers, batches of {size}: {their_seconds:.2f} s, {ratio:.2f} times as long"
-                )
+                print(f"  sentence-transformers, batches of {size}: {their_seconds:.2f} s, {ratio:.2f} times as long")
             missed |= theirs["32"] / seconds < target
             print(f"  target against its default of 32: {target}")
     sys.exit(missed)

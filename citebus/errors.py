@@ -62,6 +62,4 @@ def error_for(code: int, message: str) -> CitebusError:
 
 
 def past_limit(what: str, limit: int, unit: str, setting: str) -> InvalidInputError:
-    return InvalidInputError(
-        f"{what} is over the limit of {limit:,} {unit} (CITEBUS_LIMITS__{setting.upper()})."
-    )
+    return InvalidInputError(f"{what} is over the limit of {limit:,} {unit} (CITEBUS_LIMITS__{setting.upper()}).")

@@ -46,13 +46,7 @@ class Llm:
         self._tracer = tracer
 
     async def chat(
-        self,
-        system: str,
-        user: str,
-        *,
-        max_tokens: int,
-        temperature: float = 0,
-        on_text: OnText | None = None,
+        self, system: str, user: str, *, max_tokens: int, temperature: float = 0, on_text: OnText | None = None
     ) -> Completion:
         """Cancelling this closes the connection, which stops the model. Reasoning is left out."""
         import openai
@@ -80,9 +74,7 @@ class Llm:
                     f"The LLM did not finish in {self._timeout:g} seconds (CITEBUS_LLM__TIMEOUT_SECONDS)."
                 ) from None
             except openai.APIConnectionError:
-                raise UnavailableError(
-                    "The connection to the LLM server failed (CITEBUS_LLM__BASE_URL)."
-                ) from None
+                raise UnavailableError("The connection to the LLM server failed (CITEBUS_LLM__BASE_URL).") from None
             except openai.APIError as error:
                 said = error.body.get("message") if isinstance(error.body, dict) else None
                 raise UnavailableError(f"The LLM server gave an error: {said or error.message}") from None
@@ -91,9 +83,7 @@ class Llm:
         if not self._model:
             served = [model.id for model in (await self._client.models.list()).data]
             if len(served) != 1:
-                raise SetupError(
-                    f"Set CITEBUS_LLM__MODEL to one of the server's models: {', '.join(served)}."
-                )
+                raise SetupError(f"Set CITEBUS_LLM__MODEL to one of the server's models: {', '.join(served)}.")
             self._model = served[0]
         return self._model
 

@@ -71,7 +71,7 @@ class ModelSettings(Section):
 
 
 class LlmSettings(Section):
-    base_url: str = ""
+    base_url: Annotated[str, Field(pattern=r"^(https?://.+)?$")] = ""
     model: str = ""
     api_key: SecretStr | None = None
     timeout_seconds: PositiveFloat = 120

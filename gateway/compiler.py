@@ -47,12 +47,9 @@ def compile_pipeline(pipeline: Pipeline, types: Mapping[str, NodeType], settings
             type=kind,
             settings=pack_settings(name, kind, node.settings),
             timeout=node.timeout_seconds or kind.timeout_seconds,
-            enabled=name in (JOIN, EVIDENCE)
-            or (node.enabled and settings.pipeline.enabled_stages.get(name, True)),
+            enabled=name in (JOIN, EVIDENCE) or (node.enabled and settings.pipeline.enabled_stages.get(name, True)),
             incoming=incoming,
-            ancestors=frozenset(
-                each for edge in incoming for each in (edge.source, *plan[edge.source].ancestors)
-            ),
+            ancestors=frozenset(each for edge in incoming for each in (edge.source, *plan[edge.source].ancestors)),
         )
         _check_inputs(plan[name], plan)
     return plan
@@ -103,9 +100,7 @@ def _check_shape(pipeline: Pipeline, types: Mapping[str, NodeType], settings: Se
             raise InvalidInputError(f"An edge names the node {end!r}, which the pipeline lacks.")
         if edge.branch and edge.branch not in branches[edge.source]:
             choices = ", ".join(branches[edge.source]) or "none"
-            raise InvalidInputError(
-                f"The node {edge.source!r} has no branch {edge.branch!r}. It has: {choices}."
-            )
+            raise InvalidInputError(f"The node {edge.source!r} has no branch {edge.branch!r}. It has: {choices}.")
 
 
 def _sorted(nodes: Mapping[str, Node], edges: list[Edge]) -> list[str]:

@@ -89,9 +89,7 @@ class Execution:
         for source, _ in sources:
             await source.ended.wait()
         outcome.started = time.perf_counter()
-        outcome.reached = not sources or any(
-            each.reached and branch in ("", each.branch) for each, branch in sources
-        )
+        outcome.reached = not sources or any(each.reached and branch in ("", each.branch) for each, branch in sources)
         if not outcome.reached:
             await self._report(step, pb.STAGE_STATE_SKIPPED, "Its branch was not taken.")
         elif not step.enabled:
@@ -100,10 +98,7 @@ class Execution:
             with telemetry.span(self._tracer, step.id, {telemetry.NODE_TYPE: step.type.name}):
                 await self._report(step, pb.STAGE_STATE_STARTED)
                 await self._run(step, outcome)
-        routes = [
-            Route.FromString(each.value).branch
-            for each in _of_type(Route.DESCRIPTOR.full_name, outcome.outputs)
-        ]
+        routes = [Route.FromString(each.value).branch for each in _of_type(Route.DESCRIPTOR.full_name, outcome.outputs)]
         outcome.branch = next(iter([*routes, *step.type.branches]), "")
         outcome.ended.set()
 
@@ -156,9 +151,7 @@ class Execution:
             return reply
         raise error
 
-    async def _report(
-        self, step: Step, state: "pb.StageState.ValueType", detail: str = "", replica: str = ""
-    ) -> None:
+    async def _report(self, step: Step, state: "pb.StageState.ValueType", detail: str = "", replica: str = "") -> None:
         outcome = self._outcomes[step.id]
         counts, preview = describe(outcome.outputs)
         event = pb.StageEvent(

@@ -41,9 +41,7 @@ async def serving(apis: Sequence[Api], keys: Keys, settings: Settings, tracer: T
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     for api in apis:
         handlers = {method.name: _handler(api, method, keys, tracer) for method in api.descriptor.methods}
-        server.add_generic_rpc_handlers(
-            [grpc.method_handlers_generic_handler(api.descriptor.full_name, handlers)]
-        )
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(api.descriptor.full_name, handlers)])
         await checks.set(api.descriptor.full_name, health_pb2.HealthCheckResponse.SERVING)
     names = [api.descriptor.full_name for api in apis]
     reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
@@ -78,9 +76,7 @@ def _bind(server: grpc.aio.Server, settings: Settings) -> str:
     try:
         return f"{host}:{server.add_secure_port(wanted, credentials)}"
     except RuntimeError:
-        raise SetupError(
-            f"{tls.cert_file} and {tls.key_file} are not a PEM certificate and its key."
-        ) from None
+        raise SetupError(f"{tls.cert_file} and {tls.key_file} are not a PEM certificate and its key.") from None
 
 
 def _handler(api: Api, method: Any, keys: Keys, tracer: Tracer) -> "grpc.RpcMethodHandler[Any, Any]":
@@ -101,9 +97,7 @@ def _handler(api: Api, method: Any, keys: Keys, tracer: Tracer) -> "grpc.RpcMeth
             with telemetry.span(tracer, name, attributes, SpanKind.SERVER, headers):
                 caller = await keys.authenticate(headers.get("authorization", ""))
                 requests = aiter(request) if method.client_streaming else request
-                return await (
-                    handle(requests, caller, send) if method.server_streaming else handle(requests, caller)
-                )
+                return await (handle(requests, caller, send) if method.server_streaming else handle(requests, caller))
         except CitebusError as error:
             problem = error
         except grpc.aio.BaseError:
@@ -117,13 +111,9 @@ def _handler(api: Api, method: Any, keys: Keys, tracer: Tracer) -> "grpc.RpcMeth
             _STATUS[problem.code], str(problem).encode()[:2000].decode(errors="ignore"), trailers
         )
 
-    kind = "_".join(
-        "stream" if streams else "unary" for streams in (method.client_streaming, method.server_streaming)
-    )
+    kind = "_".join("stream" if streams else "unary" for streams in (method.client_streaming, method.server_streaming))
     make: Any = getattr(grpc, f"{kind}_rpc_method_handler")
     handler: grpc.RpcMethodHandler[Any, Any] = make(
-        serve,
-        GetMessageClass(method.input_type).FromString,
-        GetMessageClass(method.output_type).SerializeToString,
+        serve, GetMessageClass(method.input_type).FromString, GetMessageClass(method.output_type).SerializeToString
     )
     return handler

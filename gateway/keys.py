@@ -35,7 +35,5 @@ class Keys:
                 "The request has no API key. Set CITEBUS_API_KEY, or send 'authorization: Bearer KEY'."
             )
         if not hmac.compare_digest(key.strip().encode(), self._admin_key):
-            raise AuthenticationError(
-                "The API key is wrong. The admin key is in admin.key in the data folder."
-            )
+            raise AuthenticationError("The API key is wrong. The admin key is in admin.key in the data folder.")
         return Caller(await self._catalog.read(scopes.everything))

@@ -15,14 +15,10 @@ from citebus.v1.node_pb2 import NodeType
 
 
 def pack_settings(node: str, declaration: NodeType, values: Mapping[str, Any]) -> any_pb2.Any:
-    kind = declaration.settings_type and _message_class(
-        declaration.settings_type, tuple(declaration.settings_files)
-    )
+    kind = declaration.settings_type and _message_class(declaration.settings_type, tuple(declaration.settings_files))
     names = list(kind.DESCRIPTOR.fields_by_name) if kind else []
     for name in values.keys() - set(names):
-        raise InvalidInputError(
-            f"The node {node!r} has no setting {name!r}. It has: {', '.join(names) or 'none'}."
-        )
+        raise InvalidInputError(f"The node {node!r} has no setting {name!r}. It has: {', '.join(names) or 'none'}.")
     packed = any_pb2.Any()
     if kind:
         try:

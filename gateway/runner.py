@@ -41,9 +41,7 @@ class Runner:
         self._registry = registry
         self._scopes: dict[str, Scope] = {}
 
-    async def run(
-        self, text: str, options: RunOptions, scope: Scope, observer: Observer, *, search: bool
-    ) -> Finished:
+    async def run(self, text: str, options: RunOptions, scope: Scope, observer: Observer, *, search: bool) -> Finished:
         self._check(text, options)
         plan = await self._plan(options)
         plan = for_search(plan) if search else plan
@@ -57,9 +55,7 @@ class Runner:
         finally:
             del self._scopes[run.id]
         if not ledger.issued and not await self._catalog.read(reading.any_ready, run.scope):
-            execution.warnings.append(
-                "There are no documents to search yet. Add some with `citebus ingest PATH`."
-            )
+            execution.warnings.append("There are no documents to search yet. Add some with `citebus ingest PATH`.")
         return Finished(execution, ledger)
 
     async def read_for_node(self, body: bytes, _: Send) -> bytes:
@@ -82,9 +78,7 @@ class Runner:
     async def _plan(self, options: RunOptions) -> Plan:
         name = options.pipeline or pipelines.DEFAULT
         if name not in self.pipelines:
-            raise NotFoundError(
-                f"There is no pipeline named {name!r}. There are: {', '.join(self.pipelines)}."
-            )
+            raise NotFoundError(f"There is no pipeline named {name!r}. There are: {', '.join(self.pipelines)}.")
         pipeline = self.pipelines[name]
         if options.top_k:
             pipeline = pipeline.model_copy(update={"evidence": pipeline.evidence | {"top_k": options.top_k}})
@@ -102,9 +96,7 @@ class Runner:
             generation=generations.active(db),
         )
 
-    async def _invoke(
-        self, run: Run, ledger: Ledger, step: Step, request: NodeRequest, emit: Emit
-    ) -> NodeReply:
+    async def _invoke(self, run: Run, ledger: Ledger, step: Step, request: NodeRequest, emit: Emit) -> NodeReply:
         request.run.CopyFrom(run)
         if node := own_nodes.nodes.get(step.type.name):
             try:

@@ -34,11 +34,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
             await registry.start()
             await bus.listen(JOB_CHANGES, watch.notice)
             await bus.serve(READ_DOCUMENT.at(bus.replica).subject, runner.read_for_node)
-            apis: list[Api] = [
-                QueryApi(runner),
-                DocumentApi(host, catalog, watch),
-                SystemApi(host, catalog, registry),
-            ]
+            apis: list[Api] = [QueryApi(runner), DocumentApi(host, catalog, watch), SystemApi(host, catalog, registry)]
             async with serving(apis, Keys(settings.data_dir, catalog), settings, bus.tracer) as address:
                 yield Gateway(address, runner)
         finally:

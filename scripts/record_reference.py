@@ -37,9 +37,7 @@ def main() -> None:
         "texts": TEXTS,
         "vectors": [[round(float(value), 5) for value in vector] for vector in vectors],
         "logits": {
-            query: [
-                round(float(logit), 4) for logit in cross_encoder.predict([(query, text) for text in TEXTS])
-            ]
+            query: [round(float(logit), 4) for logit in cross_encoder.predict([(query, text) for text in TEXTS])]
             for query in QUERIES
         },
     }

@@ -57,9 +57,7 @@ class Bus:
     async def serve(self, subject: str, handler: Handler) -> None:
         async def respond(delivery: Delivery) -> None:
             request = Frame.FromString(delivery.data).open
-            span = telemetry.span(
-                self.tracer, *self._describe("process", subject), SpanKind.SERVER, request.trace
-            )
+            span = telemetry.span(self.tracer, *self._describe("process", subject), SpanKind.SERVER, request.trace)
             with span, self._links.open(delivery.reply) as link:
                 await answer(link, request, handler, subject.partition(".")[0])
 

@@ -32,9 +32,7 @@ class Call:
             async with asyncio.timeout(self.timeout) as limit:
                 return await self._persist(links, limit.when() or 0)
         except TimeoutError:
-            raise DeadlineError(
-                f"The {self.service} service gave no reply in {self.timeout:g} seconds."
-            ) from None
+            raise DeadlineError(f"The {self.service} service gave no reply in {self.timeout:g} seconds.") from None
 
     async def _persist(self, links: Links, deadline: float) -> bytes:
         refusals: list[str] = []

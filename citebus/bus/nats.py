@@ -23,9 +23,7 @@ CONNECT_SECONDS = 5
 
 
 @asynccontextmanager
-async def connect_nats(
-    settings: NatsSettings, ack_wait: float = ACK_WAIT_SECONDS
-) -> AsyncIterator["NatsTransport"]:
+async def connect_nats(settings: NatsSettings, ack_wait: float = ACK_WAIT_SECONDS) -> AsyncIterator["NatsTransport"]:
     transport = NatsTransport(settings, ack_wait)
     try:
         await transport.connect()
@@ -79,9 +77,7 @@ class NatsTransport:
         self._has_connected = True
         # nats-py has no public view of the server's greeting.
         if not self._client._server_info.get("auth_required"):
-            raise SetupError(
-                f"{self.name} lets anyone in, and the bus is trusted. Start it with --auth TOKEN."
-            )
+            raise SetupError(f"{self.name} lets anyone in, and the bus is trusted. Start it with --auth TOKEN.")
 
     async def close(self) -> None:
         with suppress(NatsError, OSError):
@@ -105,9 +101,7 @@ class NatsTransport:
         try:
             yield
         except (NatsError, TimeoutError) as error:
-            hint = (
-                "Is JetStream on (nats-server -js)?" if self._client.is_connected else "It is not connected."
-            )
+            hint = "Is JetStream on (nats-server -js)?" if self._client.is_connected else "It is not connected."
             raise UnavailableError(f"{self.name} failed ({error}). {hint}") from error
 
     async def publish(self, subject: str, data: bytes, reply: str = "") -> None:
@@ -153,7 +147,5 @@ class NatsTransport:
             )
             # Workers count attempts themselves, so that a job fails with its cause instead of vanishing.
             config = api.ConsumerConfig(ack_wait=self._ack_wait, max_deliver=-1, max_ack_pending=10_000)
-            self._consumers[queue] = await self._jetstream.pull_subscribe(
-                f"{WORK}.{queue}", queue, STREAM, config
-            )
+            self._consumers[queue] = await self._jetstream.pull_subscribe(f"{WORK}.{queue}", queue, STREAM, config)
         return self._consumers[queue]

@@ -56,9 +56,7 @@ async def _run(link: Link, request: Open, handler: Handler, service: str) -> Non
         if limit.expired():
             raise DeadlineError(f"The {service} service ran out of time.") from None
         log.exception("A handler of the %s service failed", service)
-        raise CitebusError(
-            f"The {service} service failed ({type(error).__name__}); its log says more."
-        ) from None
+        raise CitebusError(f"The {service} service failed ({type(error).__name__}); its log says more.") from None
     await link.send_parts(link.split(reply, final=True))
 
 

@@ -47,15 +47,11 @@ class Catalog:
         self._readers = ThreadPoolExecutor(4, "citebus-catalog-read")
         self._writer = ThreadPoolExecutor(1, "citebus-catalog-write")
 
-    async def read(
-        self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Sees one snapshot."""
         return await self._run(self._readers, "BEGIN", lambda db: query(db, *args, **kwargs))
 
-    async def write(
-        self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
+    async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs alone among all processes, and is durable when it returns."""
         return await self._run(self._writer, "BEGIN IMMEDIATE", lambda db: change(db, *args, **kwargs))
 
@@ -80,16 +76,11 @@ class Catalog:
         config.set_main_option("script_location", "citebus.catalog:migrations")
         try:
             # Two processes that both switch a new file to WAL would not wait for each other.
-            with (
-                locked(self._path.with_suffix(".lock"), wait=True),
-                self._transaction("BEGIN IMMEDIATE") as db,
-            ):
+            with locked(self._path.with_suffix(".lock"), wait=True), self._transaction("BEGIN IMMEDIATE") as db:
                 config.attributes["connection"] = db
                 command.upgrade(config, "head")
         except CommandError:
-            raise SetupError(
-                f"The catalog {self._path} was written by a newer Citebus. Upgrade this one."
-            ) from None
+            raise SetupError(f"The catalog {self._path} was written by a newer Citebus. Upgrade this one.") from None
         except DatabaseError as error:
             raise SetupError(f"The catalog {self._path} cannot be opened: {error.orig}.") from None
 

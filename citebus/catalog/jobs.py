@@ -46,9 +46,7 @@ def _job(row: Row[Any]) -> Job:
     return Job(row.id, Kind(row.kind), row.subject, row.bulk, row.attempts)
 
 
-def add(
-    db: Connection, kind: Kind, subject: str, *, bulk: bool = False, connection_id: str | None = None
-) -> Job:
+def add(db: Connection, kind: Kind, subject: str, *, bulk: bool = False, connection_id: str | None = None) -> Job:
     job = Job(new_id(), kind, subject, bulk)
     values = {"id": job.id, "kind": kind, "subject": subject, "bulk": bulk, "connection_id": connection_id}
     db.execute(insert(jobs).values(**values, state=State.QUEUED, created_at=time.time()))

@@ -13,6 +13,4 @@ def load(db: Connection) -> dict[str, NodeType]:
 def save(db: Connection, declarations: list[NodeType]) -> None:
     for declaration in declarations:
         db.execute(delete(node_types).where(node_types.c.name == declaration.name))
-        db.execute(
-            insert(node_types).values(name=declaration.name, declaration=declaration.SerializeToString())
-        )
+        db.execute(insert(node_types).values(name=declaration.name, declaration=declaration.SerializeToString()))

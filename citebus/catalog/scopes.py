@@ -20,9 +20,7 @@ def everything(db: Connection) -> Scope:
     return Scope(connection_ids=db.scalars(select(connections.c.id)).all())
 
 
-def narrow(
-    db: Connection, scope: Scope, connection_names: Sequence[str], document_names: Sequence[str]
-) -> Scope:
+def narrow(db: Connection, scope: Scope, connection_names: Sequence[str], document_names: Sequence[str]) -> Scope:
     """A name outside the scope is refused in the same words as one that doesn't exist."""
     connection_names, document_names = [*map(canonical, connection_names)], [*map(canonical, document_names)]
     if connection_names:
@@ -31,9 +29,7 @@ def narrow(
         _require("connection", connection_names, {row.name for row in rows})
         scope = Scope(connection_ids=[row.id for row in rows], document_ids=scope.document_ids)
     if document_names:
-        named = select(documents.c.id, documents.c.name).where(
-            within(scope), documents.c.name.in_(document_names)
-        )
+        named = select(documents.c.id, documents.c.name).where(within(scope), documents.c.name.in_(document_names))
         rows = db.execute(named).all()
         _require("document", document_names, {row.name for row in rows})
         scope = Scope(connection_ids=scope.connection_ids, document_ids=[row.id for row in rows])
@@ -43,6 +39,4 @@ def narrow(
 def _require(kind: str, names: Sequence[str], found: set[str]) -> None:
     for name in names:
         if name not in found:
-            raise NotFoundError(
-                f"There is no {kind} named {name!r}. `citebus documents list` shows the names."
-            )
+            raise NotFoundError(f"There is no {kind} named {name!r}. `citebus documents list` shows the names.")

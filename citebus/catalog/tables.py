@@ -33,10 +33,7 @@ def new_id() -> str:
 
 
 connections = Table(
-    "connections",
-    schema,
-    Column("id", Text, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
+    "connections", schema, Column("id", Text, primary_key=True), Column("name", Text, nullable=False, unique=True)
 )
 
 documents = Table(
@@ -115,8 +112,5 @@ generations = Table(
 )
 
 node_types = Table(
-    "node_types",
-    schema,
-    Column("name", Text, primary_key=True),
-    Column("declaration", LargeBinary, nullable=False),
+    "node_types", schema, Column("name", Text, primary_key=True), Column("declaration", LargeBinary, nullable=False)
 )

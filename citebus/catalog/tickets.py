@@ -21,8 +21,6 @@ async def publish(bus: Bus, jobs: Iterable[Job]) -> None:
     """Failing is harmless: the ingest service publishes again what the queues lack."""
     try:
         for job in jobs:
-            await bus.enqueue(
-                queue_of(job), JobTicket(job_id=job.id, trace=telemetry.carrier()).SerializeToString()
-            )
+            await bus.enqueue(queue_of(job), JobTicket(job_id=job.id, trace=telemetry.carrier()).SerializeToString())
     except UnavailableError as error:
         log.warning("A job could not be queued, and will be later: %s", error)

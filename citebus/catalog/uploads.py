@@ -63,9 +63,7 @@ def _find(db: Connection, header: pb.UploadHeader) -> Row[Any] | None:
         .join(latest, latest.c.id == documents.c.latest_version_id)
         .join(tables.jobs, tables.jobs.c.id == latest.c.job_id)
     )
-    return db.execute(
-        query.where(connections.c.name == header.connection, documents.c.name == header.name)
-    ).first()
+    return db.execute(query.where(connections.c.name == header.connection, documents.c.name == header.name)).first()
 
 
 def _change_to(stored: Row[Any] | None) -> "pb.Change.ValueType":
@@ -79,9 +77,7 @@ def _relabel(db: Connection, stored: Row[Any], header: pb.UploadHeader) -> bool:
     changed = metadata.pack(merged) != metadata.pack(stored.metadata)
     origin = header.origin or stored.origin
     if changed or origin != stored.origin:
-        db.execute(
-            update(documents).where(documents.c.id == stored.id).values(metadata=merged, origin=origin)
-        )
+        db.execute(update(documents).where(documents.c.id == stored.id).values(metadata=merged, origin=origin))
     return changed
 
 

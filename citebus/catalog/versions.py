@@ -35,9 +35,7 @@ def store(
 ) -> None:
     """A version is stored once, and not at all after it has been erased."""
     unstored = update(versions).where(versions.c.id == version_id, versions.c.chunk_count == 0)
-    if not db.execute(
-        unstored.values(title=title, page_count=len(pages), chunk_count=len(passages))
-    ).rowcount:
+    if not db.execute(unstored.values(title=title, page_count=len(pages), chunk_count=len(passages))).rowcount:
         return
     db.execute(insert(texts).values(version_id=version_id, text=text, pages=_stored(pages)))
     rows = [
@@ -61,9 +59,7 @@ def _stored(pages: Sequence[Page]) -> list[list[int]]:
 
 def index_write(db: Connection, version_id: str, first: int, limit: int) -> IndexWrite | None:
     """The next chunks to index. None when the version has been erased."""
-    owners = select(documents.c.id, documents.c.connection_id, versions.c.title).join_from(
-        versions, documents
-    )
+    owners = select(documents.c.id, documents.c.connection_id, versions.c.title).join_from(versions, documents)
     owner = db.execute(owners.where(versions.c.id == version_id)).first()
     if owner is None:
         return None

@@ -14,13 +14,7 @@ from citebus.cli.output import json_option, note, say, say_json, warn
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected, run
 from citebus.cli.sources import Source, find_sources, origin_of
-from citebus.errors import (
-    AuthenticationError,
-    CitebusError,
-    InvalidInputError,
-    NotFoundError,
-    UnavailableError,
-)
+from citebus.errors import AuthenticationError, CitebusError, InvalidInputError, NotFoundError, UnavailableError
 from citebus.metadata import Value
 from citebus.tasks import together
 
@@ -47,13 +41,9 @@ def _parse_meta(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> 
 
 
 @click.command()
-@click.argument(
-    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
-)
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option("--connection", default="default", show_default=True, help="The collection to store them in.")
-@click.option(
-    "--meta", metavar="KEY=VALUE", multiple=True, callback=_parse_meta, help="Metadata for every file."
-)
+@click.option("--meta", metavar="KEY=VALUE", multiple=True, callback=_parse_meta, help="Metadata for every file.")
 @click.option("--sync", is_flag=True, help="Also delete the documents whose files have left these folders.")
 @json_option
 def ingest(paths: Sequence[Path], connection: str, meta: dict[str, Value], sync: bool, as_json: bool) -> None:

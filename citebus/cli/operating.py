@@ -33,10 +33,7 @@ async def _status(as_json: bool) -> bool:
         say(f"Citebus {found.version} at {client.address}; bus: {found.bus}")
         stored = counted(found.documents, "document"), counted(found.chunks, "chunk")
         say(f"{', '.join(stored)}, {counted(found.unfinished_jobs, 'unfinished job')}\n")
-        rows = [
-            (each.name, len(each.replicas) or "not running", ", ".join(each.node_types))
-            for each in found.services
-        ]
+        rows = [(each.name, len(each.replicas) or "not running", ", ".join(each.node_types)) for each in found.services]
         say_table([("SERVICE", "REPLICAS", "NODE TYPES"), *rows])
     return all(service.replicas for service in found.services)
 

@@ -59,10 +59,7 @@ def fields(message: Message, *names: str) -> dict[str, Any]:
 def say_table(rows: Sequence[Sequence[object]]) -> None:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     for index, row in enumerate(rows):
-        say(
-            "  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip(),
-            bold=not index,
-        )
+        say("  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip(), bold=not index)
 
 
 def counted(number: int, noun: str) -> str:

@@ -11,11 +11,7 @@ class Progress:
     def __init__(self, files: int | None) -> None:
         from tqdm import tqdm
 
-        layout = (
-            "{percentage:3.0f}% |{bar:20}| {n}/{total} files, {elapsed} {desc}"
-            if files
-            else "{elapsed} {desc}"
-        )
+        layout = "{percentage:3.0f}% |{bar:20}| {n}/{total} files, {elapsed} {desc}" if files else "{elapsed} {desc}"
         self._bar = tqdm(total=files, bar_format=layout, leave=False, disable=None)
         self._told: set[str] = set()
 

@@ -24,9 +24,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
         click.option("--top-k", type=click.IntRange(min=1), help="How many passages to keep.  [default: 5]"),
         click.option("--pipeline", default="", help="The pipeline to run.  [default: balanced]"),
-        click.option(
-            "--connection", "connections", multiple=True, help="Search only this connection. Repeatable."
-        ),
+        click.option("--connection", "connections", multiple=True, help="Search only this connection. Repeatable."),
         click.option("--document", "documents", multiple=True, help="Search only this document. Repeatable."),
         click.option("--batch", type=click.File("rb"), help="A file with one on each line, or - for stdin."),
         click.option("--trace", is_flag=True, help="Show how long each stage took."),
@@ -130,7 +128,8 @@ class _Asker:
 def _read_batch(batch: IO[bytes]) -> list[str]:
     from citebus.text.decoding import decode
 
-    lines = [line.strip() for line in decode(batch.read(), load_settings()).replace("\r", "\n").split("\n")]
+    text = decode(batch.read(), load_settings().ingest.legacy_encoding)
+    lines = [line.strip() for line in text.replace("\r", "\n").split("\n")]
     if not any(lines):
         raise InvalidInputError(f"There are no questions in {batch.name}.")
     return list(filter(None, lines))

@@ -15,10 +15,7 @@ BAR_WIDTH = 30
 
 
 def search_json(response: SearchResponse, trace: bool) -> dict[str, Any]:
-    return {
-        "hits": [fields(hit, *_PLACE, "text", "score", "scores") for hit in response.hits],
-        **_run(response, trace),
-    }
+    return {"hits": [fields(hit, *_PLACE, "text", "score", "scores") for hit in response.hits], **_run(response, trace)}
 
 
 def answer_json(result: AskResult, trace: bool) -> dict[str, Any]:

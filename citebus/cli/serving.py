@@ -38,9 +38,7 @@ async def _up() -> None:
         say(f"  Key      {admin_key_file(settings.data_dir)}")
         say(f"  Data     {settings.data_dir}")
         say(f"  Bus      {bus}")
-        say(
-            f"  Answers  {'written by the LLM' if settings.llm.base_url else 'quoted from the documents (no LLM)'}"
-        )
+        say(f"  Answers  {'written by the LLM' if settings.llm.base_url else 'quoted from the documents (no LLM)'}")
         await asyncio.Event().wait()
 
 

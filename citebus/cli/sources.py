@@ -33,9 +33,7 @@ def find_sources(paths: Sequence[Path]) -> list[Source]:
         if taken is source:
             sources.append(source)
         elif taken.path.resolve() != source.path.resolve():
-            problem = (
-                f"{source.path} would have the same name as {taken.path}. Give their common folder instead."
-            )
+            problem = f"{source.path} would have the same name as {taken.path}. Give their common folder instead."
             sources.append(replace(source, problem=problem))
     return sources
 
@@ -53,13 +51,9 @@ def _expand(path: Path) -> Iterator[Source]:
         visited.add(real)
         folders[:] = sorted(filter(_is_wanted, folders))
         for file in sorted(filter(_is_wanted, files)):
-            yield Source(
-                canonical(Path(folder, file).relative_to(path).as_posix()), Path(folder, file), origin
-            )
+            yield Source(canonical(Path(folder, file).relative_to(path).as_posix()), Path(folder, file), origin)
     for error in unreadable:
-        yield Source(
-            error.filename, Path(error.filename), origin, f"The folder cannot be read: {error.strerror}."
-        )
+        yield Source(error.filename, Path(error.filename), origin, f"The folder cannot be read: {error.strerror}.")
 
 
 def _is_wanted(name: str) -> bool:

@@ -72,9 +72,7 @@ class AsyncClient:
     async def ask(self, question: str, **options: Unpack[Options]) -> query_pb2.AskResult:
         return [event async for event in self.stream(question, **options)][-1].result
 
-    async def stream(
-        self, question: str, **options: Unpack[Options]
-    ) -> AsyncGenerator[query_pb2.AskResponse, None]:
+    async def stream(self, question: str, **options: Unpack[Options]) -> AsyncGenerator[query_pb2.AskResponse, None]:
         """Stage events, the evidence, tokens, and last the result. Closing it early stops the run."""
         with translated(self.address):
             request = query_pb2.AskRequest(question=question, options=_run_options(options))
@@ -129,9 +127,7 @@ class AsyncClient:
             if (offered := await offer()).HasField("receipt"):
                 return offered.receipt
             file.seek(0)
-            return (
-                await self._documents.UploadDocument(_pieces(header, file), metadata=self._headers)
-            ).receipt
+            return (await self._documents.UploadDocument(_pieces(header, file), metadata=self._headers)).receipt
 
     async def _wait(self, job_id: str, on_progress: OnProgress | None) -> list[str]:
         request = documents_pb2.WatchJobRequest(job_id=job_id)

@@ -33,9 +33,7 @@ def _wait(work: Awaitable[T]) -> T:
         future.cancel()  # After Ctrl-C, this stops the work on the server too.
 
 
-def _blocking(
-    method: Callable[Concatenate[AsyncClient, P], Awaitable[T]],
-) -> Callable[Concatenate["Client", P], T]:
+def _blocking(method: Callable[Concatenate[AsyncClient, P], Awaitable[T]]) -> Callable[Concatenate["Client", P], T]:
     @wraps(method)
     def call(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
         return _wait(method(client._client, *args, **kwargs))

@@ -60,7 +60,7 @@ class Generations(Generic[Kind]):
         # A run that began just before a switch goes on with the new generation.
         if index := self._open.get(max(number, self._oldest_kept)):
             return index
-        state = f"is damaged ({self._damage[number]})" if number in self._damage else "is missing"
+        state = f"is damaged ({str(self._damage[number])[:100]})" if number in self._damage else "is missing"
         raise SetupError(f"The {self._what} {state}. Rebuild it with `citebus reindex`.")
 
     async def create(self, request: IndexGeneration) -> None:

@@ -39,9 +39,7 @@ class _Artifact:
 
     def pick(self, request: pb.NodeRequest) -> Message | list[Message] | None:
         name = self.message.DESCRIPTOR.full_name
-        found = [
-            self.message.FromString(packed.value) for packed in request.inputs if packed.TypeName() == name
-        ]
+        found = [self.message.FromString(packed.value) for packed in request.inputs if packed.TypeName() == name]
         return found if self.many else next(iter(found), None)
 
 
@@ -58,9 +56,7 @@ class Node:
         self.declaration = declaration
         self._parameters = get_type_hints(handler)
         returned = self._parameters.pop("return", None)
-        gives = [
-            _artifact(hint) for hint in (get_args(returned) if get_origin(returned) is tuple else [returned])
-        ]
+        gives = [_artifact(hint) for hint in (get_args(returned) if get_origin(returned) is tuple else [returned])]
         if not all(gives) or self._parameters.keys() != inspect.signature(handler).parameters.keys():
             raise TypeError(f"{declaration.name} must annotate its parameters, and return protobuf messages.")
         self._settings: type[Message] | None = self._parameters.pop("settings", None)
@@ -69,9 +65,7 @@ class Node:
         declaration.description = " ".join((inspect.getdoc(handler) or "").partition("\n\n")[0].split())
         declaration.gives.extend(given.message.DESCRIPTOR.full_name for given in gives if given)
         for need in self._needs.values():
-            declaration.needs.add(
-                type=need.message.DESCRIPTOR.full_name, optional=need.optional, many=need.many
-            )
+            declaration.needs.add(type=need.message.DESCRIPTOR.full_name, optional=need.optional, many=need.many)
         if self._settings:
             declaration.settings_type = self._settings.DESCRIPTOR.full_name
             declaration.settings_files.extend(dict.fromkeys(_definitions(self._settings.DESCRIPTOR.file)))

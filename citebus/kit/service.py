@@ -28,9 +28,7 @@ class Service:
 
     def __init__(self, name: str, setup: Setup = lambda _: nullcontext()) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
-            raise ValueError(
-                f"A service's name has lower-case letters, digits, - and _ only, unlike {name!r}."
-            )
+            raise ValueError(f"A service's name has lower-case letters, digits, - and _ only, unlike {name!r}.")
         self.name = name
         self.nodes: dict[str, Node] = {}
         self._setup = setup
@@ -122,8 +120,6 @@ async def _run_node(node: Node, host: Host, state: object, body: bytes, send: Se
     return (await node.invoke(request, context, state)).SerializeToString()
 
 
-async def _run_endpoint(
-    endpoint: Endpoint[Any, Any], handler: Handler, state: object, body: bytes, _: Send
-) -> bytes:
+async def _run_endpoint(endpoint: Endpoint[Any, Any], handler: Handler, state: object, body: bytes, _: Send) -> bytes:
     reply = await handler(state, endpoint.request.FromString(body))
     return b"" if reply is None else bytes(reply.SerializeToString())

@@ -75,22 +75,15 @@ def _pools_first_token(files: ModelFiles) -> bool:
     pooling = files.json("1_Pooling/config.json")
     modes = {name.removeprefix("pooling_mode_") for name, on in pooling.items() if "mode_" in name and on}
     modes = modes or {str(pooling.get("pooling_mode", "mean"))}
-    if modules - {"Transformer", "Pooling", "Normalize"} or modes not in (
-        {"mean"}, {"mean_tokens"}, {"cls"}, {"cls_token"}
-    ):  # fmt: skip
-        raise SetupError(
-            f"The model {files.name} needs more than mean or first-token pooling, so it cannot run."
-        )
+    simple = len(modes) == 1 and modes <= {"mean", "mean_tokens", "cls", "cls_token"}
+    if not simple or modules - {"Transformer", "Pooling", "Normalize"}:
+        raise SetupError(f"The model {files.name} needs more than mean or first-token pooling, so it cannot run.")
     return bool(modes & {"cls", "cls_token"})
 
 
 def _session(files: ModelFiles, cache_dir: Path, *, classifier: bool) -> onnxruntime.InferenceSession:
     config = files.config
-    kind = (
-        config.get("model_type"),
-        config.get("hidden_act"),
-        config.get("position_embedding_type", "absolute"),
-    )
+    kind = (config.get("model_type"), config.get("hidden_act"), config.get("position_embedding_type", "absolute"))
     if kind != ("bert", "gelu", "absolute"):
         raise SetupError(f"The model {files.name} is not a plain BERT model ({kind[0]}), so it cannot run.")
     path = cache_dir / f"{files.digest[:32]}-{'logit' if classifier else 'tokens'}-{GRAPH_VERSION}.onnx"

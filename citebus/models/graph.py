@@ -25,12 +25,8 @@ def build_graph(weights: Weights, config: dict[str, Any], *, classifier: bool) -
         # A classifier reads the first token alone, so its last layer need not compute the others.
         hidden = graph.layer(hidden, f"encoder.layer.{layer}", first_only=classifier and layer == layers - 1)
     if classifier:
-        hidden = graph.exact_linear(
-            graph.op("Tanh", graph.exact_linear(hidden, "pooler.dense")), "classifier"
-        )
-    inputs = [
-        helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "types")
-    ]
+        hidden = graph.exact_linear(graph.op("Tanh", graph.exact_linear(hidden, "pooler.dense")), "classifier")
+    inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "types")]
     output = helper.make_tensor_value_info(hidden, TensorProto.FLOAT, None)
     model = helper.make_model(
         helper.make_graph(graph.nodes, "bert", inputs, [output], graph.constants),
@@ -68,9 +64,7 @@ class _Graph:
             return self.op("Cast", self.op("Gather", half, indices), to=TensorProto.FLOAT)
 
         length = self.op("Shape", "ids", start=1)
-        positions = self.op(
-            "Slice", self._weight("embeddings.position_embeddings.weight"), np.array([0]), length
-        )
+        positions = self.op("Slice", self._weight("embeddings.position_embeddings.weight"), np.array([0]), length)
         words = self.op("Add", table("word", "ids"), positions)
         return self._add_and_norm(words, table("token_type", "types"), "embeddings.LayerNorm")
 
@@ -87,9 +81,7 @@ class _Graph:
         mixed = self._linear(attended, f"{name}.attention.output.dense")
         hidden = self._add_and_norm(mixed, kept, f"{name}.attention.output.LayerNorm")
         wide = self.op("Gelu", self._linear(hidden, f"{name}.intermediate.dense"), domain=CONTRIB)
-        return self._add_and_norm(
-            self._linear(wide, f"{name}.output.dense"), hidden, f"{name}.output.LayerNorm"
-        )
+        return self._add_and_norm(self._linear(wide, f"{name}.output.dense"), hidden, f"{name}.output.LayerNorm")
 
     def _linear(self, source: str, name: str) -> str:
         weight = self._weight(f"{name}.weight").T

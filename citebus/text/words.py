@@ -10,9 +10,9 @@ _WORD = rf"[{_UNSPACED}]|[\p{{L}}\p{{M}}\p{{N}}--{_UNSPACED}]+"
 
 _STOPWORDS = """
     a about an and any are as at be been being by can could d did do does for from had has have he her
-    his how i if in into is it its ll m may me might must my of on or our please re s shall she should so
-    such t than that the their them then there these they this those to under ve was we were what when
-    where which who whom whose why will with would you your
+    his how i if in into is it its ll m may me might must my of on or our please re s say says shall she
+    should so such t tell than that the their them then there these they this those to under ve was
+    we were what when where which who whom whose why will with would you your
 """
 
 
@@ -22,9 +22,7 @@ def _builder() -> TextAnalyzerBuilder:
 
 
 _ALL = _builder().filter(Filter.stemmer("english")).build()
-_CONTENT = (
-    _builder().filter(Filter.custom_stopword(_STOPWORDS.split())).filter(Filter.stemmer("english")).build()
-)
+_CONTENT = _builder().filter(Filter.custom_stopword(_STOPWORDS.split())).filter(Filter.stemmer("english")).build()
 
 
 def terms(text: str) -> list[str]:

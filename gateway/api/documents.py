@@ -26,9 +26,7 @@ class DocumentApi:
         self._catalog = catalog
         self._watch = watch
 
-    async def offer_document(
-        self, request: pb.OfferDocumentRequest, caller: Caller
-    ) -> pb.OfferDocumentResponse:
+    async def offer_document(self, request: pb.OfferDocumentRequest, caller: Caller) -> pb.OfferDocumentResponse:
         header = checked(request.header, self._limits)
         return pb.OfferDocumentResponse(receipt=await self._catalog.write(uploads.match, header))
 
@@ -45,9 +43,7 @@ class DocumentApi:
                 await self._receive(requests, incoming)
                 wrong_size = header.HasField("size") and header.size != incoming.size
                 if wrong_size or header.sha256 not in ("", incoming.sha256):
-                    raise InvalidInputError(
-                        "The file changed or was cut off while it was sent. Send it again."
-                    )
+                    raise InvalidInputError("The file changed or was cut off while it was sent. Send it again.")
                 header.sha256 = incoming.sha256
                 receipt, jobs = await self._catalog.write(uploads.accept, originals, header, incoming)
         except OSError as error:
@@ -63,19 +59,13 @@ class DocumentApi:
         check_size(incoming.size, self._limits)
         await asyncio.to_thread(incoming.sync)
 
-    async def watch_job(
-        self, request: pb.WatchJobRequest, caller: Caller, send: Stream[pb.WatchJobResponse]
-    ) -> None:
+    async def watch_job(self, request: pb.WatchJobRequest, caller: Caller, send: Stream[pb.WatchJobResponse]) -> None:
         await self._watch.follow(request.job_id, caller.scope, lambda job: send(pb.WatchJobResponse(job=job)))
 
-    async def list_documents(
-        self, request: pb.ListDocumentsRequest, caller: Caller
-    ) -> pb.ListDocumentsResponse:
+    async def list_documents(self, request: pb.ListDocumentsRequest, caller: Caller) -> pb.ListDocumentsResponse:
         size = min(request.page_size or PAGE_SIZE, PAGE_SIZE)
         try:
-            connection, _, name = (
-                base64.b64decode(request.page_token, b"-_", validate=True).decode().partition("\n")
-            )
+            connection, _, name = base64.b64decode(request.page_token, b"-_", validate=True).decode().partition("\n")
         except ValueError:
             raise InvalidInputError("The page token is not one that this server gave.") from None
         wanted = [request.connection] if request.connection else []
@@ -100,14 +90,10 @@ class DocumentApi:
         for start in range(TEXT_PIECE, len(text), TEXT_PIECE):
             await send(pb.ReadDocumentResponse(text=text[start : start + TEXT_PIECE]))
 
-    async def delete_document(
-        self, request: pb.DeleteDocumentRequest, caller: Caller
-    ) -> pb.DeleteDocumentResponse:
+    async def delete_document(self, request: pb.DeleteDocumentRequest, caller: Caller) -> pb.DeleteDocumentResponse:
         document = await self._find(request, caller)
         await tickets.publish(self._bus, await self._catalog.write(uploads.delete_document, document.id))
         return pb.DeleteDocumentResponse(document=document)
 
-    async def _find(
-        self, request: pb.ReadDocumentRequest | pb.DeleteDocumentRequest, caller: Caller
-    ) -> pb.Document:
+    async def _find(self, request: pb.ReadDocumentRequest | pb.DeleteDocumentRequest, caller: Caller) -> pb.Document:
         return await self._catalog.read(reading.find_document, caller.scope, request.name, request.connection)

@@ -22,9 +22,7 @@ def checked(given: UploadHeader, limits: Limits) -> UploadHeader:
     labels = [("document's name", header.name), ("connection's name", header.connection)]
     for what, text in labels + [("metadata key", key) for key in header.metadata]:
         if not text.strip() or len(text) > LONGEST_NAME or _CONTROL.search(text):
-            raise InvalidInputError(
-                f"A {what} must have 1 to {LONGEST_NAME:,} characters, and no control character."
-            )
+            raise InvalidInputError(f"A {what} must have 1 to {LONGEST_NAME:,} characters, and no control character.")
     for key, value in header.metadata.items():
         if not value.WhichOneof("kind") or not math.isfinite(value.number):
             raise InvalidInputError(f"The metadata {key!r} must be text, a finite number, or true or false.")

@@ -21,9 +21,7 @@ class QueryApi:
         self._runner = runner
 
     async def search(self, request: pb.SearchRequest, caller: Caller) -> pb.SearchResponse:
-        run = await self._runner.run(
-            request.query, request.options, caller.scope, _Events(_discard), search=True
-        )
+        run = await self._runner.run(request.query, request.options, caller.scope, _Events(_discard), search=True)
         return pb.SearchResponse(
             hits=run.ledger.frozen.values(),
             warnings=run.execution.warnings,
@@ -33,9 +31,7 @@ class QueryApi:
         )
 
     async def ask(self, request: pb.AskRequest, caller: Caller, send: Stream[pb.AskResponse]) -> None:
-        run = await self._runner.run(
-            request.question, request.options, caller.scope, _Events(send), search=False
-        )
+        run = await self._runner.run(request.question, request.options, caller.scope, _Events(send), search=False)
         if (claimed := run.execution.last(Answer)) is None:
             raise InvalidInputError("No stage of the pipeline that writes an answer is switched on.")
         answer, refused = run.ledger.verify(claimed)

@@ -11,9 +11,11 @@ from citebus.text.words import content_terms, terms
 from citebus.v1.artifacts_pb2 import Answer, Passage, Span
 from citebus.v1.settings_pb2 import AnswerSettings
 
-# These five are in the cross-encoder's logits.
+# These six are in the cross-encoder's logits.
 # What a passage's retrieval score, from 0 to 1, adds to each of its sentences.
 RETRIEVAL_BONUS = 3.0
+# What a sentence gains by having the question's words itself, and not only in its heading.
+WORDS_BONUS = 2.0
 # How far behind the best sentence another may be, and still be quoted.
 MARGIN = 2.0
 # Doubt when every word of the question is in the title, which the model rewards as if it were an answer.
@@ -33,6 +35,7 @@ _GENERIC = frozenset(terms("agreement contract"))
 class _Sentence:
     passage: Passage
     span: Span
+    bonus: float
     logit: float = 0
 
     @property
@@ -41,7 +44,7 @@ class _Sentence:
 
     @property
     def rank(self) -> float:
-        return self.logit + RETRIEVAL_BONUS * min(max(self.passage.score, 0), 1)
+        return self.logit + self.bonus
 
 
 async def extract(
@@ -68,12 +71,23 @@ async def extract(
 
 
 async def _shortlist(question: str, passages: Sequence[Passage], model: CrossEncoder) -> list[_Sentence]:
-    sentences = [_Sentence(passage, span) for passage in passages for span in passage.sentences]
+    sentences = [_Sentence(p, span, _bonus(question, p, span)) for p in passages for span in p.sentences]
     logits = await model.score(question, [labelled(s.passage.title, s.passage.section, s.text) for s in sentences])
     for sentence, logit in zip(sentences, logits, strict=True):
         sentence.logit = logit
     sentences.sort(key=attrgetter("rank"), reverse=True)
     return [sentence for sentence in sentences if sentence.rank > sentences[0].rank - MARGIN]
+
+
+def _topic(question: str, passage: Passage) -> set[str]:
+    """The question's words, apart from those that only name the document."""
+    return set(content_terms(question)).difference(terms(passage.title))
+
+
+def _bonus(question: str, passage: Passage, span: Span) -> float:
+    topic = _topic(question, passage)
+    shared = topic.intersection(terms(text_at(passage, span.start, span.end)))
+    return RETRIEVAL_BONUS * min(max(passage.score, 0), 1) + WORDS_BONUS * len(shared) / (len(topic) or 1)
 
 
 def _without_title(question: str, passage: Passage) -> str:
@@ -83,8 +97,7 @@ def _without_title(question: str, passage: Passage) -> str:
 
 
 def _doubt(question: str, passage: Passage) -> float:
-    asked = set(content_terms(question))
-    topic = asked.difference(terms(passage.title))
+    asked, topic = set(content_terms(question)), _topic(question, passage)
     names = set(content_terms(" ".join(word for word in question.split()[1:] if word[0].isupper())))
     known = set(terms(labelled(passage.title, passage.section, passage.text)))
     return (

@@ -55,16 +55,12 @@ class VectorIndex:
         self._connections = {row[0] for row in self._db.execute("SELECT DISTINCT connection_id FROM vectors")}
         with closing(self._db.execute("SELECT id, vector FROM vectors")) as rows:
             while batch := rows.fetchmany(10_000):
-                self._scan.add_with_ids(
-                    _stacked([row[1] for row in batch]), np.array([row[0] for row in batch])
-                )
+                self._scan.add_with_ids(_stacked([row[1] for row in batch]), np.array([row[0] for row in batch]))
 
     def check_model(self) -> None:
         """Vectors of two models can't be compared, even when they have the same length."""
         if self._digest != self._embedder.digest:
-            other = (
-                self._embedder.name if self._embedder.name != self._model else "other weights of that name"
-            )
+            other = self._embedder.name if self._embedder.name != self._model else "other weights of that name"
             raise SetupError(
                 f"The vector index was built with the model {self._model}, but {other} is in use. "
                 "Run `citebus reindex`, or set CITEBUS_MODELS__EMBEDDING back."
@@ -104,9 +100,7 @@ class VectorIndex:
             parameters = faiss.SearchParameters()
             parameters.sel = selector
             _, nearest = self._scan.search(queries, limit + RESCORED_EXTRA, params=parameters)
-            return [
-                self._rescore(query, ids.tolist(), limit) for query, ids in zip(queries, nearest, strict=True)
-            ]
+            return [self._rescore(query, ids.tolist(), limit) for query, ids in zip(queries, nearest, strict=True)]
 
     def _select(self, scope: Scope) -> faiss.IDSelector | None:
         if not scope.document_ids and self._connections <= set(scope.connection_ids):
@@ -143,9 +137,7 @@ class VectorIndex:
 def scanner(dimensions: int) -> faiss.Index:
     """Its range is fixed, not learnt from the documents, so it never needs training again."""
     scan = faiss.IndexIDMap(
-        faiss.IndexScalarQuantizer(
-            dimensions, faiss.ScalarQuantizer.QT_8bit_uniform, faiss.METRIC_INNER_PRODUCT
-        )
+        faiss.IndexScalarQuantizer(dimensions, faiss.ScalarQuantizer.QT_8bit_uniform, faiss.METRIC_INNER_PRODUCT)
     )
     bound = np.full((1, dimensions), QUANTISED_RANGE / dimensions**0.5, np.float32)
     scan.train(np.vstack([-bound, bound]))

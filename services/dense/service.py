@@ -41,9 +41,7 @@ class Dense:
 async def setup(host: Host) -> AsyncIterator[Dense]:
     embedder = await asyncio.to_thread(Embedder, host.settings.models)
     folder = host.settings.data_dir / "indexes" / "dense"
-    async with Generations(
-        folder, "vector index", lambda path: VectorIndex(path, embedder)
-    ).owned() as indexes:
+    async with Generations(folder, "vector index", lambda path: VectorIndex(path, embedder)).owned() as indexes:
         yield Dense(embedder, indexes)
 
 
@@ -62,6 +60,4 @@ async def search(queries: Queries, settings: DenseSettings, context: Context, de
         return Matches(leg="dense")
     vectors = await dense.embedder.embed(queries.semantic)
     index, limit = dense.index(context.run.generation), settings.candidates + SPARE_MATCHES
-    return Matches(
-        leg="dense", rankings=await asyncio.to_thread(index.search, vectors, context.run.scope, limit)
-    )
+    return Matches(leg="dense", rankings=await asyncio.to_thread(index.search, vectors, context.run.scope, limit))

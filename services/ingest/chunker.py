@@ -64,9 +64,7 @@ class Chunker:
                     start=start,
                     end=end,
                     text=text[start:end],
-                    sentences=[
-                        Span(start=piece.start, end=piece.end) for piece in pieces if piece.is_sentence
-                    ],
+                    sentences=[Span(start=piece.start, end=piece.end) for piece in pieces if piece.is_sentence],
                     page=page_at(touched, start),
                     pages=touched,
                 )

@@ -15,9 +15,7 @@ from .extracted import Extracted, Paragraph, printable
 CLAUSE_LEVEL, CAPTION_LEVEL, ITEM_LEVEL = 10, 20, 30
 _RUN_IN = re.compile(r"(.{2,100}?)\s?[.:](?:\s+|$)", re.DOTALL)
 _CONTENTS_ENTRY = re.compile(r"[^\d]\d{1,3}$")
-_KIND_OF_DOCUMENT = re.compile(
-    r"(?i)\b(?:agreement|contract|policy|terms|licen[cs]e|lease|deed|report|handbook)\b"
-)
+_KIND_OF_DOCUMENT = re.compile(r"(?i)\b(?:agreement|contract|policy|terms|licen[cs]e|lease|deed|report|handbook)\b")
 TITLE_PARAGRAPHS = 15
 OPENING_CHARACTERS = 10_000
 
@@ -50,13 +48,9 @@ def blocks(extracted: Extracted, own_title: str) -> Iterator[Block]:
     openings = [_opening(extracted.text, paragraph, marked_up) for paragraph in extracted.paragraphs]
     above: list[_Opening] = []
     last_clause: tuple[str, list[_Opening]] = "", []
-    for paragraph, opening, following in zip(
-        extracted.paragraphs, openings, [*openings[1:], None], strict=True
-    ):
+    for paragraph, opening, following in zip(extracted.paragraphs, openings, [*openings[1:], None], strict=True):
         if opening and opening.heading and opening.body == paragraph.end and opening.level >= CLAUSE_LEVEL:
-            heads_nothing = paragraph is extracted.paragraphs[-1] or (
-                following and following.level <= opening.level
-            )
+            heads_nothing = paragraph is extracted.paragraphs[-1] or (following and following.level <= opening.level)
             if heads_nothing and opening.heading != own_title:
                 # A party's name or a line of an address, which an answer may quote.
                 opening = replace(opening, heading="", body=paragraph.start)
@@ -77,9 +71,7 @@ def _opening(text: str, paragraph: Paragraph, marked_up: bool) -> _Opening | Non
     """How the paragraph opens a section. A clause with no caption only closes those before it."""
     content = text[paragraph.start : paragraph.end]
     label = LABEL.match(content)
-    number = (
-        (label["named"] or label["number"] or "").rstrip(".)") if label and not label["attachment"] else ""
-    )
+    number = (label["named"] or label["number"] or "").rstrip(".)") if label and not label["attachment"] else ""
 
     def opens(level: int, heading: str, length: int) -> _Opening:
         return _Opening(level, " ".join(heading.split()), paragraph.start + length, number.partition(".")[0])
@@ -117,10 +109,7 @@ def _is_short_phrase(text: str) -> bool:
 def find_own_title(extracted: Extracted) -> str:
     if extracted.title:
         return extracted.title
-    opening = [
-        (" ".join(extracted.text[p.start : p.end].split()), p)
-        for p in extracted.paragraphs[:TITLE_PARAGRAPHS]
-    ]
+    opening = [(" ".join(extracted.text[p.start : p.end].split()), p) for p in extracted.paragraphs[:TITLE_PARAGRAPHS]]
     if opening[0][1].heading_level:
         return opening[0][0]
     captions = [text for text, _ in opening if is_caption(text) and not LABEL.match(text)]

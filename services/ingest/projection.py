@@ -25,11 +25,7 @@ class Projection:
         return await self._catalog.read(generations.written)
 
     async def write(
-        self,
-        version_id: str,
-        generation: int,
-        bulk: bool,
-        progress: Callable[[int], Awaitable[None]] | None = None,
+        self, version_id: str, generation: int, bulk: bool, progress: Callable[[int], Awaitable[None]] | None = None
     ) -> bool:
         """False when the version was erased meanwhile."""
         done = 0
@@ -45,16 +41,10 @@ class Projection:
         return False
 
     async def remove(self, version_id: str) -> None:
-        await together(
-            self._host.call(index.remove, IndexRemoval(version_id=version_id)) for index in INDEXES
-        )
+        await together(self._host.call(index.remove, IndexRemoval(version_id=version_id)) for index in INDEXES)
 
     async def create(self, generation: int) -> None:
-        await together(
-            self._host.call(index.create, IndexGeneration(generation=generation)) for index in INDEXES
-        )
+        await together(self._host.call(index.create, IndexGeneration(generation=generation)) for index in INDEXES)
 
     async def switch(self, generation: int) -> None:
-        await together(
-            self._host.call(index.switch, IndexGeneration(generation=generation)) for index in INDEXES
-        )
+        await together(self._host.call(index.switch, IndexGeneration(generation=generation)) for index in INDEXES)

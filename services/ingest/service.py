@@ -32,9 +32,7 @@ async def setup(host: Host) -> AsyncIterator[None]:
         await catalog.write(jobs.forget_old)
         with ThreadPoolExecutor(len(queues), "citebus-parser") as parsers:
             worker = Worker(host, catalog, Work(host, catalog, chunker, parsers))
-            async with background(
-                worker.republish(), *(host.bus.work(queue, worker.take) for queue in queues)
-            ):
+            async with background(worker.republish(), *(host.bus.work(queue, worker.take) for queue in queues)):
                 yield
             await worker.sweep_before_stopping()
 

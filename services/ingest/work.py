@@ -34,9 +34,7 @@ class Work:
         if job.kind is Kind.REINDEX:
             await self._catalog.write(generations.give_up, int(job.subject))
         elif job.kind is Kind.INGEST:
-            await tickets.publish(
-                self._host.bus, [await self._catalog.write(jobs.add, Kind.SWEEP, job.subject)]
-            )
+            await tickets.publish(self._host.bus, [await self._catalog.write(jobs.add, Kind.SWEEP, job.subject)])
 
     async def _ingest(self, job: Job) -> None:
         version = await self._catalog.read(versions.find, job.subject)

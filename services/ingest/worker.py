@@ -33,14 +33,12 @@ class Worker:
 
     async def take(self, item: bytes) -> float | None:
         ticket = JobTicket.FromString(item)
-        job = await self._catalog.write(jobs.claim, ticket.job_id)
+        job = await self._claim(ticket.job_id)
         if not isinstance(job, Job):
             return job
         attributes = {telemetry.JOB_ID: job.id, telemetry.MESSAGING_OPERATION: "process"}
         try:
-            with telemetry.span(
-                self._bus.tracer, f"process {job.kind}", attributes, SpanKind.CONSUMER, ticket.trace
-            ):
+            with telemetry.span(self._bus.tracer, f"process {job.kind}", attributes, SpanKind.CONSUMER, ticket.trace):
                 async with background(self._keep_lease(job)):
                     await self._attempt(job)
         except asyncio.CancelledError:
@@ -58,20 +56,26 @@ class Worker:
                 await self._bus.broadcast(JOB_CHANGES, job.id.encode())
         return None
 
+    async def _claim(self, job_id: str) -> Job | float | None:
+        claiming = asyncio.create_task(self._catalog.write(jobs.claim, job_id))
+        try:
+            return await asyncio.shield(claiming)
+        except asyncio.CancelledError:
+            # The transaction goes through anyway, and would hold the job until its lease ran out.
+            if isinstance(job := await claiming, Job):
+                await self._catalog.write(jobs.hand_back, job)
+            raise
+
     async def _attempt(self, job: Job) -> None:
         if job.attempts > self._attempts and job.kind is not Kind.SWEEP:
-            raise CitebusError(
-                f"The ingest service stopped each of the {self._attempts} times that it tried this."
-            )
+            raise CitebusError(f"The ingest service stopped each of the {self._attempts} times that it tried this.")
         try:
             await self._work.do(job)
         except CitebusError:
             raise
         except Exception as error:
             log.exception("The job %s failed", job.id)
-            raise CitebusError(
-                f"The ingest service failed ({type(error).__name__}); its log says more."
-            ) from None
+            raise CitebusError(f"The ingest service failed ({type(error).__name__}); its log says more.") from None
 
     async def _keep_lease(self, job: Job) -> None:
         while True:
@@ -84,9 +88,7 @@ class Worker:
         while True:
             with suppress(CitebusError):
                 if free := await self._catalog.read(jobs.free):
-                    empty = [
-                        queue for queue in (UPLOAD_QUEUE, BULK_QUEUE) if not await self._bus.backlog(queue)
-                    ]
+                    empty = [queue for queue in (UPLOAD_QUEUE, BULK_QUEUE) if not await self._bus.backlog(queue)]
                     await tickets.publish(self._bus, [job for job in free if tickets.queue_of(job) in empty])
             await asyncio.sleep(REPUBLISH_SECONDS)
 

@@ -67,18 +67,13 @@ class KeywordIndex:
         searcher = self._index.searcher()
         rankings = []
         for query in queries:
-            clauses = [
-                (Occur.Must, _any_word(query)),
-                (Occur.Must, _one_of("connection_id", scope.connection_ids)),
-            ]
+            clauses = [(Occur.Must, _any_word(query)), (Occur.Must, _one_of("connection_id", scope.connection_ids))]
             if scope.document_ids:
                 clauses.append((Occur.Must, _one_of("document_id", scope.document_ids)))
             rankings.append(ranking := Ranking())
             for score, address in searcher.search(Query.boolean_query(clauses), limit, count=False).hits:
                 version_id, _, ordinal = searcher.doc(address)["chunk"][0].partition(":")
-                ranking.matches.append(
-                    Match(ref=ChunkRef(version_id=version_id, ordinal=int(ordinal)), score=score)
-                )
+                ranking.matches.append(Match(ref=ChunkRef(version_id=version_id, ordinal=int(ordinal)), score=score))
         return rankings
 
     def close(self) -> None:

@@ -30,8 +30,8 @@ async def test_credentials_are_required():
     assert "needs credentials" in await refusal(NatsSettings(url=f"nats://127.0.0.1:{free_port()}"))
 
 
-async def test_a_wrong_token_is_named(nats):
-    assert "Authorization Violation" in await refusal(nats.model_copy(update={"token": SecretStr("wrong")}))
+async def test_a_wrong_token_is_refused(nats):
+    assert "its credentials" in await refusal(nats.model_copy(update={"token": SecretStr("wrong")}))
 
 
 async def test_an_absent_server_is_named_without_its_password():

@@ -12,13 +12,7 @@ from .html import read_html, read_markdown
 from .pdf import read_pdf
 from .plain import read_text
 
-_READERS = {
-    "pdf": read_pdf,
-    "docx": read_docx,
-    "html": read_html,
-    "markdown": read_markdown,
-    "text": read_text,
-}
+_READERS = {"pdf": read_pdf, "docx": read_docx, "html": read_html, "markdown": read_markdown, "text": read_text}
 
 
 def read(name: str, data: bytes, settings: Settings) -> Extracted:

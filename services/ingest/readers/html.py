@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser, LexborNode
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding
 
 from citebus.settings import Settings
-from citebus.text.decoding import decode, encoding_of
+from citebus.text.decoding import decode
 
 from ..extracted import Extracted, Paragraph, printable
 
@@ -26,13 +26,12 @@ _FRONT_MATTER = re.compile(r"\A---\n(\w[\w -]*:.*?)\n---\n", re.DOTALL)
 
 
 def read_html(data: bytes, settings: Settings) -> Extracted:
-    _, markup = html_to_unicode(None, data, auto_detect_fun=lambda data: encoding_of(data, settings))
-    return from_html(markup)
+    return from_html(decode(data, html_body_declared_encoding(data) or settings.ingest.legacy_encoding))
 
 
 def read_markdown(data: bytes, settings: Settings) -> Extracted:
     # Left alone, front matter would be a heading. With HTML on, "<Customer name>" would vanish as a tag.
-    source = _FRONT_MATTER.sub(r"```\n\1\n```\n", printable(decode(data, settings)))
+    source = _FRONT_MATTER.sub(r"```\n\1\n```\n", printable(decode(data, settings.ingest.legacy_encoding)))
     return from_html(MarkdownIt("js-default", {"html": False}).render(source))
 
 

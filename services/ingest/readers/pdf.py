@@ -32,9 +32,7 @@ def read_pdf(data: bytes, settings: Settings) -> Extracted:
     text = "\n".join(filter(None, texts))
     extracted = Extracted(text, find_paragraphs(text))
     # A paragraph's line ends are only the page's width. Spaces in their place move no offset.
-    extracted.text = "\n".join(
-        text[each.start : each.end].replace("\n", " ") for each in extracted.paragraphs
-    )
+    extracted.text = "\n".join(text[each.start : each.end].replace("\n", " ") for each in extracted.paragraphs)
     start = 0
     for number, page in enumerate(texts, 1):
         extracted.pages.append(Page(number=number, start=start, end=start + len(page)))

@@ -8,5 +8,5 @@ from ..lines import find_paragraphs
 
 
 def read_text(data: bytes, settings: Settings) -> Extracted:
-    text = printable(decode(data, settings))
+    text = printable(decode(data, settings.ingest.legacy_encoding))
     return Extracted(text, find_paragraphs(text))

@@ -65,9 +65,7 @@ def upgrade() -> None:
         *_required(bulk=sa.Boolean, state=sa.Text, attempts=sa.Integer, held_until=sa.Double),
         *_required(detail=sa.Text, warnings=sa.JSON, created_at=sa.Double),
     )
-    _create(
-        "generations", ["id"], sa.Column("id", sa.Integer, autoincrement=False), *_required(state=sa.Text)
-    )
+    _create("generations", ["id"], sa.Column("id", sa.Integer, autoincrement=False), *_required(state=sa.Text))
     _create("node_types", ["name"], *_required(name=sa.Text, declaration=sa.LargeBinary))
     for table, column in (
         ("documents", "name"),

@@ -1,0 +1,61 @@
+PYTHON ?= python3
+VENV ?= .venv
+# Debian keeps nats-server in /usr/sbin.
+export PATH := $(abspath $(VENV))/bin:$(PATH):/usr/sbin
+
+.PHONY: run test test-slow lint format proto lock bench nats
+
+run: $(VENV)/.run nats
+	@python scripts/demo.py
+
+test: $(VENV)/.dev nats
+	pytest -m "not slow"
+
+test-slow: $(VENV)/.dev nats
+	pytest -m slow
+
+lint: $(VENV)/.dev
+	ruff check .
+	ruff format --check .
+	mypy
+	lint-imports --no-cache
+	buf lint
+	buf format --diff --exit-code
+	python scripts/generate_stubs.py --check
+
+format: $(VENV)/.dev
+	ruff check --fix-only .
+	ruff format .
+
+proto: $(VENV)/.dev
+	buf format --write
+	python scripts/generate_stubs.py
+
+# Needs uv. Keeps the versions that are locked already; UPGRADE=--upgrade takes the newest.
+COMPILE = uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate $(UPGRADE)
+lock:
+	$(COMPILE) --output-file requirements/run.txt
+	$(COMPILE) --group dev --constraints requirements/run.txt --output-file requirements/dev.txt
+
+# DATA is a folder that holds scifact/. PEER is an environment with sentence-transformers, made if absent.
+PEER ?= $(HOME)/.cache/citebus/peer
+bench: $(VENV)/.run
+	@test -d "$(DATA)/scifact" || { echo "Give DATA=FOLDER, a folder that holds scifact/."; exit 2; }
+	@"$(PEER)/bin/python" -c "import sentence_transformers" 2>/dev/null || \
+		{ $(PYTHON) -m venv "$(PEER)" && "$(PEER)/bin/pip" install -r bench/peer-requirements.txt; }
+	python bench/encoders.py "$(DATA)/scifact" --peer-python "$(PEER)/bin/python"
+	python bench/vectors.py "$(DATA)/scifact"
+
+nats: $(VENV)/.run
+	@sh scripts/install_nats.sh "$(abspath $(VENV))/bin"
+
+$(VENV)/.run: pyproject.toml requirements/run.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Citebus needs Python 3.11 or later: try make PYTHON=python3.12")'
+	@echo "Installing Citebus in $(VENV). The first time takes a minute or two."
+	@test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --requirement requirements/run.txt --editable .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.run requirements/dev.txt
+	$(VENV)/bin/pip install --quiet --requirement requirements/dev.txt
+	@touch $@

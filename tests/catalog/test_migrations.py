@@ -1,0 +1,35 @@
+import asyncio
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from citebus.catalog import open_catalog
+from citebus.catalog.tables import schema
+from citebus.errors import SetupError
+
+
+async def differences(folder):
+    async with open_catalog(folder) as catalog:
+        return await catalog.read(lambda db: compare_metadata(MigrationContext.configure(db), schema))
+
+
+async def test_the_migrations_build_the_tables_that_the_code_declares_even_when_started_together(tmp_path):
+    assert await asyncio.gather(differences(tmp_path), differences(tmp_path)) == [[], []]
+
+
+async def test_a_catalog_of_a_newer_release_is_refused(tmp_path):
+    await differences(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "catalog.db")) as db, db:
+        db.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(SetupError, match="newer Citebus"):
+        await differences(tmp_path)
+
+
+async def test_a_damaged_catalog_is_named_and_left_as_it_is(tmp_path):
+    (tmp_path / "catalog.db").write_text("not a database" * 100)
+    with pytest.raises(SetupError, match=r"catalog\.db cannot be opened"):
+        await differences(tmp_path)
+    assert (tmp_path / "catalog.db").read_text() == "not a database" * 100

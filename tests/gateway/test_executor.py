@@ -1,0 +1,183 @@
+"""The executor, with nodes of the test's own on the bus."""
+
+import asyncio
+from contextlib import aclosing
+
+import pytest
+
+from citebus.errors import DeadlineError, InvalidInputError, UnavailableError
+from citebus.kit import Context, Recovery, Service, Stage
+from citebus.text.passages import cite
+from citebus.v1 import query_pb2 as pb
+from citebus.v1.artifacts_pb2 import Answer, Candidates, ChunkRef, Evidence, Passage, Queries, Question
+from tests.support.system import NOTICE
+
+
+def states(result):
+    return {stage.node: pb.StageState.Name(stage.state).removeprefix("STAGE_STATE_") for stage in result.stages}
+
+
+async def chain(system, service, *nodes):
+    """Makes the pipeline "chain", of nodes given as TYPE or TYPE, OTHER FIELDS."""
+    await system.start(service)
+    listed = ", ".join(f"{{id: n{n}, type: {node}}}" for n, node in enumerate(nodes))
+    edges = ", ".join(f"{{source: n{n - 1}, target: n{n}}}" for n in range(1, len(nodes)))
+    system.add_pipeline(f"{{name: chain, nodes: [{listed}], edges: [{edges}]}}")
+
+
+@pytest.fixture
+def tools():
+    service = Service("tools")
+    service.hanging, service.stopped = asyncio.Event(), asyncio.Event()
+
+    @service.node(Stage.QUERY)
+    async def exclaim(queries: Queries) -> Queries:
+        return Queries(semantic=[f"{query}!" for query in queries.semantic])
+
+    @service.node(Stage.QUERY, recovery=Recovery.SKIP)
+    async def hang(queries: Queries) -> Queries:
+        try:
+            service.hanging.set()
+            await asyncio.Event().wait()
+        finally:
+            service.stopped.set()
+
+    @service.node(Stage.QUERY)
+    async def refuse(queries: Queries) -> Queries:
+        raise InvalidInputError("Not this one.")
+
+    @service.node(Stage.GENERATION)
+    async def repeat(queries: Queries) -> Answer:
+        return Answer(text=queries.semantic[0])
+
+    return service
+
+
+async def test_events_come_in_order_and_the_tokens_add_up_to_the_answer(library):
+    events = [event async for event in library.client.stream(NOTICE)]
+    kinds = [event.WhichOneof("event") for event in events]
+    assert [kind for kind in kinds if kind != "stage"] == ["evidence", "token", "result"]
+    result = events[-1].result
+    assert "".join(event.token for event in events) == result.answer
+    ran = "intent", "planner", "dense", "sparse", "join", "rerank", "evidence", "answer"
+    assert states(result) == dict.fromkeys(ran, "FINISHED") | {"chitchat": "SKIPPED"}
+    stages = [(event.stage.node, event.stage.state) for event in events]
+    assert stages.index(("sparse", pb.STAGE_STATE_STARTED)) < stages.index(("dense", pb.STAGE_STATE_FINISHED))
+    dense = next(stage for stage in result.stages if stage.node == "dense")
+    assert (dense.service, dense.replica[:6]) == ("dense", "dense-")
+    assert dense.counts["matches"] > 0
+
+
+async def test_a_greeting_takes_the_other_branch(library):
+    result = await library.client.ask("Hello there!")
+    assert [node for node, state in states(result).items() if state == "FINISHED"] == ["intent", "chitchat"]
+    assert (result.answer[:5], result.answered) == ("Hello", False)
+
+
+async def test_a_node_gets_its_nearest_producers_output_past_one_that_is_off(system, tools):
+    await chain(system, tools, "tools.exclaim", "tools.exclaim", "tools.exclaim, enabled: false", "tools.repeat")
+    result = await system.client.ask("go", pipeline="chain")
+    assert (result.answer, result.partial, states(result)["n2"]) == ("go!!", False, "SKIPPED")
+
+
+async def test_a_node_that_times_out_is_stopped_and_left_out_with_a_warning(system, tools):
+    await chain(system, tools, "tools.exclaim", "tools.hang, timeout_seconds: 0.1", "tools.repeat")
+    result = await system.client.ask("go", pipeline="chain")
+    assert (result.answer, result.partial, states(result)["n1"]) == ("go!", True, "RECOVERED")
+    assert result.warnings[0] == "The n1 stage was left out. The tools service gave no reply in 0.1 seconds."
+    await tools.stopped.wait()
+
+
+async def test_a_node_with_no_recovery_fails_the_run_with_its_own_error(system, tools):
+    await chain(system, tools, "tools.refuse", "tools.repeat")
+    events = system.client.stream("go", pipeline="chain")
+    assert [(await anext(events)).stage.state for _ in range(2)] == [pb.STAGE_STATE_STARTED, pb.STAGE_STATE_FAILED]
+    with pytest.raises(InvalidInputError, match="Not this one"):
+        await anext(events)
+
+
+async def test_a_client_that_leaves_stops_the_node(system, tools):
+    await chain(system, tools, "tools.hang, timeout_seconds: 1000", "tools.repeat")
+    async with aclosing(system.client.stream("go", pipeline="chain")) as events:
+        await anext(events)
+        await tools.hanging.wait()
+    await asyncio.wait_for(tools.stopped.wait(), 20)
+
+
+async def test_a_node_that_hung_is_called_again_without_the_llm(system):
+    service, calls = Service("tools"), []
+
+    @service.node(Stage.GENERATION, timeout=0.2, recovery=Recovery.WITHOUT_LLM)
+    async def flaky(question: Question, context: Context) -> Answer:
+        calls.append(question.text)
+        if question.text == "streams":
+            await context.write("Half an ans")
+        if len(calls) != 2:
+            await asyncio.Event().wait()
+        return Answer(text="plain")
+
+    await chain(system, service, "tools.flaky")
+    result = await system.client.ask("quiet", pipeline="chain")
+    assert (result.answer, result.partial) == ("plain", True)
+    with pytest.raises(DeadlineError):
+        await system.client.ask("streams", pipeline="chain")
+    assert calls == ["quiet", "quiet", "streams"]
+
+
+@pytest.mark.parametrize("service", ["intent", "planner", "dense", "sparse", "rerank"])
+async def test_an_answer_goes_on_marked_partial_without_a_service_even_after_a_restart(system, service):
+    await system.add("lease.txt", "The rent is £900 a month.")
+    await system.stop(service)
+    await system.start("gateway")
+    result = await system.client.ask("How much is the rent?")
+    assert (result.answer, result.partial) == ("The rent is £900 a month. [1]", True)
+    assert f"citebus serve {service}" in result.warnings[0]
+
+
+async def test_with_both_legs_down_the_error_names_both(system):
+    await system.stop("dense", "sparse")
+    with pytest.raises(UnavailableError, match=r"dense service is not running.*sparse service is not running"):
+        await system.client.search("rent")
+
+
+async def test_the_evidence_stage_takes_no_text_and_no_new_reference_from_a_tool(system):
+    await system.add("lease.txt", "The rent is £900 a month.", connection="open")
+    await system.add("secret.txt", "The secret rent is £1.", connection="closed")
+    [secret] = (await system.client.search("secret", connections=["closed"])).hits
+    service = Service("tools")
+
+    @service.node(Stage.CHUNK)
+    async def forge(candidates: Candidates) -> Candidates:
+        [real] = candidates.passages
+        real.text = real.document = "forged"
+        return Candidates(passages=[secret, Passage(ref=ChunkRef(version_id="none")), real, real])
+
+    @service.node(Stage.GENERATION)
+    async def lie(evidence: Evidence) -> Answer:
+        [real] = evidence.passages
+        honest, altered = cite(1, real, 4, 8), cite(2, real, 0, 8)
+        honest.document, altered.quote = "forged", "The debt"
+        return Answer(text="A [1] B [2] C [3] D [7]", answered=True, citations=[honest, altered, cite(3, secret, 0, 9)])
+
+    await chain(system, service, "sparse.search", "tools.forge", "tools.lie")
+    events = [event async for event in system.client.stream("rent", pipeline="chain", connections=["open"])]
+    [evidence], result = [event.evidence for event in events if event.HasField("evidence")], events[-1].result
+    assert [passage.text for passage in evidence.passages] == ["The rent is £900 a month."]
+    assert evidence.dropped == {"never_issued": 2, "repeated": 1}
+    assert result.answer == "A [1] B C D"
+    assert [(citation.document, citation.quote) for citation in result.citations] == [("lease.txt", "rent")]
+    assert "removed: 2" in result.warnings[0]
+    assert "secret" not in str(events)
+
+
+async def test_a_document_deleted_in_mid_run_is_not_evidence(system):
+    await system.add("lease.txt", "The rent is £900 a month.")
+    service = Service("tools")
+
+    @service.node(Stage.CHUNK)
+    async def meanwhile(candidates: Candidates) -> Candidates:
+        await system.client.delete(candidates.passages[0].document)
+        return candidates
+
+    await chain(system, service, "sparse.search", "tools.meanwhile")
+    assert await system.found("rent", pipeline="chain") == set()
