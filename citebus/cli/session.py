@@ -44,8 +44,17 @@ def run(command: Coroutine[Any, Any, bool | None], *, interrupted: int = INTERRU
 
 
 async def _stoppable(command: Coroutine[Any, Any, bool | None]) -> bool | None:
-    if task := asyncio.current_task():
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    """The first signal starts an orderly stop. After it, only Ctrl-C counts, and ends the process at once."""
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+
+    def stop(received: signal.Signals) -> None:
+        if received is signal.SIGINT:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if task and not task.cancelling():
+            task.cancel()
+
+    for each in signal.SIGINT, signal.SIGTERM:
+        loop.add_signal_handler(each, stop, each)
     return await command
 
 

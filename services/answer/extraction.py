@@ -1,5 +1,6 @@
 """Answers with no LLM: the evidence's own best sentences, word for word."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -11,11 +12,13 @@ from citebus.text.words import content_terms, terms
 from citebus.v1.artifacts_pb2 import Answer, Passage, Span
 from citebus.v1.settings_pb2 import AnswerSettings
 
-# These six are in the cross-encoder's logits.
+# These seven are in the cross-encoder's logits.
 # What a passage's retrieval score, from 0 to 1, adds to each of its sentences.
 RETRIEVAL_BONUS = 3.0
 # What a sentence gains by having the question's words itself, and not only in its heading.
 WORDS_BONUS = 2.0
+# What it loses by standing in an exhibit, which is often another contract with clauses of the same kind.
+EXHIBIT_MALUS = 1.5
 # How far behind the best sentence another may be, and still be quoted.
 MARGIN = 2.0
 # Doubt when every word of the question is in the title, which the model rewards as if it were an answer.
@@ -29,6 +32,7 @@ NAME_DOUBT = 5.0
 ENOUGH_CHARACTERS = 400
 # A question that loses the words of a title still needs these to make sense.
 _GENERIC = frozenset(terms("agreement contract"))
+_EXHIBIT = re.compile(r"(?i)\b(?:exhibit|schedule|annex|appendix)\b")
 
 
 @dataclass
@@ -87,7 +91,12 @@ def _topic(question: str, passage: Passage) -> set[str]:
 def _bonus(question: str, passage: Passage, span: Span) -> float:
     topic = _topic(question, passage)
     shared = topic.intersection(terms(text_at(passage, span.start, span.end)))
-    return RETRIEVAL_BONUS * min(max(passage.score, 0), 1) + WORDS_BONUS * len(shared) / (len(topic) or 1)
+    in_exhibit = bool(_EXHIBIT.match(passage.section)) and not _EXHIBIT.search(question)
+    return (
+        RETRIEVAL_BONUS * min(max(passage.score, 0), 1)
+        + WORDS_BONUS * len(shared) / (len(topic) or 1)
+        - EXHIBIT_MALUS * in_exhibit
+    )
 
 
 def _without_title(question: str, passage: Passage) -> str:

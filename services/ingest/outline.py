@@ -12,7 +12,7 @@ from .clauses import LABEL, is_caption
 from .extracted import Extracted, Paragraph, printable
 
 # Headings that are told by their look rank below the six levels that a file can mark.
-CLAUSE_LEVEL, CAPTION_LEVEL, ITEM_LEVEL = 10, 20, 30
+ATTACHMENT_LEVEL, CLAUSE_LEVEL, CAPTION_LEVEL, ITEM_LEVEL = 9, 10, 20, 30
 _RUN_IN = re.compile(r"(.{2,100}?)\s?[.:](?:\s+|$)", re.DOTALL)
 _CONTENTS_ENTRY = re.compile(r"[^\d]\d{1,3}$")
 _KIND_OF_DOCUMENT = re.compile(r"(?i)\b(?:agreement|contract|policy|terms|licen[cs]e|lease|deed|report|handbook)\b")
@@ -38,6 +38,11 @@ class _Opening:
     # The 14 of clause 14.2.
     article: str = ""
 
+    def continues(self, article: str) -> bool:
+        if self.level > CLAUSE_LEVEL and self.article == article != "":
+            return True
+        return self.level >= CLAUSE_LEVEL and article.isdecimal() and self.article == str(int(article) + 1)
+
     def holds(self, inner: "_Opening") -> bool:
         numbered = self.level >= CLAUSE_LEVEL and self.article.isdecimal() and inner.article.isdecimal()
         return self.level < inner.level and not (numbered and self.article != inner.article)
@@ -55,13 +60,13 @@ def blocks(extracted: Extracted, own_title: str) -> Iterator[Block]:
                 # A party's name or a line of an address, which an answer may quote.
                 opening = replace(opening, heading="", body=paragraph.start)
         if opening:
-            if opening.level > CLAUSE_LEVEL and opening.article == last_clause[0] != "":
-                # The article goes on, so what looked like a heading since its last clause was none.
+            if opening.continues(last_clause[0]):
+                # The numbering goes on, so what looked like a heading since its last clause was none.
                 above = last_clause[1]
             above = [outer for outer in above if outer.holds(opening)]
             if opening.heading and opening.heading != own_title:
                 above.append(opening)
-            if opening.article or opening.level < CLAUSE_LEVEL:
+            if opening.article or opening.level < ATTACHMENT_LEVEL:
                 last_clause = opening.article, above
         body = opening.body if opening else paragraph.start
         yield Block(paragraph.start, body, paragraph.end, tuple(outer.heading for outer in above))
@@ -83,6 +88,9 @@ def _opening(text: str, paragraph: Paragraph, marked_up: bool) -> _Opening | Non
             return None
         return opens(CLAUSE_LEVEL if content.isupper() else CAPTION_LEVEL, content.rstrip(":"), len(content))
     level = ITEM_LEVEL if label["item"] else CLAUSE_LEVEL + number.count(".")
+    # An exhibit may be a contract of its own. Near the start, the word is only a cover line or a list entry.
+    if label["attachment"] and paragraph.start > len(text) / 4:
+        level = ATTACHMENT_LEVEL
     rest = content[label.end() :]
     if not label["item"] and is_caption(rest) and _CONTENTS_ENTRY.search(rest):
         return opens(level, "", len(content))

@@ -10,7 +10,7 @@ from tests.support.system import NOTICE
         (NOTICE, "harbourline-services-agreement.md", "ninety (90) days"),
         ("What law governs the Quillfeather NDA?", "quillfeather-nda.txt", "Delaware"),
         ("What law governs the Harbourline agreement?", "harbourline-services-agreement.md", "England and Wales"),
-        ("What does the Harbourline agreement say about insurance?", "harbourline-services-agreement.md", "£2,000,000"),
+        ("What insurance must Harbourline hold?", "harbourline-services-agreement.md", "£2,000,000"),
         ("How long are CCTV recordings kept?", "data-retention-policy.html", "thirty days"),
         ("hi, what is the notice period?", "harbourline-services-agreement.md", "ninety (90) days"),
     ],

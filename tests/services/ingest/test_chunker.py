@@ -101,3 +101,16 @@ def test_a_chunk_knows_each_page_that_it_touches():
 )
 def test_the_title_has_the_words_that_people_call_a_document_by(name, text, title):
     assert CHUNKER.chunk(name, extract(name, text))[0] == title
+
+
+def test_the_clauses_of_an_exhibit_are_shown_to_be_in_it():
+    assert sections(
+        "Exhibit 10.2\n1. Law. It is Scots.\n2. Form. It is set out in the following place.\nExhibit A\n"
+        "3. End. That is all.\nEXHIBIT A\n1. Law. It is French."
+    ) == {
+        "Scots.": "1. Law",
+        "place.": "2. Form",
+        "all.": "3. End",
+        "French.": "EXHIBIT A > 1. Law",
+        "10.2": "",
+    }
