@@ -17,6 +17,8 @@ ROLL_CALL_SECONDS = 0.5
 class Registry:
     def __init__(self, bus: Bus, catalog: Catalog) -> None:
         self.types: dict[str, NodeType] = {}
+        # When each service last spoke, even if too late for its roll call.
+        self.last_heard: dict[str, float] = {}
         self._bus = bus
         self._catalog = catalog
         self._heard: dict[tuple[str, str], float] = {}
@@ -47,7 +49,7 @@ class Registry:
         if announcement.leaving:
             self._heard.pop(who, None)
             return
-        self._heard[who] = time.monotonic()
+        self._heard[who] = self.last_heard[announcement.service] = time.monotonic()
         if changed := [kind for kind in announcement.node_types if self.types.get(kind.name) != kind]:
             self.types |= {kind.name: kind for kind in changed}
             await self._catalog.write(node_types.save, changed)

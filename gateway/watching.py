@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from citebus.catalog import Catalog, jobs
 from citebus.errors import NotFoundError, UnavailableError
+from citebus.system.services import INGEST
 from citebus.v1.documents_pb2 import STATE_FAILED, STATE_READY, Job
 from citebus.v1.node_pb2 import Scope
 
@@ -32,22 +33,24 @@ class JobWatch:
     async def follow(self, job_id: str, scope: Scope, send: Callable[[Job], Awaitable[None]]) -> None:
         changed = asyncio.Event()
         self._watchers[changed] = job_id
-        sent, worker_seen, absent = None, time.monotonic(), False
+        sent, worker_seen, silent = None, time.monotonic(), False
         try:
             while job := await self._catalog.read(jobs.describe, job_id, scope):
                 if job.state in (STATE_READY, STATE_FAILED):
                     return await send(job)
-                if absent and time.monotonic() > worker_seen + PATIENCE_SECONDS:
+                if silent and time.monotonic() > worker_seen + PATIENCE_SECONDS:
                     raise UnavailableError(
                         f"{NO_INGEST} The job is stored, and will run when you start `citebus serve ingest`."
                     )
-                job.detail = f"Waiting: {NO_INGEST}" if absent else job.detail
+                job.detail = f"Waiting: {NO_INGEST}" if silent else job.detail
                 if job != sent:
                     await send(sent := job)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(changed.wait(), POLL_SECONDS)
-                absent = not changed.is_set() and "ingest" not in await self._registry.roll_call()
-                worker_seen = worker_seen if absent else time.monotonic()
+                if not changed.is_set():
+                    await self._registry.roll_call()
+                heard = time.monotonic() if changed.is_set() else self._registry.last_heard.get(INGEST, 0)
+                silent, worker_seen = heard <= worker_seen, max(heard, worker_seen)
                 changed.clear()
             raise NotFoundError("There is no such job.")
         finally:

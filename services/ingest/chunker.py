@@ -23,6 +23,7 @@ SPECIAL_TOKENS = 2
 LONGEST_CHUNK_CHARACTERS = 2000
 # Where to cut a sentence that is too long, best first.
 _CUTS = [re.compile(pattern) for pattern in (r"[;:]\s|\n", r",\s", r"\s")]
+_WORD = re.compile(r"\S+")
 _READABLE = re.compile(r"[^\W_]")
 
 
@@ -43,6 +44,9 @@ class Chunker:
 
     def chunk(self, name: str, extracted: Extracted) -> tuple[str, list[Passage]]:
         """The title to index the document under, and its chunks."""
+        # A word is a token at least, so this refuses a huge document without the work of chunking it.
+        if next(islice(_WORD.finditer(extracted.text), self._limit * self._target, None), None):
+            raise past_limit("The document", self._limit, "chunks", "chunks")
         own_title = find_own_title(extracted)
         title = self._clip(full_title(name, own_title, extracted.text), self._window // 5)
         chunks = list(islice(self._chunks(extracted, title, own_title), self._limit + 1))
