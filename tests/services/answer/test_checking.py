@@ -25,7 +25,8 @@ def check(*pieces):
     [
         ("Rent is £1900 a month [1].", "Rent is £1900 a month. [1]", [RENT]),
         (
-            "No pets allowed. [2] Rent is £1,900. [1]", "No pets allowed. [1] Rent is £1,900. [2]",
+            "No pets allowed. [2] Rent is £1,900. [1]",
+            "No pets allowed. [1] Rent is £1,900. [2]",
             [PETS, RENT],
         ),
         ("The deposit is returned in 30 days [7].", "The deposit is returned in 30 days. [1]", [DEPOSIT]),
@@ -33,7 +34,8 @@ def check(*pieces):
         ("The rent is £1,900.", "The rent is £1,900. [1]", [RENT]),
         ("The rent is £500 a month [1].", "The rent is £500 a month. [unsupported]", []),
         (
-            "The deposit is returned in sixty days [1].", "The deposit is returned in sixty days. [unsupported]",
+            "The deposit is returned in sixty days [1].",
+            "The deposit is returned in sixty days. [unsupported]",
             [],
         ),
         ("The deposit is not returned [1].", "The deposit is not returned. [unsupported]", []),
