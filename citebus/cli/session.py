@@ -1,6 +1,7 @@
 """Runs a command: finds or starts the system, and turns every failure into a sentence."""
 
 import asyncio
+import io
 import logging
 import os
 import signal
@@ -24,6 +25,8 @@ INTERRUPTED = 130
 def run(command: Coroutine[Any, Any, bool | None], *, interrupted: int = INTERRUPTED) -> None:
     """Exits with 1 when the command raises or returns False."""
     logging.basicConfig(format="%(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A document may have letters that the terminal lacks.
     # It logs each retry of a download that is reported anyway.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from citebus.v1.artifacts_pb2 import Page
 
 # Control characters would reach terminals and spreadsheets, and PostgreSQL refuses NUL.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff]")
+_UNPRINTABLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff]")
 _LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 
 

@@ -39,6 +39,12 @@ async def test_ask_prints_the_answer_its_source_and_the_waterfall(library):
     assert bars == ["intent", "planner", "dense", "sparse", "join", "rerank", "evidence", "answer"]
 
 
+async def test_a_terminal_that_lacks_a_letter_still_gets_the_answer(library):
+    env = {"CITEBUS_ADDRESS": library.address, "CITEBUS_API_KEY": library.key, "PYTHONIOENCODING": "latin-1"}
+    result = await citebus("ask", NOTICE, "--trace", env=env)
+    assert (result.code, "ninety" in result.out) == (0, True)
+
+
 async def test_json_has_every_field_even_when_empty_and_a_bad_line_of_a_batch_fails_alone(library, tmp_path):
     batch = tmp_path / "questions.txt"
     batch.write_text(f"{NOTICE}\r\n\r\n???\r\nWho won the World Cup?\r\n", encoding="utf-16")

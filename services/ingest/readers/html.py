@@ -30,8 +30,10 @@ def read_html(data: bytes, settings: Settings) -> Extracted:
 
 
 def read_markdown(data: bytes, settings: Settings) -> Extracted:
+    # Text copied from a web page has no-break spaces, after which a "#" would be no heading.
+    source = printable(decode(data, settings.ingest.legacy_encoding)).replace("\xa0", " ")
     # Left alone, front matter would be a heading. With HTML on, "<Customer name>" would vanish as a tag.
-    source = _FRONT_MATTER.sub(r"```\n\1\n```\n", printable(decode(data, settings.ingest.legacy_encoding)))
+    source = _FRONT_MATTER.sub(r"```\n\1\n```\n", source)
     return from_html(MarkdownIt("js-default", {"html": False}).render(source))
 
 

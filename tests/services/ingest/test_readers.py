@@ -51,6 +51,11 @@ def test_markdown_keeps_placeholders_and_front_matter_is_no_heading():
     assert (chunk.section, chunk.text) == ("", "owner: Legal\n\nDear <Customer name>, pay now.")
 
 
+def test_markdown_that_was_copied_from_a_page_or_a_terminal_keeps_its_headings():
+    [chunk] = chunks("a.md", "#\xa0Lease\n\n\x1b[32m##\xa0Rent\x1b[0m\n\nPay\x00 now.")
+    assert (chunk.section, chunk.text) == ("Rent", "Lease\n\nRent\n\nPay now.")
+
+
 def test_word_gives_headings_tables_and_tracked_changes_as_accepted():
     def build(document):
         document.add_heading("Lease", 0)
