@@ -20,6 +20,7 @@ lint: $(VENV)/.dev
 	mypy
 	lint-imports --no-cache
 	buf lint
+	buf breaking --against proto/released.binpb
 	buf format --diff --exit-code
 	python scripts/generate_stubs.py --check
 
