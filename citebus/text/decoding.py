@@ -4,7 +4,8 @@ import chardet
 
 from citebus.errors import InvalidInputError
 
-_UNICODE = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
+# UTF-16 counts only with its byte-order mark: without that rule, one stray NUL can turn a text into Chinese.
+_UNICODE = "utf-8", "utf-8-sig", "utf-16", "utf-32"
 
 
 def decode(data: bytes, legacy_encoding: str) -> str:
@@ -13,7 +14,7 @@ def decode(data: bytes, legacy_encoding: str) -> str:
     try:
         found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=choices, no_match_encoding=choices[-1])
         if not found["encoding"]:
-            raise InvalidInputError("The file holds binary data, not text.")
+            raise InvalidInputError("The file holds binary data. If it is meant to be text, save it as UTF-8.")
         return data.decode(found["encoding"])
     except ValueError:
         raise InvalidInputError(f"The file is not valid Unicode or {legacy_encoding}. Save it as UTF-8.") from None

@@ -16,7 +16,8 @@ from citebus.text.sentences import sentence_spans, trim
 from citebus.v1.artifacts_pb2 import Passage, Span
 
 from .extracted import Extracted
-from .outline import Block, blocks, find_own_title, full_title
+from .outline import Block, blocks
+from .titles import find_own_title, full_title
 
 SPECIAL_TOKENS = 2
 # A tokenizer makes one token of an endless word, so tokens alone would not bound a chunk.

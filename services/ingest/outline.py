@@ -1,23 +1,16 @@
-"""A document's title, and the headings that each of its paragraphs stands under."""
+"""The headings that each paragraph of a document stands under."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
-from urllib.parse import unquote
-
-from citebus.text.words import terms
 
 from .clauses import LABEL, is_caption
-from .extracted import Extracted, Paragraph, printable
+from .extracted import Extracted, Paragraph
 
 # Headings that are told by their look rank below the six levels that a file can mark.
 ATTACHMENT_LEVEL, CLAUSE_LEVEL, CAPTION_LEVEL, ITEM_LEVEL = 9, 10, 20, 30
 _RUN_IN = re.compile(r"(.{2,100}?)\s?[.:](?:\s+|$)", re.DOTALL)
 _CONTENTS_ENTRY = re.compile(r"[^\d]\d{1,3}$")
-_KIND_OF_DOCUMENT = re.compile(r"(?i)\b(?:agreement|contract|policy|terms|licen[cs]e|lease|deed|report|handbook)\b")
-TITLE_PARAGRAPHS = 15
-OPENING_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,34 +105,3 @@ def _is_short_phrase(text: str) -> bool:
     return bool(re.fullmatch(r"[A-Z][a-z-]+(?:,? [A-Za-z-]+){0,3}", text)) and not re.search(
         r"^(?:The|This|Each|We|You)\b|\b(?:is|are|shall|will|may|must)\b", text
     )
-
-
-def find_own_title(extracted: Extracted) -> str:
-    if extracted.title:
-        return extracted.title
-    opening = [(" ".join(extracted.text[p.start : p.end].split()), p) for p in extracted.paragraphs[:TITLE_PARAGRAPHS]]
-    if opening[0][1].heading_level:
-        return opening[0][0]
-    captions = [text for text, _ in opening if is_caption(text) and not LABEL.match(text)]
-    named = next(filter(_KIND_OF_DOCUMENT.search, captions), "")
-    return named or (captions[0] if captions and captions[0] == opening[0][0] and len(opening) > 1 else "")
-
-
-def full_title(name: str, own_title: str, text: str) -> str:
-    """The words of the file's name, which people call it by, and then its own title if that adds any."""
-    stem = str(PurePosixPath(unquote(name)).with_suffix(""))
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_/]+|(?<=\D)-|-(?=\D)", " ", printable(stem))
-    known = set(re.findall(r"[A-Z]{4,}", text[:OPENING_CHARACTERS].upper()))
-    words = " ".join(re.sub(r"[A-Z]{7,}", lambda run: _unglue(run[0], known), spaced).split())
-    if set(terms(words)) <= set(terms(own_title)):
-        return own_title
-    return words if set(terms(own_title)) <= set(terms(words)) else f"{words}: {own_title}"
-
-
-def _unglue(run: str, known: set[str]) -> str:
-    """Filing systems write ACMEWIDGETSINC. The document's own opening shows where the words part."""
-    if run not in known:
-        for length in range(len(run) - 3, 3, -1):
-            if run[:length] in known:
-                return f"{run[:length]} {_unglue(run[length:], known)}"
-    return run

@@ -11,7 +11,7 @@ PRICE = "The café’s fee is £500 – or 580 €.\nSeñor Müller agrees."
 SCAN = Image.new("L", (50, 50))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
     assert extract("A.TXT", PRICE.replace("\n", line_end).encode(encoding)).text == PRICE
