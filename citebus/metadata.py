@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from citebus.v1.documents_pb2 import MetadataValue
+from citebus.v1.filter_pb2 import MetadataValue
 
 Value = str | int | float | bool
 

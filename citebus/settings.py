@@ -96,6 +96,9 @@ class Limits(Section):
     metadata_bytes: PositiveInt = 8_192
     question_characters: PositiveInt = 8_000
     top_k: PositiveInt = 100
+    filter_bytes: PositiveInt = 8_192
+    # Each level can be two messages deep, and protobuf parses no deeper than a hundred.
+    filter_levels: Annotated[int, Field(ge=1, le=32)] = 32
     pipeline_nodes: PositiveInt = 200
     pipeline_edges: PositiveInt = 1_000
 

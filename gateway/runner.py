@@ -21,6 +21,7 @@ from citebus.v1.settings_pb2 import EvidenceSettings
 from . import pipelines
 from .compiler import EVIDENCE, UnknownNodeTypeError, compile_pipeline, for_search
 from .executor import Execution, Observer
+from .filter_parser import parse_filter
 from .ledger import Ledger
 from .plan import Plan, Step
 from .registry import Registry
@@ -46,6 +47,8 @@ class Runner:
         plan = await self._plan(options)
         plan = for_search(plan) if search else plan
         run = await self._catalog.read(self._begin, scope, options)
+        if options.filter.strip():
+            run.scope.filter.CopyFrom(parse_filter(options.filter, self._host.settings.limits))
         top_k = EvidenceSettings.FromString(plan[EVIDENCE].settings.value).top_k if EVIDENCE in plan else 0
         ledger = Ledger(self._catalog, run.scope, top_k)
         execution = Execution(plan, partial(self._invoke, run, ledger), observer, self._host.bus.tracer)

@@ -20,7 +20,14 @@ class Kind(StrEnum):
     INGEST = "ingest"
     # Takes a version that is no longer wanted out of the indexes.
     SWEEP = "sweep"
+    # Gives the indexes a document's new metadata.
+    RELABEL = "relabel"
     REINDEX = "reindex"
+
+    @property
+    def can_fail(self) -> bool:
+        """The catalog has changed already when the others are queued, so the indexes have to follow."""
+        return self in (Kind.INGEST, Kind.REINDEX)
 
 
 class State(StrEnum):

@@ -11,6 +11,7 @@ from citebus.catalog import scopes
 from citebus.catalog.jobs import State, public_state
 from citebus.catalog.tables import chunks, connections, documents, jobs, texts, versions
 from citebus.errors import InvalidInputError, NotFoundError
+from citebus.filters import matches
 from citebus.text.passages import page_at
 from citebus.v1.artifacts_pb2 import ChunkRef, Page, Passage, Span
 from citebus.v1.documents_pb2 import Document
@@ -32,7 +33,7 @@ _DOCUMENTS = (
     .order_by(connections.c.name, documents.c.name)
 )
 _PASSAGES = (
-    select(chunks, versions.c.title, documents.c.id, documents.c.name, connections.c.name.label("connection"))
+    select(chunks, versions.c.title, *documents.c["id", "name", "metadata"], connections.c.name.label("connection"))
     .join_from(chunks, versions)
     .join(documents, _current & (documents.c.id == versions.c.document_id))
     .join(connections)
@@ -49,7 +50,13 @@ def passages(db: Connection, scope: Scope, keys: Iterable[ChunkKey]) -> dict[Chu
     # SQLite has no index for a list of pairs, so this asks for a few rows more and sorts them out.
     near = chunks.c.version_id.in_({v for v, _ in wanted}), chunks.c.ordinal.in_({o for _, o in wanted})
     rows = db.execute(_PASSAGES.where(scopes.within(scope), *near))
-    return {key: _passage(row) for row in rows if (key := (row.version_id, row.ordinal)) in wanted}
+    return {
+        key: _passage(row) for row in rows if (key := (row.version_id, row.ordinal)) in wanted and _passes(scope, row)
+    }
+
+
+def _passes(scope: Scope, document: Row[Any]) -> bool:
+    return not scope.HasField("filter") or matches(scope.filter, metadata.pack(document.metadata))
 
 
 def _passage(row: Row[Any]) -> Passage:
@@ -109,9 +116,11 @@ def _document(row: Row[Any]) -> Document:
 
 
 def read_text(db: Connection, scope: Scope, document_id: str) -> RunDocument:
-    query = select(documents.c.name, texts).join(texts, texts.c.version_id == documents.c.current_version_id)
+    query = select(documents.c.name, documents.c.metadata, texts).join(
+        texts, texts.c.version_id == documents.c.current_version_id
+    )
     row = db.execute(query.where(scopes.within(scope), documents.c.id == document_id)).first()
-    if row is None:
+    if row is None or not _passes(scope, row):
         raise NotFoundError("There is no such document.")
     return RunDocument(name=row.name, version_id=row.version_id, text=row.text, pages=_pages(row.pages))
 

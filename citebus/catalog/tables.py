@@ -43,6 +43,7 @@ documents = Table(
     Column("connection_id", Text, ForeignKey("connections.id"), nullable=False),
     Column("name", Text, nullable=False, index=True),
     Column("metadata", JSON, nullable=False),
+    Column("metadata_revision", Integer, nullable=False),
     Column("origin", Text, nullable=False),
     # What searches use, and the newest upload, which takes its place when it is ready.
     Column("current_version_id", Text),
@@ -91,7 +92,7 @@ jobs = Table(
     schema,
     Column("id", Text, primary_key=True),
     Column("kind", Text, nullable=False),
-    # The version to ingest or sweep, or the generation to build.
+    # The version to ingest or sweep, the document to relabel, or the generation to build.
     Column("subject", Text, nullable=False),
     Column("connection_id", Text),
     Column("bulk", Boolean, nullable=False),

@@ -11,33 +11,40 @@ from citebus.catalog.originals import Incoming, Originals
 from citebus.catalog.tables import connections, documents, new_id
 from citebus.v1 import documents_pb2 as pb
 
+# A receipt, and the jobs to publish.
+Outcome = tuple[pb.Receipt | None, list[jobs.Job]]
 
-def match(db: Connection, header: pb.UploadHeader) -> pb.Receipt | None:
-    """Settles an upload whose bytes are stored already and have not failed. None when they are needed."""
+
+def match(db: Connection, header: pb.UploadHeader) -> Outcome:
+    """Settles an upload whose bytes are stored already and have not failed. No receipt when they are needed."""
     stored = _find(db, header)
     if stored is None or stored.sha256 != header.sha256 or stored.state == jobs.State.FAILED:
-        return None
-    change = pb.CHANGE_METADATA if _relabel(db, stored, header) else pb.CHANGE_NONE
-    if stored.state == jobs.State.READY:
-        return pb.Receipt(document_id=stored.id, change=change)
-    return pb.Receipt(document_id=stored.id, change=_change_to(stored), job_id=stored.job_id)
+        return None, []
+    relabels = _relabel(db, stored, header)
+    if stored.state != jobs.State.READY:
+        return pb.Receipt(document_id=stored.id, change=_change_to(stored), job_id=stored.job_id), relabels
+    if relabels:
+        return pb.Receipt(document_id=stored.id, change=pb.CHANGE_METADATA, job_id=relabels[0].id), relabels
+    return pb.Receipt(document_id=stored.id, change=pb.CHANGE_NONE), []
 
 
-def accept(
-    db: Connection, originals: Originals, header: pb.UploadHeader, incoming: Incoming
-) -> tuple[pb.Receipt, list[jobs.Job]]:
-    """Also gives the jobs to publish."""
-    if receipt := match(db, header):
-        return receipt, []
+def accept(db: Connection, originals: Originals, header: pb.UploadHeader, incoming: Incoming) -> Outcome:
+    if (matched := match(db, header))[0]:
+        return matched
     stored = _find(db, header)
     connection_id = _connection_id(db, header.connection)
     document_id, version_id = stored.id if stored else new_id(), new_id()
     newest = {"latest_version_id": version_id, "updated_at": time.time()}
+    relabels = _relabel(db, stored, header) if stored else []
     if stored:
-        _relabel(db, stored, header)
         db.execute(update(documents).where(documents.c.id == document_id).values(newest))
     else:
-        labels = {"name": header.name, "metadata": metadata.unpack(header.metadata), "origin": header.origin}
+        labels = {
+            "name": header.name,
+            "origin": header.origin,
+            "metadata": metadata.unpack(header.metadata),
+            "metadata_revision": 1 if header.metadata else 0,
+        }
         db.execute(insert(documents).values(id=document_id, connection_id=connection_id, **labels, **newest))
     job = jobs.add(db, jobs.Kind.INGEST, version_id, bulk=header.bulk, connection_id=connection_id)
     facts = {"document_id": document_id, "job_id": job.id, "sha256": incoming.sha256, "size": incoming.size}
@@ -45,7 +52,7 @@ def accept(
     kept = [version_id, stored.current_version_id] if stored else [version_id]
     sweeps = versions.erase_others(db, document_id, kept, "A newer upload replaced it before it was ready.")
     originals.keep(incoming)
-    return pb.Receipt(document_id=document_id, change=_change_to(stored), job_id=job.id), [job, *sweeps]
+    return pb.Receipt(document_id=document_id, change=_change_to(stored), job_id=job.id), [job, *sweeps, *relabels]
 
 
 def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
@@ -70,15 +77,17 @@ def _change_to(stored: Row[Any] | None) -> "pb.Change.ValueType":
     return pb.CHANGE_REPLACED if stored and stored.current_version_id else pb.CHANGE_ADDED
 
 
-def _relabel(db: Connection, stored: Row[Any], header: pb.UploadHeader) -> bool:
-    """Says whether the metadata changed."""
+def _relabel(db: Connection, stored: Row[Any], header: pb.UploadHeader) -> list[jobs.Job]:
+    """Gives the job that tells the indexes, if the metadata changed."""
+    change = update(documents).where(documents.c.id == stored.id)
+    if header.origin not in ("", stored.origin):
+        db.execute(change.values(origin=header.origin))
     merged = stored.metadata | metadata.unpack(header.metadata)
     # Compared as messages, because Python holds that True equals 1.
-    changed = metadata.pack(merged) != metadata.pack(stored.metadata)
-    origin = header.origin or stored.origin
-    if changed or origin != stored.origin:
-        db.execute(update(documents).where(documents.c.id == stored.id).values(metadata=merged, origin=origin))
-    return changed
+    if metadata.pack(merged) == metadata.pack(stored.metadata):
+        return []
+    db.execute(change.values(metadata=merged, metadata_revision=stored.metadata_revision + 1))
+    return [jobs.add(db, jobs.Kind.RELABEL, stored.id, bulk=header.bulk, connection_id=stored.connection_id)]
 
 
 def _connection_id(db: Connection, name: str) -> str:

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, insert, select, update
 
+from citebus import metadata
 from citebus.catalog import generations, jobs
 from citebus.catalog.originals import Originals
 from citebus.catalog.tables import chunks, documents, texts, versions
 from citebus.v1.artifacts_pb2 import Page, Passage
-from citebus.v1.endpoints_pb2 import IndexEntry, IndexWrite
+from citebus.v1.endpoints_pb2 import IndexEntry, IndexLabels, IndexRelabel, IndexWrite
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _stored(pages: Sequence[Page]) -> list[list[int]]:
 
 def index_write(db: Connection, version_id: str, first: int, limit: int) -> IndexWrite | None:
     """The next chunks to index. None when the version has been erased."""
-    owners = select(documents.c.id, documents.c.connection_id, versions.c.title).join_from(versions, documents)
+    owners = select(documents, versions.c.title).join_from(versions, documents)
     owner = db.execute(owners.where(versions.c.id == version_id)).first()
     if owner is None:
         return None
@@ -70,8 +72,19 @@ def index_write(db: Connection, version_id: str, first: int, limit: int) -> Inde
         document_id=owner.id,
         version_id=version_id,
         title=owner.title,
+        labels=_labels(owner),
         entries=[IndexEntry(ordinal=row.ordinal, section=row.section, text=row.text) for row in rows],
     )
+
+
+def relabels(db: Connection, document_id: str) -> list[IndexRelabel]:
+    query = select(versions.c.id, *documents.c["metadata", "metadata_revision"]).join_from(versions, documents)
+    rows = db.execute(query.where(documents.c.id == document_id))
+    return [IndexRelabel(version_id=row.id, labels=_labels(row)) for row in rows]
+
+
+def _labels(document: Row[Any]) -> IndexLabels:
+    return IndexLabels(metadata=metadata.pack(document.metadata), revision=document.metadata_revision)
 
 
 def make_current(db: Connection, job: jobs.Job, indexed: set[int]) -> list[jobs.Job] | None:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
         click.option("--top-k", type=click.IntRange(min=1), help="How many passages to keep.  [default: 5]"),
+        click.option("--filter", default="", help='A condition on metadata, such as "year >= 2020".'),
         click.option("--pipeline", default="", help="The pipeline to run.  [default: balanced]"),
         click.option("--connection", "connections", multiple=True, help="Search only this connection. Repeatable."),
         click.option("--document", "documents", multiple=True, help="Search only this document. Repeatable."),

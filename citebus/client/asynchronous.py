@@ -27,6 +27,8 @@ class Options(TypedDict, total=False):
     # Names that narrow the search.
     connections: Sequence[str]
     documents: Sequence[str]
+    # A condition on metadata, such as "year >= 2020".
+    filter: str
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from typing import Generic, Protocol, Self, TypeVar
 
 from citebus.datafiles import locked, private_folder
 from citebus.errors import SetupError
-from citebus.v1.endpoints_pb2 import IndexGeneration, IndexRemoval
+from citebus.kit.labels import Labels
+from citebus.v1.endpoints_pb2 import IndexGeneration, IndexRelabel, IndexRemoval
 
 # An index is asked for this many more than are needed, to cover entries that wait to be swept.
 SPARE_MATCHES = 10
@@ -17,6 +18,8 @@ SPARE_MATCHES = 10
 
 class Index(Protocol):
     """Its methods block, and may be called from several threads."""
+
+    labels: Labels
 
     def remove(self, version_id: str) -> None: ...
 
@@ -73,6 +76,12 @@ class Generations(Generic[Kind]):
         async with self._changing:
             for index in self._open.values():
                 await asyncio.to_thread(index.remove, request.version_id)
+                await asyncio.to_thread(index.labels.remove, request.version_id)
+
+    async def relabel(self, request: IndexRelabel) -> None:
+        async with self._changing:
+            for index in self._open.values():
+                await asyncio.to_thread(index.labels.put, request.version_id, request.labels)
 
     async def switch(self, request: IndexGeneration) -> None:
         async with self._changing:

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from citebus.v1 import artifacts_pb2 as _artifacts_pb2
+from citebus.v1 import filter_pb2 as _filter_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -64,33 +65,6 @@ CHANGE_REPLACED: Change.ValueType  # 4
 Global___Change: _TypeAlias = Change  # noqa: Y015
 
 @_typing.final
-class MetadataValue(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    TEXT_FIELD_NUMBER: _builtins.int
-    NUMBER_FIELD_NUMBER: _builtins.int
-    FLAG_FIELD_NUMBER: _builtins.int
-    text: _builtins.str
-    number: _builtins.float
-    flag: _builtins.bool
-    def __init__(
-        self,
-        *,
-        text: _builtins.str = ...,
-        number: _builtins.float = ...,
-        flag: _builtins.bool = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["flag", b"flag", "kind", b"kind", "number", b"number", "text", b"text"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["flag", b"flag", "kind", b"kind", "number", b"number", "text", b"text"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["text", "number", "flag"]  # noqa: Y015
-    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
-
-Global___MetadataValue: _TypeAlias = MetadataValue  # noqa: Y015
-
-@_typing.final
 class Document(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -102,12 +76,12 @@ class Document(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.str
         @_builtins.property
-        def value(self) -> Global___MetadataValue: ...
+        def value(self) -> _filter_pb2.MetadataValue: ...
         def __init__(
             self,
             *,
             key: _builtins.str = ...,
-            value: Global___MetadataValue | None = ...,
+            value: _filter_pb2.MetadataValue | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -144,7 +118,7 @@ class Document(_message.Message):
     chunk_count: _builtins.int
     origin: _builtins.str
     @_builtins.property
-    def metadata(self) -> _containers.MessageMap[_builtins.str, Global___MetadataValue]: ...
+    def metadata(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]: ...
     @_builtins.property
     def updated_at(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -161,7 +135,7 @@ class Document(_message.Message):
         size: _builtins.int = ...,
         page_count: _builtins.int = ...,
         chunk_count: _builtins.int = ...,
-        metadata: _abc.Mapping[_builtins.str, Global___MetadataValue] | None = ...,
+        metadata: _abc.Mapping[_builtins.str, _filter_pb2.MetadataValue] | None = ...,
         origin: _builtins.str = ...,
         updated_at: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
@@ -220,12 +194,12 @@ class UploadHeader(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.str
         @_builtins.property
-        def value(self) -> Global___MetadataValue: ...
+        def value(self) -> _filter_pb2.MetadataValue: ...
         def __init__(
             self,
             *,
             key: _builtins.str = ...,
-            value: Global___MetadataValue | None = ...,
+            value: _filter_pb2.MetadataValue | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -252,7 +226,7 @@ class UploadHeader(_message.Message):
     """Needed for an offer. An upload is checked against them when they are given."""
     sha256: _builtins.str
     @_builtins.property
-    def metadata(self) -> _containers.MessageMap[_builtins.str, Global___MetadataValue]:
+    def metadata(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]:
         """Added to the document's metadata."""
 
     def __init__(
@@ -260,7 +234,7 @@ class UploadHeader(_message.Message):
         *,
         name: _builtins.str = ...,
         connection: _builtins.str = ...,
-        metadata: _abc.Mapping[_builtins.str, Global___MetadataValue] | None = ...,
+        metadata: _abc.Mapping[_builtins.str, _filter_pb2.MetadataValue] | None = ...,
         origin: _builtins.str = ...,
         bulk: _builtins.bool = ...,
         size: _builtins.int | None = ...,

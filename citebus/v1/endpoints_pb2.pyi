@@ -4,6 +4,7 @@ isort:skip_file
 What services ask of each other outside a pipeline's graph."""
 
 from citebus.v1 import artifacts_pb2 as _artifacts_pb2
+from citebus.v1 import filter_pb2 as _filter_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -111,6 +112,76 @@ class IndexEntry(_message.Message):
 Global___IndexEntry: _TypeAlias = IndexEntry  # noqa: Y015
 
 @_typing.final
+class IndexLabels(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _filter_pb2.MetadataValue: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _filter_pb2.MetadataValue | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    METADATA_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    revision: _builtins.int
+    """Rises with each change of the document's metadata, and is 0 while it has none. An index keeps the highest."""
+    @_builtins.property
+    def metadata(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]: ...
+    def __init__(
+        self,
+        *,
+        metadata: _abc.Mapping[_builtins.str, _filter_pb2.MetadataValue] | None = ...,
+        revision: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IndexLabels: _TypeAlias = IndexLabels  # noqa: Y015
+
+@_typing.final
+class IndexRelabel(_message.Message):
+    """Gives a version new metadata in every generation, with nothing embedded again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_ID_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    version_id: _builtins.str
+    @_builtins.property
+    def labels(self) -> Global___IndexLabels: ...
+    def __init__(
+        self,
+        *,
+        version_id: _builtins.str = ...,
+        labels: Global___IndexLabels | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "version_id", b"version_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IndexRelabel: _TypeAlias = IndexRelabel  # noqa: Y015
+
+@_typing.final
 class IndexWrite(_message.Message):
     """Adds chunks of one version. Writing a chunk again replaces it."""
 
@@ -123,6 +194,7 @@ class IndexWrite(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     ENTRIES_FIELD_NUMBER: _builtins.int
     PRIORITY_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     generation: _builtins.int
     connection_id: _builtins.str
     document_id: _builtins.str
@@ -131,6 +203,8 @@ class IndexWrite(_message.Message):
     priority: Global___Priority.ValueType
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___IndexEntry]: ...
+    @_builtins.property
+    def labels(self) -> Global___IndexLabels: ...
     def __init__(
         self,
         *,
@@ -141,10 +215,11 @@ class IndexWrite(_message.Message):
         title: _builtins.str = ...,
         entries: _abc.Iterable[Global___IndexEntry] | None = ...,
         priority: Global___Priority.ValueType = ...,
+        labels: Global___IndexLabels | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection_id", b"connection_id", "document_id", b"document_id", "entries", b"entries", "generation", b"generation", "priority", b"priority", "title", b"title", "version_id", b"version_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection_id", b"connection_id", "document_id", b"document_id", "entries", b"entries", "generation", b"generation", "labels", b"labels", "priority", b"priority", "title", b"title", "version_id", b"version_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from citebus.v1 import artifacts_pb2 as citebus_dot_v1_dot_artifacts__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63itebus/v1/query.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\"d\n\nRunOptions\x12\x10\n\x08pipeline\x18\x01 \x01(\t\x12\x12\n\x05top_k\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x0b\x63onnections\x18\x03 \x03(\t\x12\x11\n\tdocuments\x18\x04 \x03(\tB\x08\n\x06_top_k\"\xa1\x02\n\nStageEvent\x12\x0c\n\x04node\x18\x01 \x01(\t\x12\x11\n\tnode_type\x18\x02 \x01(\t\x12\x0f\n\x07service\x18\x03 \x01(\t\x12\x0f\n\x07replica\x18\x04 \x01(\t\x12%\n\x05state\x18\x05 \x01(\x0e\x32\x16.citebus.v1.StageState\x12\x10\n\x08start_ms\x18\x06 \x01(\x01\x12\x13\n\x0b\x64uration_ms\x18\x07 \x01(\x01\x12\x32\n\x06\x63ounts\x18\x08 \x03(\x0b\x32\".citebus.v1.StageEvent.CountsEntry\x12\x0f\n\x07preview\x18\t \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\n \x01(\t\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"G\n\rSearchRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.citebus.v1.RunOptions\"\x90\x01\n\x0eSearchResponse\x12!\n\x04hits\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x0f\n\x07partial\x18\x03 \x01(\x08\x12\x10\n\x08trace_id\x18\x04 \x01(\t\x12&\n\x06stages\x18\x05 \x03(\x0b\x32\x16.citebus.v1.StageEvent\"G\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.citebus.v1.RunOptions\"\xb3\x01\n\tAskResult\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x10\n\x08\x61nswered\x18\x02 \x01(\x08\x12\'\n\tcitations\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Citation\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x0f\n\x07partial\x18\x05 \x01(\x08\x12\x10\n\x08trace_id\x18\x06 \x01(\t\x12&\n\x06stages\x18\x07 \x03(\x0b\x32\x16.citebus.v1.StageEvent\"\xa3\x01\n\x0b\x41skResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12(\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x14.citebus.v1.EvidenceH\x00\x12\x0f\n\x05token\x18\x03 \x01(\tH\x00\x12\'\n\x06result\x18\x04 \x01(\x0b\x32\x15.citebus.v1.AskResultH\x00\x42\x07\n\x05\x65vent*\xc2\x01\n\nStageState\x12\x1b\n\x17STAGE_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13STAGE_STATE_STARTED\x10\x01\x12\x18\n\x14STAGE_STATE_PROGRESS\x10\x02\x12\x18\n\x14STAGE_STATE_FINISHED\x10\x03\x12\x17\n\x13STAGE_STATE_SKIPPED\x10\x04\x12\x19\n\x15STAGE_STATE_RECOVERED\x10\x05\x12\x16\n\x12STAGE_STATE_FAILED\x10\x06\x32\x89\x01\n\x0cQueryService\x12?\n\x06Search\x12\x19.citebus.v1.SearchRequest\x1a\x1a.citebus.v1.SearchResponse\x12\x38\n\x03\x41sk\x12\x16.citebus.v1.AskRequest\x1a\x17.citebus.v1.AskResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63itebus/v1/query.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\"t\n\nRunOptions\x12\x10\n\x08pipeline\x18\x01 \x01(\t\x12\x12\n\x05top_k\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x0b\x63onnections\x18\x03 \x03(\t\x12\x11\n\tdocuments\x18\x04 \x03(\t\x12\x0e\n\x06\x66ilter\x18\x05 \x01(\tB\x08\n\x06_top_k\"\xa1\x02\n\nStageEvent\x12\x0c\n\x04node\x18\x01 \x01(\t\x12\x11\n\tnode_type\x18\x02 \x01(\t\x12\x0f\n\x07service\x18\x03 \x01(\t\x12\x0f\n\x07replica\x18\x04 \x01(\t\x12%\n\x05state\x18\x05 \x01(\x0e\x32\x16.citebus.v1.StageState\x12\x10\n\x08start_ms\x18\x06 \x01(\x01\x12\x13\n\x0b\x64uration_ms\x18\x07 \x01(\x01\x12\x32\n\x06\x63ounts\x18\x08 \x03(\x0b\x32\".citebus.v1.StageEvent.CountsEntry\x12\x0f\n\x07preview\x18\t \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\n \x01(\t\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"G\n\rSearchRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.citebus.v1.RunOptions\"\x90\x01\n\x0eSearchResponse\x12!\n\x04hits\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x0f\n\x07partial\x18\x03 \x01(\x08\x12\x10\n\x08trace_id\x18\x04 \x01(\t\x12&\n\x06stages\x18\x05 \x03(\x0b\x32\x16.citebus.v1.StageEvent\"G\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.citebus.v1.RunOptions\"\xb3\x01\n\tAskResult\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x10\n\x08\x61nswered\x18\x02 \x01(\x08\x12\'\n\tcitations\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Citation\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x0f\n\x07partial\x18\x05 \x01(\x08\x12\x10\n\x08trace_id\x18\x06 \x01(\t\x12&\n\x06stages\x18\x07 \x03(\x0b\x32\x16.citebus.v1.StageEvent\"\xa3\x01\n\x0b\x41skResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12(\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x14.citebus.v1.EvidenceH\x00\x12\x0f\n\x05token\x18\x03 \x01(\tH\x00\x12\'\n\x06result\x18\x04 \x01(\x0b\x32\x15.citebus.v1.AskResultH\x00\x42\x07\n\x05\x65vent*\xc2\x01\n\nStageState\x12\x1b\n\x17STAGE_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13STAGE_STATE_STARTED\x10\x01\x12\x18\n\x14STAGE_STATE_PROGRESS\x10\x02\x12\x18\n\x14STAGE_STATE_FINISHED\x10\x03\x12\x17\n\x13STAGE_STATE_SKIPPED\x10\x04\x12\x19\n\x15STAGE_STATE_RECOVERED\x10\x05\x12\x16\n\x12STAGE_STATE_FAILED\x10\x06\x32\x89\x01\n\x0cQueryService\x12?\n\x06Search\x12\x19.citebus.v1.SearchRequest\x1a\x1a.citebus.v1.SearchResponse\x12\x38\n\x03\x41sk\x12\x16.citebus.v1.AskRequest\x1a\x17.citebus.v1.AskResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,24 +34,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_STAGEEVENT_COUNTSENTRY']._loaded_options = None
   _globals['_STAGEEVENT_COUNTSENTRY']._serialized_options = b'8\001'
-  _globals['_STAGESTATE']._serialized_start=1102
-  _globals['_STAGESTATE']._serialized_end=1296
+  _globals['_STAGESTATE']._serialized_start=1118
+  _globals['_STAGESTATE']._serialized_end=1312
   _globals['_RUNOPTIONS']._serialized_start=66
-  _globals['_RUNOPTIONS']._serialized_end=166
-  _globals['_STAGEEVENT']._serialized_start=169
-  _globals['_STAGEEVENT']._serialized_end=458
-  _globals['_STAGEEVENT_COUNTSENTRY']._serialized_start=413
-  _globals['_STAGEEVENT_COUNTSENTRY']._serialized_end=458
-  _globals['_SEARCHREQUEST']._serialized_start=460
-  _globals['_SEARCHREQUEST']._serialized_end=531
-  _globals['_SEARCHRESPONSE']._serialized_start=534
-  _globals['_SEARCHRESPONSE']._serialized_end=678
-  _globals['_ASKREQUEST']._serialized_start=680
-  _globals['_ASKREQUEST']._serialized_end=751
-  _globals['_ASKRESULT']._serialized_start=754
-  _globals['_ASKRESULT']._serialized_end=933
-  _globals['_ASKRESPONSE']._serialized_start=936
-  _globals['_ASKRESPONSE']._serialized_end=1099
-  _globals['_QUERYSERVICE']._serialized_start=1299
-  _globals['_QUERYSERVICE']._serialized_end=1436
+  _globals['_RUNOPTIONS']._serialized_end=182
+  _globals['_STAGEEVENT']._serialized_start=185
+  _globals['_STAGEEVENT']._serialized_end=474
+  _globals['_STAGEEVENT_COUNTSENTRY']._serialized_start=429
+  _globals['_STAGEEVENT_COUNTSENTRY']._serialized_end=474
+  _globals['_SEARCHREQUEST']._serialized_start=476
+  _globals['_SEARCHREQUEST']._serialized_end=547
+  _globals['_SEARCHRESPONSE']._serialized_start=550
+  _globals['_SEARCHRESPONSE']._serialized_end=694
+  _globals['_ASKREQUEST']._serialized_start=696
+  _globals['_ASKREQUEST']._serialized_end=767
+  _globals['_ASKRESULT']._serialized_start=770
+  _globals['_ASKRESULT']._serialized_end=949
+  _globals['_ASKRESPONSE']._serialized_start=952
+  _globals['_ASKRESPONSE']._serialized_end=1115
+  _globals['_QUERYSERVICE']._serialized_start=1315
+  _globals['_QUERYSERVICE']._serialized_end=1452
 # @@protoc_insertion_point(module_scope)

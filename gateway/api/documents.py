@@ -28,7 +28,9 @@ class DocumentApi:
 
     async def offer_document(self, request: pb.OfferDocumentRequest, caller: Caller) -> pb.OfferDocumentResponse:
         header = checked(request.header, self._limits)
-        return pb.OfferDocumentResponse(receipt=await self._catalog.write(uploads.match, header))
+        receipt, jobs = await self._catalog.write(uploads.match, header)
+        await tickets.publish(self._bus, jobs)
+        return pb.OfferDocumentResponse(receipt=receipt)
 
     async def upload_document(
         self, requests: AsyncIterator[pb.UploadDocumentRequest], caller: Caller

@@ -1,8 +1,8 @@
 """The embedded vector index: SQLite holds the vectors, and FAISS scans an 8-bit copy of them."""
 
+import json
 import sqlite3
 import threading
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import faiss
 import numpy as np
 
 from citebus.errors import SetupError, UnavailableError
+from citebus.kit.labels import Labels
 from citebus.models.encoders import Embedder, Vectors
 from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
@@ -23,16 +24,19 @@ SCHEMA = """
         id INTEGER PRIMARY KEY, connection_id TEXT, document_id TEXT, version_id TEXT, ordinal INTEGER,
         vector BLOB, UNIQUE (version_id, ordinal)
     );
-    CREATE INDEX IF NOT EXISTS by_scope ON vectors (connection_id, document_id);
+    CREATE INDEX IF NOT EXISTS by_scope ON vectors (connection_id, document_id, version_id);
 """
 # The scan's scores are a little off, so this many more are scored again from the stored vectors.
 RESCORED_EXTRA = 20
 # A unit vector's components lie within this many standard deviations, nearly always.
 QUANTISED_RANGE = 6
+# A list of any length, as one parameter.
+_LIST = "(SELECT value FROM json_each(?))"
 
 
 class VectorIndex:
     def __init__(self, folder: Path, embedder: Embedder) -> None:
+        self.labels = Labels(folder)
         self._embedder = embedder
         self._lock = threading.Lock()
         self._closed = False
@@ -70,6 +74,7 @@ class VectorIndex:
         owner = request.connection_id, request.document_id, request.version_id
         with self._lock:
             self._check_open()
+            self.labels.put(request.version_id, request.labels)
             added, ids = [], []
             with self._db:
                 for entry, vector in zip(request.entries, vectors.astype("<f2"), strict=True):
@@ -103,17 +108,19 @@ class VectorIndex:
             return [self._rescore(query, ids.tolist(), limit) for query, ids in zip(queries, nearest, strict=True)]
 
     def _select(self, scope: Scope) -> faiss.IDSelector | None:
-        if not scope.document_ids and self._connections <= set(scope.connection_ids):
+        usual, exceptions = self.labels.select(scope.filter)
+        if usual and not exceptions and not scope.document_ids and self._connections <= set(scope.connection_ids):
             return None
-        query = f"SELECT id FROM vectors WHERE connection_id IN ({_marks(scope.connection_ids)})"
+        tests = {"connection_id IN": scope.connection_ids, f"version_id {'NOT IN' if usual else 'IN'}": exceptions}
         if scope.document_ids:
-            query += f" AND document_id IN ({_marks(scope.document_ids)})"
-        rows = self._db.execute(query, [*scope.connection_ids, *scope.document_ids])
+            tests["document_id IN"] = scope.document_ids
+        where = " AND ".join(f"{test} {_LIST}" for test in tests)
+        rows = self._db.execute(f"SELECT id FROM vectors WHERE {where}", [json.dumps([*v]) for v in tests.values()])
         return faiss.IDSelectorBatch(np.array([row[0] for row in rows], np.int64))
 
     def _rescore(self, query: Vectors, ids: list[int], limit: int) -> Ranking:
-        found = f"SELECT version_id, ordinal, vector FROM vectors WHERE id IN ({_marks(ids)})"
-        rows = self._db.execute(found, ids).fetchall()
+        found = f"SELECT version_id, ordinal, vector FROM vectors WHERE id IN {_LIST}"
+        rows = self._db.execute(found, [json.dumps(ids)]).fetchall()
         if not rows:
             return Ranking()
         scores = (_stacked([row[2] for row in rows]) * query).sum(axis=1)
@@ -146,7 +153,3 @@ def scanner(dimensions: int) -> faiss.Index:
 
 def _stacked(blobs: list[bytes]) -> Vectors:
     return np.frombuffer(b"".join(blobs), "<f2").astype(np.float32).reshape(len(blobs), -1)
-
-
-def _marks(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))

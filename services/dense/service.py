@@ -49,6 +49,7 @@ service = Service("dense", setup)
 service.endpoint(EMBED, Dense.embed)
 service.endpoint(DENSE_INDEX.write, Dense.write)
 service.endpoint(DENSE_INDEX.create, lambda dense, request: dense.indexes.create(request))
+service.endpoint(DENSE_INDEX.relabel, lambda dense, request: dense.indexes.relabel(request))
 service.endpoint(DENSE_INDEX.remove, lambda dense, request: dense.indexes.remove(request))
 service.endpoint(DENSE_INDEX.switch, lambda dense, request: dense.indexes.switch(request))
 

@@ -40,6 +40,13 @@ class Projection:
             done += len(request.entries)
         return False
 
+    async def relabel(self, document_id: str) -> None:
+        for request in await self._catalog.read(versions.relabels, document_id):
+            await together(self._host.call(index.relabel, request) for index in INDEXES)
+            # Its sweep may have come first.
+            if not await self._catalog.read(versions.find, request.version_id):
+                await self.remove(request.version_id)
+
     async def remove(self, version_id: str) -> None:
         await together(self._host.call(index.remove, IndexRemoval(version_id=version_id)) for index in INDEXES)
 

@@ -26,7 +26,12 @@ class Work:
         self._indexes = Projection(host, catalog)
 
     async def do(self, job: Job) -> None:
-        await {Kind.INGEST: self._ingest, Kind.SWEEP: self._sweep, Kind.REINDEX: self._reindex}[job.kind](job)
+        await {
+            Kind.INGEST: self._ingest,
+            Kind.SWEEP: self._sweep,
+            Kind.RELABEL: self._relabel,
+            Kind.REINDEX: self._reindex,
+        }[job.kind](job)
 
     async def give_up(self, job: Job, cause: str) -> None:
         if not await self._catalog.write(jobs.finish, job, cause):
@@ -71,6 +76,10 @@ class Work:
         if sha256:
             await self._catalog.write(versions.remove_unused_original, self._catalog.originals, sha256)
         await self._indexes.remove(version_id)
+        await self._catalog.write(jobs.finish, job)
+
+    async def _relabel(self, job: Job) -> None:
+        await self._indexes.relabel(job.subject)
         await self._catalog.write(jobs.finish, job)
 
     async def _reindex(self, job: Job) -> None:

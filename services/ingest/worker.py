@@ -45,8 +45,7 @@ class Worker:
             await self._catalog.write(jobs.hand_back, job)
             raise
         except CitebusError as error:
-            # A sweep has nobody to tell, and must happen, so it never gives up.
-            if job.kind is Kind.SWEEP or (error.retryable and job.attempts < self._attempts):
+            if not job.kind.can_fail or (error.retryable and job.attempts < self._attempts):
                 pause = float(min(2 ** min(job.attempts - 1, 10), LONGEST_PAUSE_SECONDS))
                 await self._catalog.write(jobs.postpone, job, pause, f"Waiting to try again: {error}")
                 return pause
@@ -67,7 +66,7 @@ class Worker:
             raise
 
     async def _attempt(self, job: Job) -> None:
-        if job.attempts > self._attempts and job.kind is not Kind.SWEEP:
+        if job.attempts > self._attempts and job.kind.can_fail:
             raise CitebusError(f"The ingest service stopped each of the {self._attempts} times that it tried this.")
         try:
             await self._work.do(job)

@@ -8,6 +8,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from citebus.errors import UnavailableError
+from citebus.kit.labels import Labels
 from citebus.text.words import content_terms, terms
 from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
@@ -33,6 +34,7 @@ SCHEMA = _schema()
 
 class KeywordIndex:
     def __init__(self, folder: Path) -> None:
+        self.labels = Labels(folder)
         self._index = tantivy.Index(SCHEMA, str(folder))
         self._index.config_reader("manual")
         self._writer: tantivy.IndexWriter | None = self._index.writer(WRITER_BYTES, 1)
@@ -42,6 +44,7 @@ class KeywordIndex:
         owners = {name: getattr(request, name) for name in ("connection_id", "document_id", "version_id")}
 
         def add(writer: tantivy.IndexWriter) -> None:
+            self.labels.put(request.version_id, request.labels)
             for entry in request.entries:
                 chunk = f"{request.version_id}:{entry.ordinal}"
                 texts = {"title": request.title, "section": entry.section, "text": entry.text}
@@ -65,11 +68,16 @@ class KeywordIndex:
 
     def search(self, queries: Sequence[str], scope: Scope, limit: int) -> list[Ranking]:
         searcher = self._index.searcher()
+        usual, exceptions = self.labels.select(scope.filter)
+        within = [
+            (Occur.Must, _one_of("connection_id", scope.connection_ids)),
+            (Occur.MustNot if usual else Occur.Must, _one_of("version_id", exceptions)),
+        ]
+        if scope.document_ids:
+            within.append((Occur.Must, _one_of("document_id", scope.document_ids)))
         rankings = []
         for query in queries:
-            clauses = [(Occur.Must, _any_word(query)), (Occur.Must, _one_of("connection_id", scope.connection_ids))]
-            if scope.document_ids:
-                clauses.append((Occur.Must, _one_of("document_id", scope.document_ids)))
+            clauses = [(Occur.Must, _any_word(query)), *within]
             rankings.append(ranking := Ranking())
             for score, address in searcher.search(Query.boolean_query(clauses), limit, count=False).hits:
                 version_id, _, ordinal = searcher.doc(address)["chunk"][0].partition(":")

@@ -26,6 +26,7 @@ async def write(indexes: Indexes, request: IndexWrite) -> None:
 service = Service("sparse", setup)
 service.endpoint(SPARSE_INDEX.write, write)
 service.endpoint(SPARSE_INDEX.create, Generations.create)
+service.endpoint(SPARSE_INDEX.relabel, Generations.relabel)
 service.endpoint(SPARSE_INDEX.remove, Generations.remove)
 service.endpoint(SPARSE_INDEX.switch, Generations.switch)
 

@@ -138,6 +138,18 @@ async def test_a_late_write_does_not_undo_what_happened_in_mid_ingestion(system,
     assert await texts(system) == left
 
 
+async def test_a_late_write_does_not_bring_back_old_metadata(system, gate):
+    await system.add("lease.txt", OLD, metadata={"year": 1})
+    gate.armed = True
+    reindexing = asyncio.create_task(system.client.reindex())
+    await gate.reached.wait()
+    await system.add("lease.txt", OLD, metadata={"year": 2})
+    gate.set()
+    await reindexing
+    [hit] = (await system.client.search("rent", filter="year == 2")).hits
+    assert {"dense", "sparse"} <= hit.scores.keys()
+
+
 async def test_an_upload_waits_for_the_ingest_service_and_outlives_its_queue(system, monkeypatch):
     monkeypatch.setattr(watching, "POLL_SECONDS", 0.01)
     monkeypatch.setattr(watching, "PATIENCE_SECONDS", 0)

@@ -33,7 +33,7 @@ def upgrade() -> None:
         ["id"],
         *_required(id=sa.Text, connection_id=sa.Text, name=sa.Text, metadata=sa.JSON, origin=sa.Text),
         sa.Column("current_version_id", sa.Text),
-        *_required(latest_version_id=sa.Text, updated_at=sa.Double),
+        *_required(metadata_revision=sa.Integer, latest_version_id=sa.Text, updated_at=sa.Double),
         _belongs_to("documents", "connection_id", "connections"),
         sa.UniqueConstraint("connection_id", "name", name="uq_documents_connection_id_name"),
     )
