@@ -13,10 +13,6 @@ class CitebusError(Exception):
     retryable: ClassVar[bool] = False
 
 
-class CancelledError(CitebusError):
-    code = 1
-
-
 class InvalidInputError(CitebusError):
     """The request or the file is wrong, or past a limit."""
 
