@@ -13,7 +13,7 @@ from citebus.v1.bus_pb2 import Cancel, Frame, Open
 Send = Callable[[bytes], Awaitable[None]]
 
 # A queue group picks at random, so a free replica among busy ones can take several tries to find.
-TRIES_PER_BUSY_REPLICA = 8
+TRIES_PER_BUSY_REPLICA = 16
 RESENDS = 2
 
 
