@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from citebus.catalog import Catalog
 from citebus.catalog.reading import ChunkKey, key_of
-from citebus.text.markers import MARKER
+from citebus.text.markers import only_markers
 from citebus.text.passages import cite
 from citebus.v1.artifacts_pb2 import Answer, Passage
 from citebus.v1.node_pb2 import Scope
@@ -28,7 +28,6 @@ class Ledger:
                 citation = cite(claimed.number, passage, claimed.start, claimed.end)
                 if citation.quote == claimed.quote:
                     citations.append(citation)
-        numbers = {str(citation.number) for citation in citations}
-        text = MARKER.sub(lambda marker: marker[0] if marker[1] in numbers else "", answer.text)
+        text = only_markers(answer.text, [citation.number for citation in citations])
         verified = Answer(text=text, answered=answer.answered and bool(citations), citations=citations)
         return verified, len(answer.citations) - len(citations)

@@ -1,8 +1,17 @@
 """The [n] by which an answer points to a citation."""
 
 import re
+from collections.abc import Collection
 
-MARKER = re.compile(r" ?\[(\d+)\]")
+_MARKER = re.compile(r" ?\[(\d+)\]")
+
+
+def only_markers(text: str, numbers: Collection[int]) -> str:
+    """Removes the other markers, and any that removing them has formed."""
+    kept = set(map(str, numbers))
+    while (cleaned := _MARKER.sub(lambda marker: marker[0] if marker[1] in kept else "", text)) != text:
+        text = cleaned
+    return text
 
 
 def without_lookalikes(text: str) -> str:

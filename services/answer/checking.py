@@ -7,6 +7,7 @@ ones that name a supporting sentence of the evidence. So what was streamed is th
 import re
 from collections.abc import Sequence
 
+from citebus.text.markers import without_lookalikes
 from citebus.text.passages import cite
 from citebus.text.sentences import sentence_spans
 from citebus.text.words import content_terms
@@ -16,9 +17,9 @@ from .support import support
 
 UNSUPPORTED = " [unsupported]"
 
-_OPEN = r"[ \t]*\[\^?(?i:sources? )?"
-_MARKER = re.compile(rf"{_OPEN}(\d[\d,;–\- ]*)\]")
-_UNFINISHED_MARKER = re.compile(r"\s*(?:\[\^?(?i:s[a-z]{0,6} ?)?[\d,;–\- ]*)?\Z")
+_BRACKET = re.compile(r"[ \t]*\[")
+_MARKER = re.compile(r"[ \t]*\[+\^?(?i:sources? )?(\d[\d,;–\- ]*)\]+")
+_UNFINISHED_MARKER = re.compile(r"\s*(?:\[+\^?(?i:s[a-z]{0,6} ?)?[\d,;–\- ]*)?\Z")
 _LIST_NUMBER = re.compile(r"^\s*\d+[.)]\s")
 _DECLINES = re.compile(r"(?i)\W*the (?:documents|sources) (?:don['’]t|do not) say\W*")
 _BARE_YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no)\W*")
@@ -55,15 +56,16 @@ class CitationChecker:
             shown += self._checked(settled[start:end])[self._passed :]
             start, self._passed = end, 0
         self._pending, rest = self._pending[start:], settled[start:]
-        marker = _MARKER.search(rest)
-        safe = rest[: marker.start()] if marker else rest
+        bracket = _BRACKET.search(rest)
+        safe = rest[: bracket.start()] if bracket else rest
         shown += safe[self._passed :]
         self._passed = max(self._passed, len(safe))
         self._text += shown
         return shown
 
     def _checked(self, sentence: str) -> str:
-        bare = _MARKER.sub("", sentence)
+        # Taking one marker out can leave the look of another.
+        bare = without_lookalikes(_MARKER.sub("", sentence))
         claim = _LIST_NUMBER.sub("", bare)
         if not content_terms(claim) or _DECLINES.fullmatch(claim) or _BARE_YES_OR_NO.fullmatch(claim):
             return bare

@@ -157,7 +157,9 @@ async def test_the_evidence_stage_takes_no_text_and_no_new_reference_from_a_tool
         [real] = evidence.passages
         honest, altered = cite(1, real, 4, 8), cite(2, real, 0, 8)
         honest.document, altered.quote = "forged", "The debt"
-        return Answer(text="A [1] B [2] C [3] D [7]", answered=True, citations=[honest, altered, cite(3, secret, 0, 9)])
+        return Answer(
+            text="A [1] B [2] C [3] D [[7]8]", answered=True, citations=[honest, altered, cite(3, secret, 0, 9)]
+        )
 
     await chain(system, service, "sparse.search", "tools.forge", "tools.lie")
     events = [event async for event in system.client.stream("rent", pipeline="chain", connections=["open"])]

@@ -31,6 +31,8 @@ def check(*pieces):
         ),
         ("The deposit is returned in 30 days [7].", "The deposit is returned in 30 days. [1]", [DEPOSIT]),
         ("The rent is £1,900 [1, 2][Source 9].", "The rent is £1,900. [1]", [RENT]),
+        ("The rent is £1,900 [[1]].", "The rent is £1,900. [1]", [RENT]),
+        ("Lions roar [7[1] ].", "Lions roar (7 ). [unsupported]", []),
         ("The rent is £1,900.", "The rent is £1,900. [1]", [RENT]),
         ("The rent is £500 a month [1].", "The rent is £500 a month. [unsupported]", []),
         (
