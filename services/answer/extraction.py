@@ -1,14 +1,14 @@
 """Answers with no LLM: the evidence's own best sentences, word for word."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
 from citebus.models.encoders import CrossEncoder
 from citebus.text.markers import without_lookalikes
 from citebus.text.passages import cite, labelled, text_at
-from citebus.text.words import content_terms, terms
+from citebus.text.words import content_terms, terms, topic_terms
 from citebus.v1.artifacts_pb2 import Answer, Passage, Span
 from citebus.v1.settings_pb2 import AnswerSettings
 
@@ -75,7 +75,7 @@ async def extract(
 
 
 async def _shortlist(question: str, passages: Sequence[Passage], model: CrossEncoder) -> list[_Sentence]:
-    sentences = [_Sentence(p, span, _bonus(question, p, span)) for p in passages for span in p.sentences]
+    sentences = [sentence for passage in passages for sentence in _sentences(question, passage)]
     logits = await model.score(question, [labelled(s.passage.title, s.passage.section, s.text) for s in sentences])
     for sentence, logit in zip(sentences, logits, strict=True):
         sentence.logit = logit
@@ -83,20 +83,17 @@ async def _shortlist(question: str, passages: Sequence[Passage], model: CrossEnc
     return [sentence for sentence in sentences if sentence.rank > sentences[0].rank - MARGIN]
 
 
-def _topic(question: str, passage: Passage) -> set[str]:
-    """The question's words, apart from those that only name the document."""
-    return set(content_terms(question)).difference(terms(passage.title))
-
-
-def _bonus(question: str, passage: Passage, span: Span) -> float:
-    topic = _topic(question, passage)
-    shared = topic.intersection(terms(text_at(passage, span.start, span.end)))
+def _sentences(question: str, passage: Passage) -> Iterator[_Sentence]:
+    topic = topic_terms(question, passage.title)
     in_exhibit = bool(_EXHIBIT.match(passage.section)) and not _EXHIBIT.search(question)
-    return (
-        RETRIEVAL_BONUS * min(max(passage.score, 0), 1)
-        + WORDS_BONUS * len(shared) / (len(topic) or 1)
-        - EXHIBIT_MALUS * in_exhibit
-    )
+    for span in passage.sentences:
+        shared = topic.intersection(terms(text_at(passage, span.start, span.end)))
+        bonus = (
+            RETRIEVAL_BONUS * min(max(passage.score, 0), 1)
+            + WORDS_BONUS * len(shared) / (len(topic) or 1)
+            - EXHIBIT_MALUS * in_exhibit
+        )
+        yield _Sentence(passage, span, bonus)
 
 
 def _without_title(question: str, passage: Passage) -> str:
@@ -106,7 +103,7 @@ def _without_title(question: str, passage: Passage) -> str:
 
 
 def _doubt(question: str, passage: Passage) -> float:
-    asked, topic = set(content_terms(question)), _topic(question, passage)
+    asked, topic = set(content_terms(question)), topic_terms(question, passage.title)
     names = set(content_terms(" ".join(word for word in question.split()[1:] if word[0].isupper())))
     known = set(terms(labelled(passage.title, passage.section, passage.text)))
     return (

@@ -9,7 +9,7 @@ from citebus.models.encoders import CrossEncoder
 from citebus.scores import scaled
 from citebus.text.greetings import without_greeting
 from citebus.text.passages import labelled, text_at
-from citebus.text.words import content_terms, terms
+from citebus.text.words import terms, topic_terms
 from citebus.v1.artifacts_pb2 import Candidates, Passage, Question
 from citebus.v1.settings_pb2 import RerankSettings
 
@@ -44,7 +44,7 @@ async def cross_encoder(
 
 def window(query: str, passage: Passage) -> str:
     """The sentence that shares most words with the query. It ranks as well as the whole, for fewer tokens."""
-    wanted = set(content_terms(query)) - set(terms(passage.title))
+    wanted = topic_terms(query, passage.title)
     sentences = [text_at(passage, span.start, span.end) for span in passage.sentences]
     overlaps = [len(wanted.intersection(terms(sentence))) for sentence in sentences]
     # With no word in common, there is no telling which sentence the dense leg liked.
