@@ -1,6 +1,7 @@
 """What a request may touch."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 from sqlalchemy import ColumnElement, Connection, select
 
@@ -23,16 +24,17 @@ def everything(db: Connection) -> Scope:
 def narrow(db: Connection, scope: Scope, connection_names: Sequence[str], document_names: Sequence[str]) -> Scope:
     """A name outside the scope is refused in the same words as one that doesn't exist."""
     connection_names, document_names = [*map(canonical, connection_names)], [*map(canonical, document_names)]
+    scope = deepcopy(scope)
     if connection_names:
         wanted = connections.c.id.in_(scope.connection_ids), connections.c.name.in_(connection_names)
         rows = db.execute(select(connections.c.id, connections.c.name).where(*wanted)).all()
         _require("connection", connection_names, {row.name for row in rows})
-        scope = Scope(connection_ids=[row.id for row in rows], document_ids=scope.document_ids)
+        scope.connection_ids[:] = [row.id for row in rows]
     if document_names:
         named = select(documents.c.id, documents.c.name).where(within(scope), documents.c.name.in_(document_names))
         rows = db.execute(named).all()
         _require("document", document_names, {row.name for row in rows})
-        scope = Scope(connection_ids=scope.connection_ids, document_ids=[row.id for row in rows])
+        scope.document_ids[:] = [row.id for row in rows]
     return scope
 
 
