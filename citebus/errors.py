@@ -59,3 +59,8 @@ def error_for(code: int, message: str) -> CitebusError:
 
 def past_limit(what: str, limit: int, unit: str, setting: str) -> InvalidInputError:
     return InvalidInputError(f"{what} is over the limit of {limit:,} {unit} (CITEBUS_LIMITS__{setting.upper()}).")
+
+
+def unexpected(who: str, error: Exception) -> CitebusError:
+    """Names only the error's type, since its text may quote a document."""
+    return CitebusError(f"The {who} failed ({type(error).__name__}); its log says more.")

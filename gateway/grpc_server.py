@@ -16,7 +16,7 @@ from grpc_reflection.v1alpha import reflection
 from opentelemetry.trace import SpanKind, Tracer
 
 from citebus import telemetry
-from citebus.errors import RETRYABLE_KEY, CitebusError, SetupError
+from citebus.errors import RETRYABLE_KEY, CitebusError, SetupError, unexpected
 from citebus.settings import Settings
 
 from .keys import Keys
@@ -104,7 +104,7 @@ def _handler(api: Api, method: Any, keys: Keys, tracer: Tracer) -> "grpc.RpcMeth
             raise  # The client has gone.
         except Exception as error:
             log.exception("%s failed", name)
-            problem = CitebusError(f"The gateway failed ({type(error).__name__}); its log says more.")
+            problem = unexpected("gateway", error)
         # Clients refuse trailers of more than a few kilobytes, and a message may repeat a long name.
         trailers = ((RETRYABLE_KEY, str(problem.retryable).lower()),)
         return await context.abort(

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from citebus.bus.calling import Send
 from citebus.bus.link import HEARTBEAT_SECONDS, Link, LinkLostError
-from citebus.errors import CitebusError, DeadlineError, UnavailableError
+from citebus.errors import CitebusError, DeadlineError, UnavailableError, unexpected
 from citebus.tasks import background
 from citebus.v1.bus_pb2 import Alive, Cancel, Error, Frame, Open
 
@@ -56,7 +56,7 @@ async def _run(link: Link, request: Open, handler: Handler, service: str) -> Non
         if limit.expired():
             raise DeadlineError(f"The {service} service ran out of time.") from None
         log.exception("A handler of the %s service failed", service)
-        raise CitebusError(f"The {service} service failed ({type(error).__name__}); its log says more.") from None
+        raise unexpected(f"{service} service", error) from None
     await link.send_parts(link.split(reply, final=True))
 
 

@@ -9,7 +9,7 @@ from opentelemetry.trace import SpanKind
 from citebus import telemetry
 from citebus.catalog import Catalog, jobs, tickets
 from citebus.catalog.jobs import Job, Kind
-from citebus.errors import CitebusError
+from citebus.errors import CitebusError, unexpected
 from citebus.kit import Host
 from citebus.kit.endpoints import BULK_QUEUE, JOB_CHANGES, UPLOAD_QUEUE
 from citebus.tasks import background
@@ -74,7 +74,7 @@ class Worker:
             raise
         except Exception as error:
             log.exception("The job %s failed", job.id)
-            raise CitebusError(f"The ingest service failed ({type(error).__name__}); its log says more.") from None
+            raise unexpected("ingest service", error) from None
 
     async def _keep_lease(self, job: Job) -> None:
         while True:
