@@ -3,7 +3,7 @@ VENV ?= .venv
 # Debian keeps nats-server in /usr/sbin.
 export PATH := $(abspath $(VENV))/bin:$(PATH):/usr/sbin
 
-.PHONY: run test test-slow lint format proto lock bench nats
+.PHONY: run test test-slow lint format proto reference lock bench nats
 
 run: $(VENV)/.run nats
 	@python scripts/demo.py
@@ -23,6 +23,7 @@ lint: $(VENV)/.dev
 	buf breaking --against proto/released.binpb
 	buf format --diff --exit-code
 	python scripts/generate_stubs.py --check
+	python scripts/generate_reference.py --check
 
 format: $(VENV)/.dev
 	ruff check --fix-only .
@@ -31,6 +32,9 @@ format: $(VENV)/.dev
 proto: $(VENV)/.dev
 	buf format --write
 	python scripts/generate_stubs.py
+
+reference: $(VENV)/.dev
+	python scripts/generate_reference.py
 
 # Needs uv. Keeps the versions that are locked already; UPGRADE=--upgrade takes the newest.
 COMPILE = uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate $(UPGRADE)

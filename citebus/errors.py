@@ -30,6 +30,12 @@ class NotFoundError(CitebusError):
     code = 5
 
 
+class ForbiddenError(CitebusError):
+    """The caller's role is too low. What is out of scope is not found instead."""
+
+    code = 7
+
+
 class BusyError(CitebusError):
     code = 8
     retryable = True
@@ -39,6 +45,12 @@ class SetupError(CitebusError):
     """An operator has to change something first: a setting, a model, an index."""
 
     code = 9
+
+
+class ConflictError(CitebusError):
+    """Someone else changed the thing first."""
+
+    code = 10
 
 
 class UnavailableError(CitebusError):

@@ -1,21 +1,24 @@
 """Chat with an OpenAI-compatible server, such as vLLM."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
+from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from opentelemetry.trace import Span, SpanKind, Tracer
 
 from citebus import telemetry
-from citebus.errors import DeadlineError, SetupError, UnavailableError
+from citebus.errors import DeadlineError, InvalidInputError, SetupError, UnavailableError
 from citebus.settings import LlmSettings
+from citebus.v1.artifacts_pb2 import Turn
 
 # The openai package takes most of a second to import, which only those who use it should pay.
 if TYPE_CHECKING:
     from openai import AsyncOpenAI, AsyncStream
-    from openai.types.chat import ChatCompletionChunk
+    from openai.types.chat import ChatCompletionChunk, ChatCompletionMessageParam
+    from openai.types.shared_params import ResponseFormatJSONSchema
 
 OnText = Callable[[str], Awaitable[None]]
 
@@ -44,13 +47,45 @@ class Llm:
         self._model = settings.model
         self._timeout = settings.timeout_seconds
         self._tracer = tracer
+        self._most_calls: int | None = None
+        # Shared with the copies that `limited` makes.
+        self._served: list[str] = []
+        self.calls = 0
+
+    def limited(self, most_calls: int | None, model: str) -> Self:
+        """The LLM as one call to a node may use it."""
+        llm = copy(self)
+        llm._most_calls, llm._model, llm.calls = most_calls, model or self._model, 0
+        return llm
 
     async def chat(
-        self, system: str, user: str, *, max_tokens: int, temperature: float = 0, on_text: OnText | None = None
+        self,
+        system: str,
+        user: str,
+        *,
+        max_tokens: int,
+        temperature: float = 0,
+        on_text: OnText | None = None,
+        history: Sequence[Turn] = (),
+        json_schema: dict[str, object] | None = None,
     ) -> Completion:
-        """Cancelling this closes the connection, which stops the model. Reasoning is left out."""
+        """Cancelling this closes the connection, which stops the model. Reasoning is left out.
+
+        Not every server holds the model to `json_schema`, so check the reply.
+        """
         import openai
 
+        if self.calls == self._most_calls:
+            raise InvalidInputError("The run's LLM calls are spent.")
+        self.calls += 1
+        messages: list[ChatCompletionMessageParam] = [{"role": "system", "content": system}]
+        for turn in history:
+            messages += {"role": "user", "content": turn.question}, {"role": "assistant", "content": turn.answer}
+        messages.append({"role": "user", "content": user})
+        form: ResponseFormatJSONSchema = {
+            "type": "json_schema",
+            "json_schema": {"name": "reply", "schema": json_schema or {}},
+        }
         attributes = {telemetry.GENAI_OPERATION: "chat", telemetry.GENAI_PROVIDER: "openai"}
         with telemetry.span(self._tracer, "chat", attributes, SpanKind.CLIENT) as span:
             try:
@@ -60,7 +95,8 @@ class Llm:
                     span.set_attribute(telemetry.GENAI_MODEL, model)
                     stream = await self._client.chat.completions.create(
                         model=model,
-                        messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
+                        messages=messages,
+                        response_format=form if json_schema else openai.omit,
                         max_tokens=max_tokens,
                         temperature=temperature,
                         stream=True,
@@ -80,12 +116,12 @@ class Llm:
                 raise UnavailableError(f"The LLM server gave an error: {said or error.message}") from None
 
     async def _choose_model(self) -> str:
-        if not self._model:
+        if not self._model and not self._served:
             served = [model.id for model in (await self._client.models.list()).data]
             if len(served) != 1:
                 raise SetupError(f"Set CITEBUS_LLM__MODEL to one of the server's models: {', '.join(served)}.")
-            self._model = served[0]
-        return self._model
+            self._served[:] = served
+        return self._model or self._served[0]
 
 
 async def _read(stream: "AsyncStream[ChatCompletionChunk]", on_text: OnText | None, span: Span) -> Completion:

@@ -1,10 +1,13 @@
-"""Documents' names, and the formats that they may end in."""
+"""The names of things, and the formats that a document's may end in."""
 
+import re
 import unicodedata
 from pathlib import PurePosixPath
 
 from citebus.errors import InvalidInputError
 
+LONGEST_NAME = 1024
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _BY_ENDING = {
     ".pdf": "pdf",
     ".docx": "docx",
@@ -20,6 +23,17 @@ _BY_ENDING = {
 def canonical(name: str) -> str:
     """macOS spells an accented name differently from a keyboard."""
     return unicodedata.normalize("NFC", name)
+
+
+def checked_name(what: str, name: str) -> str:
+    if not name.strip() or len(name) > LONGEST_NAME or _CONTROL.search(name):
+        raise InvalidInputError(f"A {what} must have 1 to {LONGEST_NAME:,} characters, and no control character.")
+    return canonical(name)
+
+
+def spoken(enum_value: str) -> str:
+    """ROLE_READER becomes "reader"."""
+    return enum_value.rpartition("_")[2].lower()
 
 
 def format_of(name: str) -> str:

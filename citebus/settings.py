@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     FilePath,
+    NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
     SecretStr,
@@ -34,6 +35,7 @@ def _encoding(name: str) -> str:
 
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Port = Annotated[int, Field(ge=0, le=65535)]
 
 
 class Section(BaseModel):
@@ -88,6 +90,10 @@ class PipelineSettings(Section):
     enabled_stages: dict[str, bool] = {}
 
 
+class RunSettings(Section):
+    retention_days: NonNegativeFloat = 30
+
+
 class Limits(Section):
     file_bytes: PositiveInt = 100 * MIB
     unpacked_bytes: PositiveInt = 1024 * MIB
@@ -95,12 +101,16 @@ class Limits(Section):
     chunks: PositiveInt = 50_000
     metadata_bytes: PositiveInt = 8_192
     question_characters: PositiveInt = 8_000
+    history_turns: PositiveInt = 100
     top_k: PositiveInt = 100
+    candidates: Annotated[int, Field(ge=1, le=500)] = 500
     filter_bytes: PositiveInt = 8_192
     # Each level can be two messages deep, and protobuf parses no deeper than a hundred.
     filter_levels: Annotated[int, Field(ge=1, le=32)] = 32
     pipeline_nodes: PositiveInt = 200
     pipeline_edges: PositiveInt = 1_000
+    definition_bytes: PositiveInt = MIB
+    requests_per_second: PositiveFloat = 1_000
 
 
 class Settings(BaseSettings):
@@ -108,7 +118,8 @@ class Settings(BaseSettings):
 
     data_dir: Folder = Field(default_factory=lambda: platformdirs.user_data_path("citebus"))
     host: str = "127.0.0.1"
-    grpc_port: Annotated[int, Field(ge=0, le=65535)] = 50051
+    grpc_port: Port = 50051
+    http_port: Port = 8765
     address: str = ""
     api_key: SecretStr | None = None
     tls: TlsSettings = TlsSettings()
@@ -118,6 +129,7 @@ class Settings(BaseSettings):
     llm: LlmSettings = LlmSettings()
     ingest: IngestSettings = IngestSettings()
     pipeline: PipelineSettings = PipelineSettings()
+    runs: RunSettings = RunSettings()
     limits: Limits = Limits()
 
     @classmethod

@@ -1,57 +1,57 @@
-"""Turns a pipeline into a plan, or says which node is wrong and why."""
+"""Turns a resolved pipeline into a plan, or says which node is wrong and why."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from citebus.errors import InvalidInputError, SetupError, past_limit
-from citebus.settings import Settings
-from citebus.v1.artifacts_pb2 import Matches, Queries, Question
-from citebus.v1.node_pb2 import STAGE_EVIDENCE, NodeType
+from citebus.definitions import plain, struct
+from citebus.errors import InvalidInputError
+from citebus.v1.artifacts_pb2 import History, Queries, Question
+from citebus.v1.definitions_pb2 import Pipeline, PipelineNode
+from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_EVIDENCE, STAGE_RETRIEVAL, Stage
 
+from .expansion import Graph, Types, expand, is_leg, is_on
 from .node_settings import pack_settings
-from .pipelines import Edge, Node, Pipeline
-from .plan import Plan, Step
+from .plan import EVIDENCE, JOIN, Edge, Plan, Step
 
-JOIN, EVIDENCE = "join", "evidence"
 # Every run starts with these.
-RUN_INPUTS = {Question.DESCRIPTOR.full_name, Queries.DESCRIPTOR.full_name}
+RUN_INPUTS = {artifact.DESCRIPTOR.full_name for artifact in (Question, Queries, History)}
 
 
-class UnknownNodeTypeError(SetupError):
-    pass
-
-
-def compile_pipeline(pipeline: Pipeline, types: Mapping[str, NodeType], settings: Settings) -> Plan:
-    _check_shape(pipeline, types, settings)
-    nodes = {node.id: node for node in pipeline.nodes}
-    edges = pipeline.edges
-    if legs := {node.id for node in pipeline.nodes if Matches.DESCRIPTOR.full_name in types[node.type].gives}:
-        nodes[JOIN] = Node(id=JOIN, type="gateway.join", settings=pipeline.join)
+def compile_pipeline(pipeline: Pipeline, types: Types, switches: Mapping[str, bool], capability: str = "") -> Plan:
+    """`switches` are the deployment's, by node id."""
+    graph = expand(pipeline, types, capability)
+    _check_shape(graph, types)
+    nodes, edges = {node.id: node for node in graph.nodes}, graph.edges
+    if legs := {node.id for node in graph.nodes if is_leg(types[node.type])}:
+        nodes[JOIN] = PipelineNode(id=JOIN, type="gateway.join", settings=struct(graph.join))
         edges = _funnel(edges, legs, JOIN)
         retrieval = {JOIN}
-        for name in _sorted(nodes, edges):
+        for name in in_order(nodes, edges):
             follows = any(edge.target == name and edge.source in retrieval for edge in edges)
             if follows and types[nodes[name].type].stage < STAGE_EVIDENCE:
                 retrieval.add(name)
-        nodes[EVIDENCE] = Node(id=EVIDENCE, type="gateway.evidence", settings=pipeline.evidence)
+        nodes[EVIDENCE] = PipelineNode(id=EVIDENCE, type="gateway.evidence", settings=struct(graph.evidence))
         edges = _funnel(edges, retrieval, EVIDENCE)
 
     plan: dict[str, Step] = {}
-    for name in _sorted(nodes, edges):
+    for name in in_order(nodes, edges):
         node, kind = nodes[name], types[nodes[name].type]
         incoming = tuple(edge for edge in edges if edge.target == name)
         plan[name] = Step(
             id=name,
             type=kind,
-            settings=pack_settings(name, kind, node.settings),
-            timeout=node.timeout_seconds or kind.timeout_seconds,
-            enabled=name in (JOIN, EVIDENCE) or (node.enabled and settings.pipeline.enabled_stages.get(name, True)),
+            settings=pack_settings(name, kind, plain(node.settings)),
+            timeout=node.timeout_seconds or None,
+            enabled=name in (JOIN, EVIDENCE) or (is_on(node) and switches.get(name, True)),
             incoming=incoming,
             ancestors=frozenset(each for edge in incoming for each in (edge.source, *plan[edge.source].ancestors)),
+            instructions=tuple(node.instructions),
+            model=node.model,
         )
-        _check_inputs(plan[name], plan)
+        if plan[name].enabled:
+            _check_inputs(plan[name], plan)
     return plan
 
 
@@ -68,49 +68,60 @@ def for_search(plan: Plan) -> Plan:
 
 
 def _check_inputs(step: Step, plan: Plan) -> None:
-    given = RUN_INPUTS.union(*(plan[name].type.gives for name in step.ancestors if plan[name].enabled))
+    before = [each for name, each in plan.items() if name in step.ancestors and each.enabled]
     for need in step.type.needs:
-        if step.enabled and not need.optional and need.type not in given:
+        artifact = need.type.rpartition(".")[2]
+        producers = [each for each in before if need.type in each.type.gives]
+        if not (producers or need.optional or need.type in RUN_INPUTS):
             raise InvalidInputError(
-                f"The node {step.id!r} needs {need.type.rpartition('.')[2]}, "
-                "which no node that is switched on before it gives."
+                f"The node {step.id!r} needs {artifact}, which no node that is switched on before it gives."
+            )
+        nearest = [each for each in producers if not any(each.id in other.ancestors for other in producers)]
+        if not need.many and len({_branches_to(each, plan) for each in nearest}) < len(nearest):
+            rivals = " and ".join(repr(each.id) for each in nearest)
+            raise InvalidInputError(
+                f"The node {step.id!r} takes one {artifact}, but {rivals} each give it one. Put them in a row."
             )
 
 
-def _check_shape(pipeline: Pipeline, types: Mapping[str, NodeType], settings: Settings) -> None:
-    limits = settings.limits
-    if len(pipeline.nodes) > limits.pipeline_nodes:
-        raise past_limit("The pipeline", limits.pipeline_nodes, "nodes", "pipeline_nodes")
-    if len(pipeline.edges) > limits.pipeline_edges:
-        raise past_limit("The pipeline", limits.pipeline_edges, "edges", "pipeline_edges")
-    uses = Counter(node.id for node in pipeline.nodes)
-    for node in pipeline.nodes:
-        if uses[node.id] > 1:
-            raise InvalidInputError(f"Two nodes have the id {node.id!r}.")
-        if node.id in (JOIN, EVIDENCE) or node.type.startswith("gateway."):
-            raise InvalidInputError(f"The node {node.id!r} takes the place of one that the compiler inserts.")
-        if node.type not in types:
-            raise UnknownNodeTypeError(
-                f"The node {node.id!r} has the type {node.type}, which no service has announced. "
-                f"Check the name, or start `citebus serve {node.type.partition('.')[0]}`."
-            )
-    branches = {node.id: types[node.type].branches for node in pipeline.nodes}
-    for edge in pipeline.edges:
+def _branches_to(step: Step, plan: Plan) -> frozenset[tuple[str, str]]:
+    leading = (edge for name in (step.id, *step.ancestors) for edge in plan[name].incoming)
+    return frozenset((edge.source, edge.branch) for edge in leading if edge.branch)
+
+
+def _check_shape(graph: Graph, types: Types) -> None:
+    uses = Counter(node.id for node in graph.nodes)
+    for name in uses:
+        if uses[name] > 1:
+            raise InvalidInputError(f"The id {name!r} is taken by a node inside the retrieval tool. Choose another.")
+    kinds = {node.id: types[node.type] for node in graph.nodes}
+    for edge in graph.edges:
         for end in {edge.source, edge.target} - uses.keys():
-            raise InvalidInputError(f"An edge names the node {end!r}, which the pipeline lacks.")
-        if edge.branch and edge.branch not in branches[edge.source]:
-            choices = ", ".join(branches[edge.source]) or "none"
+            raise InvalidInputError(f"An edge names the node {end!r}, which the pipeline lacks, or does not run.")
+        source = kinds[edge.source]
+        if edge.branch and edge.branch not in source.branches:
+            choices = ", ".join(source.branches) or "none"
             raise InvalidInputError(f"The node {edge.source!r} has no branch {edge.branch!r}. It has: {choices}.")
+    in_order(kinds, graph.edges)
+    for edge in graph.edges:
+        stages = kinds[edge.source].stage, kinds[edge.target].stage
+        # A chunk tool may stand before the reranker.
+        if stages[0] > stages[1] and stages != (STAGE_CHUNK, STAGE_RETRIEVAL):
+            later, earlier = (Stage.Name(stage).removeprefix("STAGE_").lower() for stage in stages)
+            raise InvalidInputError(
+                f"The node {edge.target!r} is of the {earlier} stage, "
+                f"so it cannot follow {edge.source!r}, which is of the {later} stage."
+            )
 
 
-def _sorted(nodes: Mapping[str, Node], edges: list[Edge]) -> list[str]:
+def in_order(nodes: Iterable[str], edges: Iterable[Edge]) -> list[str]:
     sorter = TopologicalSorter({name: [] for name in nodes})
     for edge in edges:
         sorter.add(edge.target, edge.source)
     try:
         return list(sorter.static_order())
     except CycleError as error:
-        raise InvalidInputError(f"The pipeline has a cycle: {' -> '.join(error.args[1])}.") from None
+        raise InvalidInputError(f"The edges form a cycle: {' -> '.join(error.args[1])}.") from None
 
 
 def _funnel(edges: list[Edge], group: set[str], step: str) -> list[Edge]:
@@ -119,7 +130,7 @@ def _funnel(edges: list[Edge], group: set[str], step: str) -> list[Edge]:
     ends = group - {edge.source for edge in edges}
     return [
         *(edge for edge in edges if edge not in leaving),
-        *dict.fromkeys(Edge(source=edge.source, target=step, branch=edge.branch) for edge in leaving),
-        *(Edge(source=source, target=step) for source in sorted(ends)),
-        *dict.fromkeys(Edge(source=step, target=edge.target) for edge in leaving),
+        *dict.fromkeys(Edge(edge.source, step, edge.branch) for edge in leaving),
+        *(Edge(source, step) for source in sorted(ends)),
+        *dict.fromkeys(Edge(step, edge.target) for edge in leaving),
     ]

@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from google.protobuf import any_pb2
 from google.protobuf.message import Message
@@ -16,23 +16,18 @@ from citebus.errors import CitebusError, UnavailableError
 from citebus.kit.context import Emit
 from citebus.tasks import together
 from citebus.v1 import query_pb2 as pb
-from citebus.v1.artifacts_pb2 import Route
+from citebus.v1.artifacts_pb2 import Answer, Evidence, Route
 from citebus.v1.node_pb2 import RECOVERY_SKIP, RECOVERY_WITHOUT_LLM, NodeEvent, NodeReply, NodeRequest
 
+from .journal import Journal
 from .plan import Plan, Step
 from .previews import describe
 
 M = TypeVar("M", bound=Message)
 # Calls the step's node, within its timeout.
 Invoke = Callable[[Step, NodeRequest, Emit], Awaitable[NodeReply]]
-
-
-class Observer(Protocol):
-    async def stage(self, event: pb.StageEvent) -> None: ...
-
-    async def token(self, text: str) -> None: ...
-
-    async def finished(self, step: Step, outputs: Sequence[any_pb2.Any]) -> None: ...
+# Takes the evidence stage's output, and gives what the nodes after it get.
+Gather = Callable[[Evidence], Awaitable[Evidence]]
 
 
 @dataclass
@@ -48,17 +43,16 @@ class _Outcome:
 
 
 class Execution:
-    def __init__(self, plan: Plan, invoke: Invoke, observer: Observer, tracer: Tracer) -> None:
-        self.warnings: list[str] = []
-        self.partial = False
-        self.stages: list[pb.StageEvent] = []
+    def __init__(
+        self, plan: Plan, invoke: Invoke, journal: Journal, tracer: Tracer, gather: Gather | None = None
+    ) -> None:
         self._plan = plan
         self._invoke = invoke
-        self._observer = observer
+        self._journal = journal
+        self._gather = gather
         self._tracer = tracer
         self._outcomes = {name: _Outcome() for name in plan}
         self._inputs: list[any_pb2.Any] = []
-        self._started = time.perf_counter()
 
     async def run(self, inputs: Iterable[Message]) -> None:
         for artifact in inputs:
@@ -98,17 +92,20 @@ class Execution:
             with telemetry.span(self._tracer, step.id, {telemetry.NODE_TYPE: step.type.name}):
                 await self._report(step, pb.STAGE_STATE_STARTED)
                 await self._run(step, outcome)
+            for output in _of_type(Evidence.DESCRIPTOR.full_name, outcome.outputs):
+                if self._gather:
+                    output.Pack(await self._gather(Evidence.FromString(output.value)))
         routes = [Route.FromString(each.value).branch for each in _of_type(Route.DESCRIPTOR.full_name, outcome.outputs)]
         outcome.branch = next(iter([*routes, *step.type.branches]), "")
         outcome.ended.set()
 
     async def _run(self, step: Step, outcome: _Outcome) -> None:
         async def emit(event: NodeEvent) -> None:
-            if event.HasField("token"):
-                outcome.has_streamed = True
-                await self._observer.token(event.token)
-            else:
+            if not event.HasField("token"):
                 await self._report(step, pb.STAGE_STATE_PROGRESS, event.progress)
+            elif step.gives(Answer):
+                outcome.has_streamed = True
+                await self._journal.send(pb.AskResponse(token=event.token))
 
         try:
             request = self._request(step)
@@ -120,12 +117,14 @@ class Execution:
         except CitebusError as error:
             await self._report(step, pb.STAGE_STATE_FAILED, str(error))
             raise
+        self._journal.warn(*reply.warnings)
+        self._journal.partial |= reply.partial or bool(outcome.error)
+        if reply.skipped:
+            self._journal.warn(*[f"The {step.id} stage was skipped. {reply.skipped}"] * reply.partial)
+            return await self._report(step, pb.STAGE_STATE_SKIPPED, reply.skipped, reply.replica)
         outcome.outputs = [output for output in reply.outputs if output.TypeName() in step.type.gives]
-        self.warnings += reply.warnings
-        self.partial |= reply.partial or bool(outcome.error)
         state = pb.STAGE_STATE_RECOVERED if outcome.error else pb.STAGE_STATE_FINISHED
-        await self._report(step, state, str(outcome.error or ""), reply.replica)
-        await self._observer.finished(step, outcome.outputs)
+        return await self._report(step, state, str(outcome.error or ""), reply.replica)
 
     def _request(self, step: Step) -> NodeRequest:
         request = NodeRequest(settings=step.settings)
@@ -160,17 +159,16 @@ class Execution:
             service=step.type.name.partition(".")[0],
             replica=replica,
             state=state,
-            start_ms=(outcome.started - self._started) * 1000,
+            start_ms=(outcome.started - self._journal.started) * 1000,
             duration_ms=(time.perf_counter() - outcome.started) * 1000,
             counts=counts,
             preview=preview,
             detail=detail,
+            uses_llm=step.type.uses_llm,
         )
-        if state not in (pb.STAGE_STATE_STARTED, pb.STAGE_STATE_PROGRESS):
-            self.stages.append(event)
         if state == pb.STAGE_STATE_RECOVERED:
             trace.get_current_span().set_attribute(telemetry.NODE_RECOVERED, True)
-        await self._observer.stage(event)
+        await self._journal.stage(event)
 
 
 def _of_type(kind: str, artifacts: Iterable[any_pb2.Any]) -> list[any_pb2.Any]:

@@ -1,39 +1,60 @@
-"""Who is calling, and what they may see. The admin key sees every connection."""
+"""Who is calling, whether their role is enough, and how often they may call."""
 
-import hmac
-import secrets
-from dataclasses import dataclass
-from pathlib import Path
+import time
+from collections.abc import Mapping
 
-from citebus.catalog import Catalog, scopes
+from citebus.catalog import Catalog, keys
+from citebus.catalog.keys import Caller
 from citebus.datafiles import locked, write_atomically
-from citebus.errors import AuthenticationError, SetupError
+from citebus.errors import AuthenticationError, BusyError, ForbiddenError, SetupError
+from citebus.names import spoken
+from citebus.settings import Settings
 from citebus.system.running import admin_key_file
-from citebus.v1.node_pb2 import Scope
-
-
-@dataclass(frozen=True)
-class Caller:
-    scope: Scope
+from citebus.v1.access_pb2 import Key
+from citebus.v1.options_pb2 import Role
 
 
 class Keys:
-    def __init__(self, data_dir: Path, catalog: Catalog) -> None:
+    def __init__(self, settings: Settings, catalog: Catalog) -> None:
+        self._settings = settings
         self._catalog = catalog
-        file = admin_key_file(data_dir)
-        with locked(data_dir / "catalog.lock", wait=True):
-            if not file.exists():
-                write_atomically(file, f"cb_{secrets.token_urlsafe(32)}\n".encode())
-        self._admin_key = file.read_bytes().strip()
-        if not self._admin_key:
-            raise SetupError(f"{file} is empty. Delete it, and the next start writes a new key.")
+        # For each key, the requests that it had left, and when.
+        self._buckets: dict[str, tuple[float, float]] = {}
 
-    async def authenticate(self, authorization: str) -> Caller:
-        scheme, _, key = authorization.strip().partition(" ")
-        if scheme.lower() != "bearer" or not key:
+    async def start(self) -> None:
+        await self._catalog.write(keys.set_admin_key, self._admin_key())
+
+    def _admin_key(self) -> bytes:
+        file = admin_key_file(self._settings.data_dir)
+        with locked(self._settings.data_dir / "catalog.lock", wait=True):
+            if not file.exists():
+                write_atomically(file, f"{keys.new_secret()}\n".encode())
+        if secret := file.read_bytes().strip():
+            return secret
+        raise SetupError(f"{file} is empty. Delete it, and the next start writes a new key.")
+
+    async def authenticate(self, headers: Mapping[str, str]) -> Caller:
+        scheme, _, secret = headers.get("authorization", "").strip().partition(" ")
+        if scheme.lower() != "bearer" or not secret:
             raise AuthenticationError(
                 "The request has no API key. Set CITEBUS_API_KEY, or send 'authorization: Bearer KEY'."
             )
-        if not hmac.compare_digest(key.strip().encode(), self._admin_key):
-            raise AuthenticationError("The API key is wrong. The admin key is in admin.key in the data folder.")
-        return Caller(await self._catalog.read(scopes.everything))
+        caller = await self._catalog.read(keys.holder, secret.strip().encode())
+        self._count(caller.key)
+        return caller
+
+    def _count(self, key: Key) -> None:
+        """A key may save up one second's worth of requests."""
+        rate, now = key.requests_per_second or self._settings.limits.requests_per_second, time.monotonic()
+        left, then = self._buckets.get(key.id, (float("inf"), now))
+        left = min(left + (now - then) * rate, max(rate, 1))
+        if left < 1:
+            whose = "its own" if key.requests_per_second else "CITEBUS_LIMITS__REQUESTS_PER_SECOND"
+            raise BusyError(f"The key is over the limit of {rate:g} requests a second ({whose}). Wait, and try again.")
+        self._buckets[key.id] = left - 1, now
+
+
+def require(caller: Caller, role: "Role.ValueType", doing: str) -> None:
+    if caller.principal.role < role:
+        has, needs = (spoken(Role.Name(each)) for each in (caller.principal.role, role))
+        raise ForbiddenError(f"It takes the role {needs} to {doing}, and {caller.principal.name!r} has the role {has}.")

@@ -1,23 +1,83 @@
-"""What the gateway has issued to one run, and what that run may cite."""
+"""What one run may cite, and what it has drawn on."""
 
+from collections import Counter
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import Concatenate, ParamSpec, TypeVar
 
-from citebus.catalog import Catalog
+from sqlalchemy import Connection
+
+from citebus.catalog import Catalog, keys, reading
+from citebus.catalog.keys import Caller
 from citebus.catalog.reading import ChunkKey, key_of
 from citebus.text.markers import only_markers
 from citebus.text.passages import cite
-from citebus.v1.artifacts_pb2 import Answer, Passage
+from citebus.v1.artifacts_pb2 import Answer, ChunkRef, Evidence, Passage
+from citebus.v1.history_pb2 import DroppedPassage
 from citebus.v1.node_pb2 import Scope
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+CHARACTERS_PER_TOKEN = 4
+# The ledger counts every dropped passage, and names this many.
+MOST_NAMED = 100
 
 
 @dataclass
 class Ledger:
     catalog: Catalog
+    caller: Caller
+    # The caller's, narrowed by the request.
     scope: Scope
-    # How many passages the evidence stage will keep.
-    top_k: int
-    issued: set[ChunkKey] = field(default_factory=set)
+    conversation_id: str
+    # The mode's budget, if it has one.
+    most_tokens: int | None
     frozen: dict[ChunkKey, Passage] = field(default_factory=dict)
+    # A budget has kept a passage out.
+    full: bool = False
+    dropped: Counter[str] = field(default_factory=Counter)
+    named_drops: list[DroppedPassage] = field(default_factory=list)
+    # The documents whose text or name may have reached the run's record.
+    sources: set[str] = field(default_factory=set)
+
+    async def read(
+        self, query: Callable[Concatenate[Connection, Scope, P], T], scope: Scope, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """The one way for a run to read documents. A key or a grant that has been taken away counts at once."""
+
+        def authorised(db: Connection) -> T:
+            allowed, narrowed = (
+                {*keys.again(db, self.caller).scope.connection_ids, self.conversation_id},
+                deepcopy(scope),
+            )
+            narrowed.connection_ids[:] = [each for each in scope.connection_ids if each in allowed]
+            return query(db, narrowed, *args, **kwargs)
+
+        return await self.catalog.read(authorised)
+
+    @property
+    def characters(self) -> int:
+        return sum(len(passage.text) for passage in self.frozen.values())
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(passages=self.frozen.values(), dropped=self.dropped)
+
+    def drop(self, reason: str, issued: ChunkKey | None = None) -> None:
+        """A reference that was never issued is only counted. The others are named when the run is read."""
+        self.dropped[reason] += 1
+        if issued and len(self.named_drops) < MOST_NAMED:
+            self.named_drops.append(
+                DroppedPassage(ref=ChunkRef(version_id=issued[0], ordinal=issued[1]), reason=reason)
+            )
+
+    async def recheck(self) -> None:
+        """For what an earlier step froze."""
+        for key in self.frozen.keys() - (await self.read(reading.passages, self.scope, self.frozen)).keys():
+            del self.frozen[key]
+            self.drop("no_longer_available")
 
     def verify(self, answer: Answer) -> tuple[Answer, int]:
         """The answer with only the citations that quote frozen evidence, and how many did not."""
@@ -30,4 +90,6 @@ class Ledger:
                     citations.append(citation)
         text = only_markers(answer.text, [citation.number for citation in citations])
         verified = Answer(text=text, answered=answer.answered and bool(citations), citations=citations)
+        if answer.HasField("final_prompt"):
+            verified.final_prompt.CopyFrom(answer.final_prompt)
         return verified, len(answer.citations) - len(citations)

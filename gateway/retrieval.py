@@ -1,60 +1,69 @@
 """The two stages that the gateway runs itself, because only it may load text."""
 
 import hashlib
-from collections import Counter
 
-from citebus.catalog import reading
-from citebus.catalog.reading import key_of
+from citebus.catalog.reading import ChunkKey, key_of
 from citebus.kit import Service, Stage
-from citebus.v1.artifacts_pb2 import Candidates, Evidence, Matches
+from citebus.v1.artifacts_pb2 import Candidates, Evidence, Matches, Passage
 from citebus.v1.settings_pb2 import EvidenceSettings, JoinSettings
 
+from .custody import Custody
+from .direct_tools import direct_tools
 from .fusion import FUSED, fuse
-from .ledger import Ledger
-
-CHARACTERS_PER_TOKEN = 4
+from .ledger import CHARACTERS_PER_TOKEN
 
 own_nodes = Service("gateway")
+own_nodes.include(direct_tools)
 
 
 @own_nodes.node(Stage.RETRIEVAL)
-async def join(legs: list[Matches], settings: JoinSettings, ledger: Ledger) -> Candidates:
+async def join(legs: list[Matches], settings: JoinSettings, custody: Custody) -> Candidates:
     """Fuses the legs' matches, and loads the text of the best under the run's scope."""
-    scores = fuse(legs, dict(settings.weights))
-    waiting, keep = list(scores), max(settings.keep, ledger.top_k)
-    candidates = Candidates()
-    while waiting and (short := keep - len(candidates.passages)):
+    scores = fuse(legs, dict(settings.weights), settings.fusion)
+    waiting, keep = list(scores), min(max(settings.keep, custody.top_k), custody.limits.candidates)
+    passages: list[Passage] = []
+    while waiting and (short := keep - len(passages)):
         batch, waiting = waiting[:short], waiting[short:]
-        loaded = await ledger.catalog.read(reading.passages, ledger.scope, batch)
+        loaded = await custody.load(batch)
         for key in filter(loaded.__contains__, batch):
             loaded[key].scores.update(scores[key])
             loaded[key].score = scores[key][FUSED]
-            candidates.passages.append(loaded[key])
-            ledger.issued.add(key)
-    return candidates
+            passages.append(loaded[key])
+    custody.fixed_scores = {FUSED, *(leg.leg for leg in legs)}
+    return custody.issue(passages)
 
 
 @own_nodes.node(Stage.EVIDENCE)
-async def evidence(candidates: Candidates, settings: EvidenceSettings, ledger: Ledger) -> Evidence:
-    """Takes only the order and scores of the candidates, and freezes the best with their stored text."""
-    keys = [key_of(candidate.ref) for candidate in candidates.passages]
-    stored = await ledger.catalog.read(reading.passages, ledger.scope, ledger.issued.intersection(keys))
-    dropped: Counter[str] = Counter()
-    room = settings.max_tokens * CHARACTERS_PER_TOKEN
-    for key, candidate in zip(keys, candidates.passages, strict=True):
-        if key not in ledger.issued:
-            dropped["never_issued"] += 1
-        elif key not in stored:
-            dropped["no_longer_available"] += 1
-        elif key in ledger.frozen:
-            dropped["repeated"] += 1
-        elif len(ledger.frozen) == settings.top_k:
-            dropped["over_top_k"] += 1
-        elif (room := room - len(stored[key].text)) < 0:
-            dropped["over_max_tokens"] += 1
+async def evidence(candidates: Candidates, settings: EvidenceSettings, custody: Custody) -> Evidence:
+    """Checks the scope again, and freezes the best candidates with their stored text, within the budgets."""
+    ledger, wanted = custody.ledger, {key_of(candidate.ref): candidate for candidate in candidates.passages}
+    stored = await custody.load(wanted)
+    room = (
+        min(settings.max_tokens, ledger.most_tokens or settings.max_tokens) * CHARACTERS_PER_TOKEN - ledger.characters
+    )
+    kept: dict[ChunkKey, Passage] = {}
+    hits = 0
+    for key, candidate in wanted.items():
+        is_hit = custody.anchors.get(key) not in kept
+        if key not in stored:
+            ledger.drop("no_longer_available")
+        elif is_hit and hits == settings.top_k:
+            ledger.drop("over_top_k")
+        elif key not in ledger.frozen and len(ledger.frozen) == settings.max_chunks:
+            ledger.full = True
+            ledger.drop("over_max_chunks", key)
+        elif key not in ledger.frozen and (room := room - len(stored[key].text)) < 0:
+            ledger.full = True
+            ledger.drop("over_max_tokens", key)
         else:
-            passage = ledger.frozen[key] = stored[key]
+            hits += is_hit
+            passage = kept[key] = stored[key]
             passage.score = candidate.score
             passage.scores.update(candidate.scores)
             passage.content_hash = hashlib.sha256(passage.text.encode()).hexdigest()
-    return Evidence(passages=ledger.frozen.values(), dropped=dropped)
+            ledger.frozen.setdefault(key, passage)
+            ledger.sources.add(passage.document_id)
+    for key, node in custody.left_out.items():
+        if key not in wanted:
+            ledger.drop(f"left_out_by_{node}", key)
+    return Evidence(passages=kept.values(), dropped=ledger.dropped)

@@ -1,118 +1,151 @@
 """Takes a question through a pipeline: the one path for every client."""
 
 import asyncio
-import secrets
-from dataclasses import dataclass
-from functools import partial
+import time
+from collections.abc import Awaitable, Callable
 
-from sqlalchemy import Connection
-
+from citebus import telemetry
 from citebus.bus.calling import Send
-from citebus.catalog import Catalog, generations, reading, scopes
-from citebus.errors import DeadlineError, InvalidInputError, NotFoundError, past_limit
-from citebus.kit import Context, Host
-from citebus.kit.context import Emit
-from citebus.v1.artifacts_pb2 import Queries, Question
+from citebus.catalog import Catalog, reading
+from citebus.catalog.keys import Caller
+from citebus.catalog.tables import new_ordered_id
+from citebus.errors import CitebusError, InvalidInputError, NotFoundError
+from citebus.kit import Host
+from citebus.times import timestamp
+from citebus.v1.artifacts_pb2 import Answer
 from citebus.v1.endpoints_pb2 import RunDocumentRequest
-from citebus.v1.node_pb2 import NodeEvent, NodeReply, NodeRequest, Run, Scope
-from citebus.v1.query_pb2 import RunOptions
-from citebus.v1.settings_pb2 import EvidenceSettings
+from citebus.v1.history_pb2 import RunDetails, StoredRun
+from citebus.v1.node_pb2 import Run
+from citebus.v1.options_pb2 import ROLE_ADMIN
+from citebus.v1.query_pb2 import AskResponse, AskResult, RunInfo, RunOptions
 
-from . import pipelines
-from .compiler import EVIDENCE, UnknownNodeTypeError, compile_pipeline, for_search
-from .executor import Execution, Observer
-from .filter_parser import parse_filter
-from .ledger import Ledger
-from .plan import Plan, Step
+from . import requests
+from .authoring.drafts import Author
+from .calls import RunContext
+from .journal import Journal
+from .keys import require
+from .ledger import CHARACTERS_PER_TOKEN, Ledger
+from .orchestrator import Orchestrator
+from .passes import Passes
+from .pipelines import DEFAULT
+from .recorder import Recorder
 from .registry import Registry
-from .retrieval import own_nodes
-
-
-@dataclass(frozen=True)
-class Finished:
-    execution: Execution
-    ledger: Ledger
+from .snapshots import Snapshots
 
 
 class Runner:
-    def __init__(self, host: Host, catalog: Catalog, registry: Registry) -> None:
-        self.pipelines = pipelines.built_in()
+    def __init__(self, host: Host, catalog: Catalog, registry: Registry, recorder: Recorder) -> None:
+        self.snapshots = Snapshots(host.settings.pipeline.enabled_stages)
         self._host = host
         self._catalog = catalog
         self._registry = registry
-        self._scopes: dict[str, Scope] = {}
+        self._recorder = recorder
+        self._running: dict[str, RunContext] = {}
 
-    async def run(self, text: str, options: RunOptions, scope: Scope, observer: Observer, *, search: bool) -> Finished:
-        self._check(text, options)
-        plan = await self._plan(options)
-        plan = for_search(plan) if search else plan
-        run = await self._catalog.read(self._begin, scope, options)
-        if options.filter.strip():
-            run.scope.filter.CopyFrom(parse_filter(options.filter, self._host.settings.limits))
-        top_k = EvidenceSettings.FromString(plan[EVIDENCE].settings.value).top_k if EVIDENCE in plan else 0
-        ledger = Ledger(self._catalog, run.scope, top_k)
-        execution = Execution(plan, partial(self._invoke, run, ledger), observer, self._host.bus.tracer)
-        self._scopes[run.id] = run.scope
+    async def run(
+        self,
+        question: str,
+        options: RunOptions,
+        caller: Caller,
+        send: Callable[[AskResponse], Awaitable[None]],
+        *,
+        search: bool,
+    ) -> AskResult:
+        """A search, and a mode that only retrieves, give hits in place of an answer."""
+        passes = await self._begin(question, options, caller, Journal(send), search)
+        orchestrator, run_id = Orchestrator(passes), passes.context.run.id
+        evidence_only = search or passes.start.mode.policy == "retrieve"
+        is_turn, answer, error = bool(options.conversation_id) and not search, None, "The gateway failed."
+        self._running[run_id] = passes.context
         try:
-            await execution.run([Question(text=text), Queries(semantic=[text], keyword=[text])])
+            answer = await orchestrator.run(evidence_only=evidence_only)
+            if answer is None and not evidence_only:
+                raise InvalidInputError("No stage of the pipeline that writes an answer is switched on.")
+            error = ""
+        except (CitebusError, asyncio.CancelledError) as failure:
+            error = str(failure) if isinstance(failure, CitebusError) else "It was cancelled."
+            raise
         finally:
-            del self._scopes[run.id]
-        if not ledger.issued and not await self._catalog.read(reading.any_ready, run.scope):
-            execution.warnings.append("There are no documents to search yet. Add some with `citebus ingest PATH`.")
-        return Finished(execution, ledger)
+            del self._running[run_id]
+            record = _record(passes, orchestrator, answer or Answer(), error)
+            inherited = passes.start.history_sources if passes.context.history_was_read else set()
+            self._recorder.store(caller.principal_id, record, passes.ledger.sources | inherited, is_turn=is_turn)
+        # The next question may go to another replica, and needs this turn.
+        await self._recorder.settle(only_if_behind=not is_turn)
+        return AskResult(
+            answer=record.answer,
+            answered=record.answered,
+            citations=record.citations,
+            warnings=record.warnings,
+            partial=record.partial,
+            trace_id=record.trace_id,
+            stages=passes.journal.endings,
+            run=record.info,
+            final_prompt=answer.final_prompt if answer and passes.context.run.test else None,
+            hits=passes.ledger.frozen.values() if evidence_only else (),
+        )
+
+    async def _begin(
+        self, question: str, options: RunOptions, caller: Caller, journal: Journal, search: bool
+    ) -> Passes:
+        requests.check(question, options, self._host.settings.limits)
+        if options.draft:
+            require(caller, ROLE_ADMIN, "run a draft")
+        author = Author(caller.actor, self._registry.types, self._host.settings)
+        start = await self._catalog.read(requests.begin, question, options, caller, self.snapshots, author)
+        test, mode = options.test or options.draft, start.mode
+        run = Run(id=new_ordered_id(), gateway=self._host.bus.replica, generation=start.generation, test=test)
+        reserved = int(not search and mode.policy != "retrieve")
+        prompts = start.snapshot.prompts(mode)
+        context = RunContext(self._host, self._registry, run, prompts, mode.budget.llm_calls, reserved)
+        ledger = Ledger(
+            self._catalog, caller, start.scope, options.conversation_id, mode.budget.evidence_tokens or None
+        )
+        return Passes(start, context, ledger, journal)
 
     async def read_for_node(self, body: bytes, _: Send) -> bytes:
         """A node's request for a document. The scope is the one kept here, not one that the node sends."""
         request = RunDocumentRequest.FromString(body)
-        scope = self._scopes.get(request.run_id, Scope())
-        return (await self._catalog.read(reading.read_text, scope, request.document_id)).SerializeToString()
+        context = self._running.get(request.run_id)
+        if not (context and (custody := context.custody)):
+            raise NotFoundError("There is no such document.")
+        document = await custody.ledger.read(reading.read_text, custody.scope, request.document_id)
+        custody.ledger.sources.add(request.document_id)
+        return document.SerializeToString()
 
-    def _check(self, text: str, options: RunOptions) -> None:
-        limits = self._host.settings.limits
-        if len(text) > limits.question_characters:
-            raise past_limit("The question", limits.question_characters, "characters", "question_characters")
-        if not any(character.isalnum() for character in text):
-            raise InvalidInputError("The question is empty: it has no words.")
-        if options.HasField("top_k") and not options.top_k:
-            raise InvalidInputError("top_k must be at least 1.")
-        if options.top_k > limits.top_k:
-            raise past_limit("top_k", limits.top_k, "passages", "top_k")
 
-    async def _plan(self, options: RunOptions) -> Plan:
-        name = options.pipeline or pipelines.DEFAULT
-        if name not in self.pipelines:
-            raise NotFoundError(f"There is no pipeline named {name!r}. There are: {', '.join(self.pipelines)}.")
-        pipeline = self.pipelines[name]
-        if options.top_k:
-            pipeline = pipeline.model_copy(update={"evidence": pipeline.evidence | {"top_k": options.top_k}})
-        try:
-            return compile_pipeline(pipeline, self._registry.types, self._host.settings)
-        except UnknownNodeTypeError:
-            await self._registry.roll_call()
-            return compile_pipeline(pipeline, self._registry.types, self._host.settings)
-
-    def _begin(self, db: Connection, scope: Scope, options: RunOptions) -> Run:
-        return Run(
-            id=secrets.token_hex(16),
-            gateway=self._host.bus.replica,
-            scope=scopes.narrow(db, scope, options.connections, options.documents),
-            generation=generations.active(db),
-        )
-
-    async def _invoke(self, run: Run, ledger: Ledger, step: Step, request: NodeRequest, emit: Emit) -> NodeReply:
-        request.run.CopyFrom(run)
-        if node := own_nodes.nodes.get(step.type.name):
-            try:
-                async with asyncio.timeout(step.timeout):
-                    return await node.invoke(request, Context(self._host, request, emit), ledger)
-            except TimeoutError:
-                raise DeadlineError(f"The {step.id} stage took more than {step.timeout:g} seconds.") from None
-        # A node stores nothing, so any call to one can be sent again.
-        reply = await self._host.bus.request(
-            step.type.name,
-            request.SerializeToString(),
-            timeout=step.timeout,
-            read_only=True,
-            on_item=lambda item: emit(NodeEvent.FromString(item)),
-        )
-        return NodeReply.FromString(reply)
+def _record(passes: Passes, orchestrator: Orchestrator, answer: Answer, error: str) -> StoredRun:
+    start, ledger, journal = passes.start, passes.ledger, passes.journal
+    info = RunInfo(
+        id=passes.context.run.id,
+        revision=start.snapshot.revision.info.number,
+        draft=start.options.draft,
+        layout=start.snapshot.layout if start.pipeline.name == DEFAULT else "",
+        pipeline=start.pipeline.name,
+        mode=start.mode.name,
+        conversation_id=start.options.conversation_id,
+        steps=len(orchestrator.steps),
+        llm_calls=passes.context.llm_calls,
+        evidence_tokens=ledger.characters // CHARACTERS_PER_TOKEN,
+        budget_spent=orchestrator.budget_spent,
+    )
+    details = RunDetails(
+        events=journal.events,
+        evidence=ledger.evidence,
+        dropped=ledger.named_drops,
+        steps=orchestrator.steps,
+        final_prompt=answer.final_prompt,
+    )
+    return StoredRun(
+        info=info,
+        created_at=timestamp(time.time()),
+        question=start.question,
+        answer=answer.text,
+        answered=answer.answered,
+        citations=answer.citations,
+        warnings=journal.warnings,
+        partial=journal.partial,
+        error=error,
+        trace_id=telemetry.trace_id(),
+        details=details,
+    )

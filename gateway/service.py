@@ -1,44 +1,73 @@
 """The gateway: the API, and the executor behind it."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from citebus.catalog import open_catalog
+from citebus.catalog import Catalog, audit, open_catalog, revisions
 from citebus.kit import Host, Service
 from citebus.kit.endpoints import JOB_CHANGES, READ_DOCUMENT
+from citebus.system.services import GATEWAY
+from citebus.tasks import background
 
+from . import grpc_server
+from .api.access import AccessApi
 from .api.documents import DocumentApi
+from .api.history import HistoryApi
+from .api.pipelines import PipelineApi
 from .api.queries import QueryApi
 from .api.system import SystemApi
-from .grpc_server import Api, serving
+from .authoring.applying import end_layout, follow_deployment
+from .authoring.drafts import Author
+from .dispatch import Api, rpcs_of
 from .keys import Keys
+from .recorder import Recorder
 from .registry import Registry
 from .runner import Runner
 from .watching import JobWatch
+from .web import server as http_server
 
 
 @dataclass(frozen=True)
 class Gateway:
     address: str
-    runner: Runner
+    url: str
 
 
 @asynccontextmanager
 async def setup(host: Host) -> AsyncIterator[Gateway]:
     bus, settings = host.bus, host.settings
-    async with open_catalog(settings.data_dir) as catalog:
-        registry = Registry(bus, catalog)
-        runner, watch = Runner(host, catalog, registry), JobWatch(catalog, registry)
-        try:
-            await registry.start()
-            await bus.listen(JOB_CHANGES, watch.notice)
-            await bus.serve(READ_DOCUMENT.at(bus.replica).subject, runner.read_for_node)
-            apis: list[Api] = [QueryApi(runner), DocumentApi(host, catalog, watch), SystemApi(host, catalog, registry)]
-            async with serving(apis, Keys(settings.data_dir, catalog), settings, bus.tracer) as address:
-                yield Gateway(address, runner)
-        finally:
-            await bus.stop_serving()
+    async with AsyncExitStack() as stack:
+        catalog = await stack.enter_async_context(open_catalog(settings.data_dir))
+        registry, keys, recorder = Registry(bus, catalog), Keys(settings, catalog), Recorder(catalog, settings.runs)
+        runner, watch = Runner(host, catalog, registry, recorder), JobWatch(catalog, registry)
+        stack.push_async_callback(recorder.settle)
+        stack.push_async_callback(bus.stop_serving)
+        await registry.start()
+        await keys.start()
+        await recorder.expire()
+        await _end_layout_if_alone(catalog, registry)
+        await catalog.write(follow_deployment, Author(audit.SYSTEM, registry.types, settings))
+        await bus.listen(JOB_CHANGES, watch.notice)
+        await bus.serve(READ_DOCUMENT.at(bus.replica).subject, runner.read_for_node)
+        await stack.enter_async_context(background(recorder.keep_expiring()))
+        apis: list[Api] = [
+            QueryApi(runner),
+            DocumentApi(host, catalog, watch, registry, runner.snapshots),
+            PipelineApi(host, catalog, registry, runner.snapshots),
+            HistoryApi(host, catalog, recorder),
+            AccessApi(host, catalog),
+            SystemApi(host, catalog, registry),
+        ]
+        rpcs = list(rpcs_of(apis, keys, bus.tracer))
+        address = await stack.enter_async_context(grpc_server.serving(rpcs, settings))
+        yield Gateway(address, await stack.enter_async_context(http_server.serving(rpcs, settings)))
 
 
-service = Service("gateway", setup)
+async def _end_layout_if_alone(catalog: Catalog, registry: Registry) -> None:
+    """A restart ends a live layout. A replica that joins others is no restart."""
+    if await catalog.read(revisions.layout_hash) and GATEWAY not in await registry.roll_call():
+        await catalog.write(end_layout, audit.SYSTEM)
+
+
+service = Service(GATEWAY, setup)

@@ -30,12 +30,12 @@ class JobWatch:
             if watched == job_id.decode():
                 changed.set()
 
-    async def follow(self, job_id: str, scope: Scope, send: Callable[[Job], Awaitable[None]]) -> None:
+    async def follow(self, job_id: str, scope: Scope, upkeep: bool, send: Callable[[Job], Awaitable[None]]) -> None:
         changed = asyncio.Event()
         self._watchers[changed] = job_id
         sent, worker_seen, silent = None, time.monotonic(), False
         try:
-            while job := await self._catalog.read(jobs.describe, job_id, scope):
+            while job := await self._catalog.read(jobs.describe, job_id, scope, upkeep=upkeep):
                 if job.state in (STATE_READY, STATE_FAILED):
                     return await send(job)
                 if silent and time.monotonic() > worker_seen + PATIENCE_SECONDS:

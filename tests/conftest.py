@@ -1,6 +1,7 @@
 import os
 import shutil
 
+import aiohttp
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -54,3 +55,19 @@ async def library(tmp_path_factory):
 async def chat():
     async with chat_server() as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+async def workshop(tmp_path_factory):
+    """The example documents and a scripted LLM, for a module whose tests apply pipelines but change no document."""
+    async with running_system(tmp_path_factory.mktemp("workshop")) as running, chat_server() as running.chat:
+        for path in sorted(EXAMPLES.iterdir()):
+            await running.client.ingest(path)
+        await running.use_llm(running.chat)
+        yield running
+
+
+@pytest.fixture
+async def http():
+    async with aiohttp.ClientSession() as session:
+        yield session

@@ -19,7 +19,7 @@ from citebus.v1.bus_pb2 import Busy, Cancel, Frame
 
 
 class Bus:
-    """A subject is SERVICE.NAME, or SERVICE.NAME@REPLICA for what only one replica can answer."""
+    """A subject is SERVICE.NAME, or SERVICE.NAME@WHICH for what only certain replicas can answer."""
 
     def __init__(self, transport: Transport, replica: str, tracer: Tracer, capacity: int) -> None:
         self.transport = transport

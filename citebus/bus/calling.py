@@ -17,6 +17,10 @@ TRIES_PER_BUSY_REPLICA = 16
 RESENDS = 2
 
 
+class NotRunningError(UnavailableError):
+    """No replica listens on the subject."""
+
+
 @dataclass
 class Call:
     service: str
@@ -59,7 +63,7 @@ class Call:
                 if delivery.bounced and accepted:
                     raise LinkLostError
                 if delivery.bounced:
-                    raise UnavailableError(
+                    raise NotRunningError(
                         f"The {self.service} service is not running. Start it with `citebus serve {self.service}`."
                     )
                 frame = Frame.FromString(delivery.data)

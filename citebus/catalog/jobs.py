@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from citebus.catalog.tables import jobs, new_id, versions
 from citebus.v1 import documents_pb2 as pb
@@ -117,13 +117,19 @@ def unfinished(db: Connection, kind: Kind) -> Job | None:
     return _job(row) if row else None
 
 
-def count_unfinished(db: Connection) -> int:
-    return db.execute(select(func.count()).where(UNFINISHED)).scalar_one()
+def _visible(scope: Scope, upkeep: bool) -> ColumnElement[bool]:
+    """Upkeep is the jobs that belong to no connection, such as a reindex."""
+    in_scope = jobs.c.connection_id.in_(scope.connection_ids)
+    return in_scope | jobs.c.connection_id.is_(None) if upkeep else in_scope
 
 
-def describe(db: Connection, job_id: str, scope: Scope) -> pb.Job | None:
-    row = db.execute(select(jobs).where(jobs.c.id == job_id)).first()
-    if row is None or row.connection_id not in (None, *scope.connection_ids):
+def count_unfinished(db: Connection, scope: Scope, *, upkeep: bool) -> int:
+    return db.execute(select(func.count()).where(UNFINISHED, _visible(scope, upkeep))).scalar_one()
+
+
+def describe(db: Connection, job_id: str, scope: Scope, *, upkeep: bool) -> pb.Job | None:
+    row = db.execute(select(jobs).where(jobs.c.id == job_id, _visible(scope, upkeep))).first()
+    if row is None:
         return None
     failed = row.state == State.FAILED
     detail, error = ("", row.detail) if failed else (row.detail, "")

@@ -1,9 +1,9 @@
 """Reading documents and passages. Everything here takes a scope, and sees current versions only."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
-from google.protobuf.timestamp_pb2 import Timestamp
 from sqlalchemy import Connection, Row, func, select, tuple_
 
 from citebus import metadata
@@ -13,6 +13,7 @@ from citebus.catalog.tables import chunks, connections, documents, jobs, texts, 
 from citebus.errors import InvalidInputError, NotFoundError
 from citebus.filters import matches
 from citebus.text.passages import page_at
+from citebus.times import timestamp
 from citebus.v1.artifacts_pb2 import ChunkRef, Page, Passage, Span
 from citebus.v1.documents_pb2 import Document
 from citebus.v1.endpoints_pb2 import RunDocument
@@ -55,7 +56,24 @@ def passages(db: Connection, scope: Scope, keys: Iterable[ChunkKey]) -> dict[Chu
     }
 
 
-def _passes(scope: Scope, document: Row[Any]) -> bool:
+def outline(db: Connection, scope: Scope, name: str) -> list[tuple[ChunkKey, str, list[int]]]:
+    """Each chunk of the documents of that name, in order, with its section and pages. Before any, the title is one."""
+    query = _PASSAGES.with_only_columns(
+        *chunks.c["version_id", "ordinal", "section", "pages"], documents.c.metadata, versions.c.title
+    )
+    named = query.where(scopes.within(scope), documents.c.name == name).order_by(chunks.c.version_id, chunks.c.ordinal)
+    rows = (row for row in db.execute(named) if _passes(scope, row))
+    return [((row.version_id, row.ordinal), row.section or row.title, [page[0] for page in row.pages]) for row in rows]
+
+
+def names(db: Connection, scope: Scope, limit: int) -> dict[str, str]:
+    """The first documents that can be searched and that match the filter, by id."""
+    ready = select(*documents.c["id", "name", "metadata"]).where(documents.c.current_version_id.is_not(None))
+    with db.execute(ready.where(scopes.within(scope)).order_by(documents.c.name)) as rows:
+        return dict(islice(((row.id, row.name) for row in rows if _passes(scope, row)), limit))
+
+
+def _passes(scope: Scope, document: Row[*tuple[Any, ...]]) -> bool:
     return not scope.HasField("filter") or matches(scope.filter, metadata.pack(document.metadata))
 
 
@@ -74,6 +92,7 @@ def _passage(row: Row[Any]) -> Passage:
         text=row.text,
         sentences=[Span(start=start, end=end) for start, end in row.sentences],
         pages=pages,
+        metadata=metadata.pack(row.metadata),
     )
 
 
@@ -111,7 +130,7 @@ def _document(row: Row[Any]) -> Document:
         chunk_count=row.chunk_count,
         metadata=metadata.pack(row.metadata),
         origin=row.origin,
-        updated_at=Timestamp(seconds=int(row.updated_at)),
+        updated_at=timestamp(row.updated_at),
     )
 
 

@@ -17,10 +17,6 @@ def within(scope: Scope) -> ColumnElement[bool]:
     return allowed & documents.c.id.in_(scope.document_ids) if scope.document_ids else allowed
 
 
-def everything(db: Connection) -> Scope:
-    return Scope(connection_ids=db.scalars(select(connections.c.id)).all())
-
-
 def narrow(db: Connection, scope: Scope, connection_names: Sequence[str], document_names: Sequence[str]) -> Scope:
     """A name outside the scope is refused in the same words as one that doesn't exist."""
     connection_names, document_names = [*map(canonical, connection_names)], [*map(canonical, document_names)]
@@ -35,6 +31,20 @@ def narrow(db: Connection, scope: Scope, connection_names: Sequence[str], docume
         rows = db.execute(named).all()
         _require("document", document_names, {row.name for row in rows})
         scope.document_ids[:] = [row.id for row in rows]
+    return scope
+
+
+def confine(db: Connection, scope: Scope, connection_names: Sequence[str], document_names: Sequence[str]) -> Scope:
+    """Narrows by a pipeline's names. The caller did not give them, so those that it can't see are no error."""
+    scope = deepcopy(scope)
+    if connection_names:
+        named = select(connections.c.id).where(connections.c.name.in_([*map(canonical, connection_names)]))
+        scope.connection_ids[:] = db.scalars(named.where(connections.c.id.in_(scope.connection_ids))).all()
+    if document_names:
+        named = select(documents.c.id).where(within(scope), documents.c.name.in_([*map(canonical, document_names)]))
+        scope.document_ids[:] = db.scalars(named).all()
+        if not scope.document_ids:
+            scope.ClearField("connection_ids")
     return scope
 
 

@@ -1,6 +1,7 @@
 """The catalog's tables. A change here needs a migration, and a test checks that the two agree."""
 
 import secrets
+import time
 
 from sqlalchemy import (
     JSON,
@@ -32,8 +33,19 @@ def new_id() -> str:
     return secrets.token_hex(10)
 
 
+def new_ordered_id() -> str:
+    """Sorts after those made before it."""
+    return f"{time.time_ns() // 1000:013x}{new_id()}"
+
+
 connections = Table(
-    "connections", schema, Column("id", Text, primary_key=True), Column("name", Text, nullable=False, unique=True)
+    "connections",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    # None for the attachments of a conversation.
+    Column("compartment", Text),
+    Column("sensitivity", Integer, nullable=False, server_default="2"),
 )
 
 documents = Table(
@@ -114,4 +126,96 @@ generations = Table(
 
 node_types = Table(
     "node_types", schema, Column("name", Text, primary_key=True), Column("declaration", LargeBinary, nullable=False)
+)
+
+principals = Table(
+    "principals",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("role", Integer, nullable=False),
+    # [[[compartment, ...], ceiling], ...]
+    Column("grants", JSON, nullable=False),
+)
+
+keys = Table(
+    "keys",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("principal_id", Text, ForeignKey("principals.id", ondelete="CASCADE"), nullable=False),
+    Column("sha256", Text, nullable=False, unique=True),
+    Column("label", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double),
+    Column("revoked_at", Double),
+    Column("requests_per_second", Double),
+)
+
+audit = Table(
+    "audit",
+    schema,
+    Column("number", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("principal", "key_id", "action", "subject", "detail")),
+)
+
+revisions = Table(
+    "revisions",
+    schema,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    # A RevisionInfo, and the Revision that it is part of.
+    Column("info", LargeBinary, nullable=False),
+    Column("revision", LargeBinary, nullable=False),
+)
+
+# Only the changes that wait for Apply.
+drafts = Table(
+    "drafts",
+    schema,
+    # KIND/NAME
+    Column("key", Text, primary_key=True),
+    # None for a deletion.
+    Column("definition", LargeBinary),
+    Column("saved_by", Text, nullable=False),
+)
+
+# What there is at most one of, such as the live layout.
+singletons = Table(
+    "singletons",
+    schema,
+    Column("name", Text, primary_key=True),
+    Column("tag", Text, nullable=False),
+    Column("value", LargeBinary, nullable=False),
+)
+
+conversations = Table(
+    "conversations",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("principal_id", Text, ForeignKey("principals.id"), nullable=False, index=True),
+    Column("title", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("principal_id", Text, ForeignKey("principals.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("conversation_id", Text, ForeignKey("conversations.id", ondelete="CASCADE"), index=True),
+    # A question of that conversation, which stays for as long as the conversation does.
+    Column("is_turn", Boolean, nullable=False),
+    Column("created_at", Double, nullable=False, index=True),
+    # Three parts of a StoredRun. Only the first is sure to hold nothing of a document.
+    Column("asked", LargeBinary, nullable=False),
+    Column("outcome", LargeBinary),
+    Column("details", LargeBinary),
+)
+
+# The documents that a run drew on.
+run_sources = Table(
+    "run_sources",
+    schema,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("document_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True, index=True),
 )

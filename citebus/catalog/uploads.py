@@ -8,16 +8,16 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from citebus import metadata
 from citebus.catalog import jobs, tables, versions
 from citebus.catalog.originals import Incoming, Originals
-from citebus.catalog.tables import connections, documents, new_id
+from citebus.catalog.tables import documents, new_id, run_sources, runs
 from citebus.v1 import documents_pb2 as pb
 
 # A receipt, and the jobs to publish.
 Outcome = tuple[pb.Receipt | None, list[jobs.Job]]
 
 
-def match(db: Connection, header: pb.UploadHeader) -> Outcome:
+def match(db: Connection, connection_id: str, header: pb.UploadHeader) -> Outcome:
     """Settles an upload whose bytes are stored already and have not failed. No receipt when they are needed."""
-    stored = _find(db, header)
+    stored = _find(db, connection_id, header.name)
     if stored is None or stored.sha256 != header.sha256 or stored.state == jobs.State.FAILED:
         return None, []
     relabels = _relabel(db, stored, header)
@@ -28,11 +28,12 @@ def match(db: Connection, header: pb.UploadHeader) -> Outcome:
     return pb.Receipt(document_id=stored.id, change=pb.CHANGE_NONE), []
 
 
-def accept(db: Connection, originals: Originals, header: pb.UploadHeader, incoming: Incoming) -> Outcome:
-    if (matched := match(db, header))[0]:
+def accept(
+    db: Connection, originals: Originals, connection_id: str, header: pb.UploadHeader, incoming: Incoming
+) -> Outcome:
+    if (matched := match(db, connection_id, header))[0]:
         return matched
-    stored = _find(db, header)
-    connection_id = _connection_id(db, header.connection)
+    stored = _find(db, connection_id, header.name)
     document_id, version_id = stored.id if stored else new_id(), new_id()
     newest = {"latest_version_id": version_id, "updated_at": time.time()}
     relabels = _relabel(db, stored, header) if stored else []
@@ -56,21 +57,22 @@ def accept(db: Connection, originals: Originals, header: pb.UploadHeader, incomi
 
 
 def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
-    """Erases its text. Gives the jobs that clear the indexes and remove the original."""
+    """Erases its text, from stored runs too. Gives the jobs that clear the indexes and remove the original."""
+    drew_on_it = select(run_sources.c.run_id).where(run_sources.c.document_id == document_id)
+    db.execute(update(runs).where(runs.c.id.in_(drew_on_it)).values(outcome=None, details=None))
     sweeps = versions.erase_others(db, document_id, [], "The document was deleted before it was ready.")
     db.execute(delete(documents).where(documents.c.id == document_id))
     return sweeps
 
 
-def _find(db: Connection, header: pb.UploadHeader) -> Row[Any] | None:
+def _find(db: Connection, connection_id: str, name: str) -> Row[Any] | None:
     latest = tables.versions
     query = (
         select(documents, latest.c.sha256, latest.c.job_id, tables.jobs.c.state)
-        .join_from(documents, connections)
-        .join(latest, latest.c.id == documents.c.latest_version_id)
+        .join_from(documents, latest, latest.c.id == documents.c.latest_version_id)
         .join(tables.jobs, tables.jobs.c.id == latest.c.job_id)
     )
-    return db.execute(query.where(connections.c.name == header.connection, documents.c.name == header.name)).first()
+    return db.execute(query.where(documents.c.connection_id == connection_id, documents.c.name == name)).first()
 
 
 def _change_to(stored: Row[Any] | None) -> "pb.Change.ValueType":
@@ -88,10 +90,3 @@ def _relabel(db: Connection, stored: Row[Any], header: pb.UploadHeader) -> list[
         return []
     db.execute(change.values(metadata=merged, metadata_revision=stored.metadata_revision + 1))
     return [jobs.add(db, jobs.Kind.RELABEL, stored.id, bulk=header.bulk, connection_id=stored.connection_id)]
-
-
-def _connection_id(db: Connection, name: str) -> str:
-    found: str | None = db.scalar(select(connections.c.id).where(connections.c.name == name))
-    if found is None:
-        db.execute(insert(connections).values(id=(found := new_id()), name=name))
-    return found

@@ -14,7 +14,14 @@ from citebus.cli.output import json_option, note, say, say_json, warn
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected, run
 from citebus.cli.sources import Source, find_sources, origin_of
-from citebus.errors import AuthenticationError, CitebusError, InvalidInputError, NotFoundError, UnavailableError
+from citebus.errors import (
+    AuthenticationError,
+    CitebusError,
+    ForbiddenError,
+    InvalidInputError,
+    NotFoundError,
+    UnavailableError,
+)
 from citebus.metadata import Value
 from citebus.tasks import together
 
@@ -101,7 +108,7 @@ class _Ingestion:
                     on_progress=progress.detail,
                 )
                 change, warnings = done.change, done.warnings
-        except AuthenticationError:
+        except (AuthenticationError, ForbiddenError, NotFoundError):
             raise
         except CitebusError as problem:
             error = str(problem)

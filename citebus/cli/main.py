@@ -2,15 +2,22 @@
 
 import click
 
+from citebus.cli.access import audit, connections, keys, principals
+from citebus.cli.definitions import modes, pipelines, prompts, tools
 from citebus.cli.documents import documents
+from citebus.cli.history import conversations, runs
 from citebus.cli.ingest import ingest
 from citebus.cli.operating import reindex, status
 from citebus.cli.questions import ask, search
+from citebus.cli.revisions import layout, revisions
 from citebus.cli.serving import serve, up
 
 
 @click.group(
-    commands=[up, serve, status, ingest, search, ask, documents, reindex],
+    commands=[
+        *(up, serve, status, ingest, search, ask, documents, reindex, conversations, runs),
+        *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="citebus", message="citebus %(version)s")

@@ -4,9 +4,8 @@ import click
 
 from citebus.cli.output import counted, fields, json_option, note, say, say_json, say_table
 from citebus.cli.progress import Progress
-from citebus.cli.session import connected, run
+from citebus.cli.session import connected, is_running, run
 from citebus.settings import load_settings
-from citebus.system.running import find_running
 
 INDEXING_SERVICES = "dense", "sparse", "ingest"
 
@@ -20,7 +19,7 @@ def status(as_json: bool) -> None:
 
 async def _status(as_json: bool) -> bool:
     settings = load_settings()
-    was_running = bool(settings.address or find_running(settings.data_dir))
+    was_running = is_running()
     async with connected() as client:
         found = await client.status()
     if as_json:
@@ -33,7 +32,7 @@ async def _status(as_json: bool) -> bool:
         say(f"Citebus {found.version} at {client.address}; bus: {found.bus}")
         stored = counted(found.documents, "document"), counted(found.chunks, "chunk")
         say(f"{', '.join(stored)}, {counted(found.unfinished_jobs, 'unfinished job')}\n")
-        rows = [(each.name, len(each.replicas) or "not running", ", ".join(each.node_types)) for each in found.services]
+        rows = [(each.name, len(each.replicas) or "not running", len(each.node_types) or "") for each in found.services]
         say_table([("SERVICE", "REPLICAS", "NODE TYPES"), *rows])
     return all(service.replicas for service in found.services)
 

@@ -3,13 +3,20 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NoReturn
 
 import click
 from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from citebus import definitions, metadata
+from citebus.names import spoken
+from citebus.v1.filter_pb2 import MetadataValue
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+limit_option = click.option("--limit", type=click.IntRange(min=1), default=50, show_default=True, help="How many.")
 
 # File names and a model's words could otherwise drive the terminal.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -42,18 +49,31 @@ def say_json(value: dict[str, Any]) -> None:
 
 
 def fields(message: Message, *names: str) -> dict[str, Any]:
-    """Empty and false values are there too, and an optional field that is absent is null."""
-    values = {}
-    for name in names:
-        field, value = message.DESCRIPTOR.fields_by_name[name], getattr(message, name)
-        if field.enum_type:
-            value = field.enum_type.values_by_number[value].name.rpartition("_")[2].lower()
+    """All of them, if none is named. Empty and false values are there too, and an absent optional field is null."""
+    values: dict[str, Any] = {}
+    declared = message.DESCRIPTOR.fields_by_name
+    for name in names or [name for name, field in declared.items() if field.type != field.TYPE_BYTES]:
+        field, value = declared[name], getattr(message, name)
+        if isinstance(value, Mapping) and field.is_repeated:
+            values[name] = {key: _value(None, value[key]) for key in sorted(value)}
         elif field.is_repeated:
-            value = dict(sorted(value.items())) if field.message_type else list(value)
-        elif field.has_presence and not message.HasField(name):
-            value = None
-        values[name] = value
+            values[name] = [_value(field.enum_type, each) for each in value]
+        else:
+            absent = field.has_presence and not field.has_default_value and not message.HasField(name)
+            values[name] = None if absent else _value(field.enum_type, value)
     return values
+
+
+def _value(enum: Any, value: Any) -> Any:
+    if isinstance(value, MetadataValue):
+        return metadata.unpack({"": value})[""]
+    if isinstance(value, Message):
+        return definitions.plain(value) if value.DESCRIPTOR.full_name.startswith("google.protobuf.") else fields(value)
+    return spoken(enum.values_by_number[value].name) if enum else value
+
+
+def when(time: Timestamp) -> str:
+    return f"{datetime.fromtimestamp(time.seconds):%Y-%m-%d %H:%M}" if time.seconds else ""
 
 
 def say_table(rows: Sequence[Sequence[object]]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
 
 import click
@@ -10,7 +11,7 @@ import click
 from citebus.cli import results
 from citebus.cli.output import json_option, note, say, say_json, warn
 from citebus.cli.session import connected, run
-from citebus.errors import AuthenticationError, CitebusError, InvalidInputError, NotFoundError
+from citebus.errors import AuthenticationError, CitebusError, ForbiddenError, InvalidInputError, NotFoundError
 from citebus.settings import load_settings
 from citebus.system.services import INGEST, service_names
 from citebus.v1.query_pb2 import AskResult, SearchResponse
@@ -25,6 +26,16 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--top-k", type=click.IntRange(min=1), help="How many passages to keep.  [default: 5]"),
         click.option("--filter", default="", help='A condition on metadata, such as "year >= 2020".'),
         click.option("--pipeline", default="", help="The pipeline to run.  [default: balanced]"),
+        click.option("--mode", default="", help="answer, retrieve, deep, or one of your own.  [default: answer]"),
+        click.option("--dense-threshold", type=float, help="Drop the dense leg's matches below this cosine."),
+        click.option("--rerank-threshold", type=float, help="Drop the passages below this reranker's score."),
+        click.option(
+            "--conversation", "conversation_id", metavar="ID", default="", help="Go on with this one, or `new`."
+        ),
+        click.option(
+            "--attach", multiple=True, type=click.Path(path_type=Path), help="Ask about this file alone. Repeatable."
+        ),
+        click.option("--draft", is_flag=True, help="For admins: a test run on the drafts."),
         click.option("--connection", "connections", multiple=True, help="Search only this connection. Repeatable."),
         click.option("--document", "documents", multiple=True, help="Search only this document. Repeatable."),
         click.option("--batch", type=click.File("rb"), help="A file with one on each line, or - for stdin."),
@@ -41,16 +52,17 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 @_shared_options
 def search(words: Sequence[str], batch: IO[bytes] | None, trace: bool, as_json: bool, **options: Any) -> None:
     """Find the passages that best match a query."""
-    asker = _Asker(trace, as_json, cast("Options", options))
+    asker = _Asker(trace, as_json, options.pop("attach"), cast("Options", options))
     run(asker.each(_texts(words, batch), batch, asker.search, results.search_json(SearchResponse(), trace)))
 
 
 @click.command()
 @click.argument("words", metavar="QUESTION", nargs=-1)
+@click.option("--test", is_flag=True, help="A test run, which also prints the final prompt.")
 @_shared_options
 def ask(words: Sequence[str], batch: IO[bytes] | None, trace: bool, as_json: bool, **options: Any) -> None:
     """Answer a question from the documents, and show the sources."""
-    asker = _Asker(trace, as_json, cast("Options", options))
+    asker = _Asker(trace, as_json, options.pop("attach"), cast("Options", options))
     run(asker.each(_texts(words, batch), batch, asker.ask, results.answer_json(AskResult(), trace)))
 
 
@@ -64,6 +76,7 @@ def _texts(words: Sequence[str], batch: IO[bytes] | None) -> list[str]:
 class _Asker:
     trace: bool
     as_json: bool
+    attach: Sequence[Path]
     options: "Options"
 
     async def each(
@@ -76,20 +89,40 @@ class _Asker:
         """In a batch, a question that fails does so alone, and still gets its line of JSON."""
         texts = _read_batch(batch) if batch else texts
         succeeded = True
-        async with connected([name for name in service_names() if name != INGEST]) as client:
+        async with connected([name for name in service_names() if name != INGEST or self.attach]) as client:
+            await self._join_conversation(client)
             for number, text in enumerate(texts, 1):
                 if batch and not self.as_json:
                     say(("\n" if number > 1 else "") + f"> {text}", bold=True)
                 try:
                     await handle(client, text)
                 except CitebusError as error:
-                    if not batch or isinstance(error, AuthenticationError | NotFoundError):
+                    if not batch or isinstance(error, AuthenticationError | ForbiddenError | NotFoundError):
                         raise
                     succeeded = False
                     note(f"Error: question {number}: {error}")
                     if self.as_json:
                         say_json(empty_json | {"error": str(error)})
         return succeeded
+
+    async def _join_conversation(self, client: "AsyncClient") -> None:
+        conversation = self.options.get("conversation_id", "")
+        is_new = conversation == "new" or (bool(self.attach) and not conversation)
+        if len({path.name for path in self.attach}) < len(self.attach):
+            raise InvalidInputError("Two attachments have the same file name.")
+        if is_new:
+            conversation = self.options["conversation_id"] = (await client.new_conversation()).id
+        for path in self.attach:
+            try:
+                attached = await client.ingest(path, conversation_id=conversation)
+            except CitebusError as error:
+                if is_new:
+                    await client.delete_conversation(conversation)
+                raise type(error)(f"{path}: {error}") from None
+            warn(f"{path.name}: {warning}" for warning in attached.warnings)
+        self.options["attachments"] = [path.name for path in self.attach]
+        if is_new:
+            note(f"To go on with this conversation, give --conversation {conversation}")
 
     async def search(self, client: "AsyncClient", query: str) -> None:
         response = await client.search(query, **self.options)
@@ -100,7 +133,7 @@ class _Asker:
             note("Nothing was found.")
         results.say_hits(response.hits)
         if self.trace:
-            results.say_waterfall(response.stages, response.trace_id)
+            results.say_waterfall(response.stages, response.trace_id, response.run)
         return None
 
     async def ask(self, client: "AsyncClient", question: str) -> None:
@@ -118,11 +151,13 @@ class _Asker:
         if self.as_json:
             say_json(results.answer_json(result, self.trace))
         else:
-            if not streamed:
+            if result.answer and not streamed:
                 say(result.answer)
             results.say_sources(result)
+            results.say_hits(result.hits)
+            results.say_prompt(result.final_prompt)
             if self.trace:
-                results.say_waterfall(result.stages, result.trace_id)
+                results.say_waterfall(result.stages, result.trace_id, result.run)
         warn(result.warnings)
 
 

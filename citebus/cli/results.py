@@ -6,26 +6,44 @@ from collections.abc import Sequence
 from typing import Any
 
 from citebus.cli.output import fields, say
-from citebus.v1.artifacts_pb2 import Citation, Passage
-from citebus.v1.query_pb2 import STAGE_STATE_SKIPPED, AskResult, SearchResponse, StageEvent
+from citebus.v1.artifacts_pb2 import Citation, FinalPrompt, Passage
+from citebus.v1.history_pb2 import StoredRun
+from citebus.v1.query_pb2 import (
+    STAGE_STATE_PROGRESS,
+    STAGE_STATE_SKIPPED,
+    STAGE_STATE_STARTED,
+    AskResult,
+    RunInfo,
+    SearchResponse,
+    StageEvent,
+)
 
 _PLACE = "document", "connection", "page", "section", "start", "end"
-_STAGE = "node", "service", "replica", "state", "start_ms", "duration_ms", "counts", "preview", "detail"
+_STAGE = "node", "service", "replica", "state", "start_ms", "duration_ms", "counts", "preview", "detail", "step"
 BAR_WIDTH = 30
 
 
 def search_json(response: SearchResponse, trace: bool) -> dict[str, Any]:
-    return {"hits": [fields(hit, *_PLACE, "text", "score", "scores") for hit in response.hits], **_run(response, trace)}
+    return {"hits": _hits(response.hits), **_run(response, trace)}
 
 
 def answer_json(result: AskResult, trace: bool) -> dict[str, Any]:
     citations = [fields(citation, "number", *_PLACE, "quote") for citation in result.citations]
-    return {**fields(result, "answer", "answered"), "citations": citations, **_run(result, trace)}
+    return {
+        **fields(result, "answer", "answered", "final_prompt"),
+        "citations": citations,
+        "hits": _hits(result.hits),
+        **_run(result, trace),
+    }
+
+
+def _hits(hits: Sequence[Passage]) -> list[dict[str, Any]]:
+    return [fields(hit, *_PLACE, "text", "score", "scores") for hit in hits]
 
 
 def _run(result: SearchResponse | AskResult, trace: bool) -> dict[str, Any]:
     stages = {"stages": [fields(stage, *_STAGE) for stage in result.stages]} if trace else {}
-    return fields(result, "warnings", "partial", "trace_id") | stages
+    return fields(result, "warnings", "partial", "trace_id", "run") | stages
 
 
 def say_hits(hits: Sequence[Passage]) -> None:
@@ -35,7 +53,7 @@ def say_hits(hits: Sequence[Passage]) -> None:
         say(_indented(hit.text) + "\n")
 
 
-def say_sources(result: AskResult) -> None:
+def say_sources(result: AskResult | StoredRun) -> None:
     if result.citations:
         say()
     for citation in result.citations:
@@ -44,19 +62,29 @@ def say_sources(result: AskResult) -> None:
             say(_indented(f"“{citation.quote}”"), dim=True)
 
 
-def say_waterfall(stages: Sequence[StageEvent], trace_id: str) -> None:
-    ran = [stage for stage in stages if stage.state != STAGE_STATE_SKIPPED]
-    total = max(stage.start_ms + stage.duration_ms for stage in ran)
-    say(f"\nTrace {trace_id}, {total:,.0f} ms", bold=True)
-    width = max(len(stage.node) for stage in stages)
-    for stage in sorted(stages, key=lambda stage: (stage not in ran, stage.start_ms)):
-        if stage not in ran:
+def say_prompt(prompt: FinalPrompt) -> None:
+    if prompt.user:
+        say("\nFinal prompt", bold=True)
+        say(f"{prompt.system}\n\n{prompt.user}")
+
+
+def say_waterfall(events: Sequence[StageEvent], trace_id: str, run: RunInfo) -> None:
+    stages = [event for event in events if event.state not in (STAGE_STATE_STARTED, STAGE_STATE_PROGRESS)]
+    total = max((stage.start_ms + stage.duration_ms for stage in stages), default=0)
+    say(f"\nTrace {trace_id}" + f", {total:,.0f} ms" * bool(stages), bold=True)
+    over = " with the drafts" if run.draft else " with a live layout" if run.layout else ""
+    say(f"Run {run.id}: {run.pipeline}, mode {run.mode}, revision {run.revision}{over}", dim=True)
+    width, step = max((len(stage.node) for stage in stages), default=0), 1
+    for stage in sorted(stages, key=lambda stage: (stage.step, stage.state == STAGE_STATE_SKIPPED, stage.start_ms)):
+        if stage.step != step:
+            say(f"Step {(step := stage.step)}", dim=True)
+        if stage.state == STAGE_STATE_SKIPPED:
             say(f"  {stage.node:<{width}}  skipped. {stage.detail}", dim=True)
             continue
         left = min(int(stage.start_ms / total * BAR_WIDTH), BAR_WIDTH - 1)
         bar = (" " * left + "█" * max(1, round(stage.duration_ms / total * BAR_WIDTH)))[:BAR_WIDTH]
         counts = ", ".join(f"{name}: {count}" for name, count in stage.counts.items())
-        said = stage.detail or counts or stage.preview
+        said = stage.detail or (stage.preview if "queries" in stage.counts else counts) or stage.preview
         say(f"  {stage.node:<{width}}  {bar:<{BAR_WIDTH}} {stage.duration_ms:8,.1f} ms  {said}".rstrip())
 
 

@@ -29,12 +29,13 @@ async def _up() -> None:
     from citebus.system import embedded
 
     settings = load_settings()
-    async with embedded.up(settings) as (address, transport):
+    async with embedded.up(settings) as (gateway, transport):
         bus = transport.name
         if not settings.nats.url:
             bus += " (private)" if bus.startswith("NATS") else " (no nats-server is on PATH)"
         say("Citebus is ready. Ctrl-C stops it.", bold=True)
-        say(f"  gRPC     {address}")
+        say(f"  gRPC     {gateway.address}")
+        say(f"  HTTP     {gateway.url}")
         say(f"  Key      {admin_key_file(settings.data_dir)}")
         say(f"  Data     {settings.data_dir}")
         say(f"  Bus      {bus}")
@@ -67,10 +68,10 @@ async def _serve(service: "Service") -> None:
         state = await stack.enter_async_context(service.running(settings, transport))
         where = ""
         if service.name == GATEWAY:
-            address = cast(Gateway, state).address
-            where = f" at {address}"
+            gateway = cast(Gateway, state)
+            where = f" at {gateway.address} and {gateway.url}"
             if not find_running(settings.data_dir):
-                stack.enter_context(advertised(settings.data_dir, Running(address)))
+                stack.enter_context(advertised(settings.data_dir, Running(gateway.address)))
         say(f"The {service.name} service is ready{where}, on {transport.name}.")
         await asyncio.Event().wait()
 

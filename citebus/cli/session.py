@@ -61,6 +61,12 @@ async def _stoppable(command: Coroutine[Any, Any, bool | None]) -> bool | None:
     return await command
 
 
+def is_running() -> bool:
+    """False when a command would start the system for itself."""
+    settings = load_settings()
+    return bool(settings.address or find_running(settings.data_dir))
+
+
 @asynccontextmanager
 async def connected(services: Collection[str] | None = None) -> AsyncIterator["AsyncClient"]:
     """If the system has to be started, `services` names those that the command needs."""
@@ -70,13 +76,15 @@ async def connected(services: Collection[str] | None = None) -> AsyncIterator["A
     settings = load_settings()
     async with AsyncExitStack() as stack:
         address = key = None
-        if not settings.address and not find_running(settings.data_dir):
+        if not is_running():
             from citebus.bus import MemoryTransport
             from citebus.system.embedded import started, turn
             from citebus.system.services import service_names
 
             if await stack.enter_async_context(turn(settings)) is None:
-                own = settings.model_copy(update={"host": "127.0.0.1", "grpc_port": 0, "tls": TlsSettings()})
+                own = settings.model_copy(
+                    update={"host": "127.0.0.1", "grpc_port": 0, "http_port": 0, "tls": TlsSettings()}
+                )
                 names = service_names() if services is None else services
                 address = (await stack.enter_async_context(started(own, MemoryTransport(), names))).address
                 key = None if settings.api_key else read_admin_key(settings.data_dir)

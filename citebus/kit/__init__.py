@@ -2,7 +2,7 @@
 
 from citebus.kit.context import Context
 from citebus.kit.host import Host
-from citebus.kit.node import Recovery, Stage
+from citebus.kit.node import Operation, PromptType, Recovery, Stage
 from citebus.kit.service import Service
 
-__all__ = ["Context", "Host", "Recovery", "Service", "Stage"]
+__all__ = ["Context", "Host", "Operation", "PromptType", "Recovery", "Service", "Stage"]

@@ -17,8 +17,12 @@ Emit = Callable[[NodeEvent], Awaitable[None]]
 class Context:
     def __init__(self, host: Host, request: NodeRequest, emit: Emit) -> None:
         self.run = request.run
-        # None when no LLM is configured, and when the executor retries the node without it.
-        self.llm = None if request.without_llm else host.llm
+        # The prompt fragments that apply to the node, in order.
+        self.instructions = list(request.instructions)
+        # None when no LLM is configured, when the run's calls are spent, and on a retry without it.
+        self.llm = None
+        if host.llm and not request.without_llm:
+            self.llm = host.llm.limited(request.llm_calls if request.HasField("llm_calls") else None, request.model)
         self.reply = NodeReply(replica=host.bus.replica)
         self._host = host
         self._emit = emit
@@ -34,6 +38,22 @@ class Context:
     def warn(self, text: str, *, partial: bool = False) -> None:
         self.reply.warnings.append(text)
         self.reply.partial |= partial
+
+    def skip(self, why: str, *, lost: bool = False) -> None:
+        """Its output is then ignored, and what it was given passes on. `lost` makes it a warning."""
+        self.reply.skipped = why
+        self.reply.partial |= lost
+
+    def system_prompt(self, own: str) -> str:
+        return "\n\n".join([own, *self.instructions])
+
+    async def instruct(self, system: str, user: str, *, max_tokens: int) -> str | None:
+        """A tool's one question to the LLM, under its instructions. With no LLM, skips the node with a warning."""
+        if self.llm:
+            return (await self.llm.chat(self.system_prompt(system), user, max_tokens=max_tokens)).text.strip()
+        why = "The run's LLM calls are spent." if self._host.llm else "No LLM is configured (CITEBUS_LLM__BASE_URL)."
+        self.skip(why, lost=True)
+        return None
 
     async def embed(self, texts: Sequence[str]) -> "Vectors":
         """A unit vector for each text, from the dense service."""

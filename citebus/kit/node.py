@@ -1,9 +1,12 @@
 """Turns a typed function into a node type."""
 
+import hashlib
 import inspect
+import marshal
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
+from pathlib import Path
 from types import NoneType
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -29,6 +32,18 @@ class Recovery(IntEnum):
     FAIL = pb.RECOVERY_FAIL
     SKIP = pb.RECOVERY_SKIP
     WITHOUT_LLM = pb.RECOVERY_WITHOUT_LLM
+
+
+class Operation(IntEnum):
+    NEIGHBOURS = pb.OPERATION_NEIGHBOURS
+
+
+class PromptType(StrEnum):
+    SEMANTIC_QUERY = "retrieval_semantic_query"
+    KEYWORD_QUERY = "retrieval_keyword_query"
+    CHUNK_SELECTION = "chunk_selection"
+    ORCHESTRATOR = "orchestrator"
+    ANSWER = "answer"
 
 
 @dataclass(frozen=True)
@@ -68,7 +83,11 @@ class Node:
             declaration.needs.add(type=need.message.DESCRIPTOR.full_name, optional=need.optional, many=need.many)
         if self._settings:
             declaration.settings_type = self._settings.DESCRIPTOR.full_name
-            declaration.settings_files.extend(dict.fromkeys(_definitions(self._settings.DESCRIPTOR.file)))
+        if not handler.__module__.startswith("citebus."):
+            if self._settings:
+                declaration.settings_files.extend(dict.fromkeys(_definitions(self._settings.DESCRIPTOR.file)))
+            declared = declaration.SerializeToString(deterministic=True)
+            declaration.code_digest = hashlib.sha256(_code(handler) + declared).hexdigest()
 
     async def invoke(self, request: pb.NodeRequest, context: Context, state: object) -> pb.NodeReply:
         arguments = {name: context if hint is Context else state for name, hint in self._parameters.items()}
@@ -79,7 +98,20 @@ class Node:
         for artifact in result if isinstance(result, tuple) else [result]:
             if artifact is not None:
                 context.reply.outputs.add().Pack(artifact)
+        context.reply.llm_calls = context.llm.calls if context.llm else 0
         return context.reply
+
+
+def subject_of(declaration: pb.NodeType) -> str:
+    """Where only replicas with this very code listen."""
+    return f"{declaration.name}@{declaration.code_digest}" if declaration.code_digest else declaration.name
+
+
+def _code(handler: Handler) -> bytes:
+    """The whole file, since a handler leans on what stands around it. One typed at a prompt has no file."""
+    code = inspect.unwrap(handler).__code__
+    file = Path(code.co_filename)
+    return file.read_bytes() if file.is_file() else marshal.dumps(code)
 
 
 def _artifact(hint: Any) -> _Artifact | None:

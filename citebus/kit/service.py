@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
@@ -13,7 +14,7 @@ from citebus.errors import UnavailableError
 from citebus.kit.context import Context
 from citebus.kit.endpoints import ANNOUNCEMENTS, ROLL_CALL, Endpoint, Reply, Request
 from citebus.kit.host import Host
-from citebus.kit.node import Handler, Node, Recovery, Stage
+from citebus.kit.node import Handler, Node, Operation, PromptType, Recovery, Stage, subject_of
 from citebus.llm import open_llm
 from citebus.settings import Settings
 from citebus.telemetry import tracing
@@ -43,8 +44,15 @@ class Service:
         uses_llm: bool = False,
         branches: Sequence[str] = (),
         version: int = 1,
+        prompts: Sequence[PromptType] = (),
+        evidence_manifest: Sequence[Operation] = (),
+        action: bool = False,
     ) -> Callable[[H], H]:
-        """Declares the node type SERVICE.FUNCTION. With `uses_llm`, the LLM's timeout is added to its own."""
+        """Declares the node type SERVICE.FUNCTION. With `uses_llm`, the LLM's timeout is added to its own.
+
+        `prompts` are the types of shared prompt that it takes. `evidence_manifest` is how it may add references.
+        An `action` changes something outside Citebus, and no pipeline may use it.
+        """
 
         def declare(handler: H) -> H:
             declaration = pb.NodeType(
@@ -55,11 +63,19 @@ class Service:
                 uses_llm=uses_llm,
                 timeout_seconds=timeout,
                 recovery=pb.Recovery.ValueType(recovery),
+                prompt_types=prompts,
+                evidence_manifest=map(pb.Operation.ValueType, evidence_manifest),
+                action=action,
             )
             self.nodes[declaration.name] = Node(handler, declaration)
             return handler
 
         return declare
+
+    def include(self, *parts: "Service") -> None:
+        """Takes over the node types that other files declared under the same service's name."""
+        for part in parts:
+            self.nodes |= part.nodes
 
     def endpoint(
         self, endpoint: Endpoint[Request, Reply], handler: Callable[[Any, Request], Awaitable[Reply | None]]
@@ -80,8 +96,8 @@ class Service:
             host = Host(settings, bus, llm)
             state = await stack.enter_async_context(self._setup(host))
             stack.push_async_callback(bus.stop_serving)
-            for name, node in self.nodes.items():
-                await bus.serve(name, partial(_run_node, node, host, state))
+            for node in self.nodes.values():
+                await bus.serve(subject_of(node.declaration), partial(_run_node, node, host, state))
             for endpoint, handler in self._endpoints.items():
                 await bus.serve(endpoint.subject, partial(_run_endpoint, endpoint, handler, state))
             await stack.enter_async_context(self._announced(host))
@@ -90,10 +106,13 @@ class Service:
     @asynccontextmanager
     async def _announced(self, host: Host) -> AsyncIterator[None]:
         types = [node.declaration for node in self.nodes.values()]
-        announcement = pb.Announcement(service=self.name, replica=host.bus.replica, node_types=types)
-        for declaration in announcement.node_types:
-            if declaration.uses_llm and host.llm:
-                declaration.timeout_seconds += host.settings.llm.timeout_seconds
+        announcement = pb.Announcement(
+            service=self.name,
+            replica=host.bus.replica,
+            node_types=types,
+            llm_timeout_seconds=host.settings.llm.timeout_seconds if host.llm else 0,
+            started_at=time.time(),
+        )
 
         async def announce(_: bytes = b"") -> None:
             await host.bus.broadcast(ANNOUNCEMENTS, announcement.SerializeToString())

@@ -22,6 +22,7 @@ class Gateway(Protocol):
     """The state of the gateway service."""
 
     address: str
+    url: str
 
 
 @asynccontextmanager
@@ -51,8 +52,8 @@ async def started(settings: Settings, transport: Transport, names: Collection[st
 
 
 @asynccontextmanager
-async def up(settings: Settings) -> AsyncIterator[tuple[str, Transport]]:
-    """Everything, for others to use. Yields the gateway's address and the bus."""
+async def up(settings: Settings) -> AsyncIterator[tuple[Gateway, Transport]]:
+    """Everything, for others to use. Yields the gateway and the bus."""
     async with AsyncExitStack() as stack:
         if other := await stack.enter_async_context(turn(settings)):
             raise SetupError(f"Citebus is already running on {settings.data_dir}, at {other.address}.")
@@ -67,4 +68,4 @@ async def up(settings: Settings) -> AsyncIterator[tuple[str, Transport]]:
         gateway = await stack.enter_async_context(started(settings, transport, service_names()))
         token = private.token.get_secret_value() if private.token else ""
         stack.enter_context(advertised(settings.data_dir, Running(gateway.address, private.url, token)))
-        yield gateway.address, transport
+        yield gateway, transport

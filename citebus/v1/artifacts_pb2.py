@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from citebus.v1 import filter_pb2 as citebus_dot_v1_dot_filter__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/artifacts.proto\x12\ncitebus.v1\"\x18\n\x08Question\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x17\n\x05Route\x12\x0e\n\x06\x62ranch\x18\x01 \x01(\t\":\n\x07Queries\x12\x0c\n\x04plan\x18\x01 \x01(\t\x12\x10\n\x08semantic\x18\x02 \x03(\t\x12\x0f\n\x07keyword\x18\x03 \x03(\t\"/\n\x08\x43hunkRef\x12\x12\n\nversion_id\x18\x01 \x01(\t\x12\x0f\n\x07ordinal\x18\x02 \x01(\r\"9\n\x05Match\x12!\n\x03ref\x18\x01 \x01(\x0b\x32\x14.citebus.v1.ChunkRef\x12\r\n\x05score\x18\x02 \x01(\x01\"-\n\x07Ranking\x12\"\n\x07matches\x18\x01 \x03(\x0b\x32\x11.citebus.v1.Match\"=\n\x07Matches\x12\x0b\n\x03leg\x18\x01 \x01(\t\x12%\n\x08rankings\x18\x02 \x03(\x0b\x32\x13.citebus.v1.Ranking\"\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\"2\n\x04Page\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\r\n\x05start\x18\x02 \x01(\r\x12\x0b\n\x03\x65nd\x18\x03 \x01(\r\"\x98\x03\n\x07Passage\x12!\n\x03ref\x18\x01 \x01(\x0b\x32\x14.citebus.v1.ChunkRef\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x10\n\x08\x64ocument\x18\x03 \x01(\t\x12\x12\n\nconnection\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\x0f\n\x07section\x18\x06 \x01(\t\x12\x11\n\x04page\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05start\x18\x08 \x01(\r\x12\x0b\n\x03\x65nd\x18\t \x01(\r\x12\x0c\n\x04text\x18\n \x01(\t\x12\r\n\x05score\x18\x0b \x01(\x01\x12/\n\x06scores\x18\x0c \x03(\x0b\x32\x1f.citebus.v1.Passage.ScoresEntry\x12#\n\tsentences\x18\r \x03(\x0b\x32\x10.citebus.v1.Span\x12\x1f\n\x05pages\x18\x0e \x03(\x0b\x32\x10.citebus.v1.Page\x12\x14\n\x0c\x63ontent_hash\x18\x0f \x01(\t\x1a-\n\x0bScoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x07\n\x05_page\"3\n\nCandidates\x12%\n\x08passages\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Passage\"\x95\x01\n\x08\x45vidence\x12%\n\x08passages\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x32\n\x07\x64ropped\x18\x02 \x03(\x0b\x32!.citebus.v1.Evidence.DroppedEntry\x1a.\n\x0c\x44roppedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\xd0\x01\n\x08\x43itation\x12\x0e\n\x06number\x18\x01 \x01(\r\x12!\n\x03ref\x18\x02 \x01(\x0b\x32\x14.citebus.v1.ChunkRef\x12\x13\n\x0b\x64ocument_id\x18\x03 \x01(\t\x12\x10\n\x08\x64ocument\x18\x04 \x01(\t\x12\x12\n\nconnection\x18\x05 \x01(\t\x12\x0f\n\x07section\x18\x06 \x01(\t\x12\x11\n\x04page\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05start\x18\x08 \x01(\r\x12\x0b\n\x03\x65nd\x18\t \x01(\r\x12\r\n\x05quote\x18\n \x01(\tB\x07\n\x05_page\"Q\n\x06\x41nswer\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08\x61nswered\x18\x02 \x01(\x08\x12\'\n\tcitations\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Citationb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/artifacts.proto\x12\ncitebus.v1\x1a\x17\x63itebus/v1/filter.proto\"\x18\n\x08Question\x12\x0c\n\x04text\x18\x01 \x01(\t\"(\n\x04Turn\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\"*\n\x07History\x12\x1f\n\x05turns\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Turn\"\x17\n\x05Route\x12\x0e\n\x06\x62ranch\x18\x01 \x01(\t\"L\n\x07Queries\x12\x0c\n\x04plan\x18\x01 \x01(\t\x12\x10\n\x08semantic\x18\x02 \x03(\t\x12\x0f\n\x07keyword\x18\x03 \x03(\t\x12\x10\n\x08restated\x18\x04 \x01(\t\"/\n\x08\x43hunkRef\x12\x12\n\nversion_id\x18\x01 \x01(\t\x12\x0f\n\x07ordinal\x18\x02 \x01(\r\"9\n\x05Match\x12!\n\x03ref\x18\x01 \x01(\x0b\x32\x14.citebus.v1.ChunkRef\x12\r\n\x05score\x18\x02 \x01(\x01\"-\n\x07Ranking\x12\"\n\x07matches\x18\x01 \x03(\x0b\x32\x11.citebus.v1.Match\"=\n\x07Matches\x12\x0b\n\x03leg\x18\x01 \x01(\t\x12%\n\x08rankings\x18\x02 \x03(\x0b\x32\x13.citebus.v1.Ranking\"\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\"2\n\x04Page\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\r\n\x05start\x18\x02 \x01(\r\x12\x0b\n\x03\x65nd\x18\x03 \x01(\r\"\x99\x04\n\x07Passage\x12!\n\x03ref\x18\x01 \x01(\x0b\x32\x14.citebus.v1.ChunkRef\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x10\n\x08\x64ocument\x18\x03 \x01(\t\x12\x12\n\nconnection\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\x0f\n\x07section\x18\x06 \x01(\t\x12\x11\n\x04page\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05start\x18\x08 \x01(\r\x12\x0b\n\x03\x65nd\x18\t \x01(\r\x12\x0c\n\x04text\x18\n \x01(\t\x12\r\n\x05score\x18\x0b \x01(\x01\x12/\n\x06scores\x18\x0c \x03(\x0b\x32\x1f.citebus.v1.Passage.ScoresEntry\x12#\n\tsentences\x18\r \x03(\x0b\x32\x10.citebus.v1.Span\x12\x1f\n\x05pages\x18\x0e \x03(\x0b\x32\x10.citebus.v1.Page\x12\x14\n\x0c\x63ontent_hash\x18\x0f \x01(\t\x12\x33\n\x08metadata\x18\x10 \x03(\x0b\x32!.citebus.v1.Passage.MetadataEntry\x1a-\n\x0bScoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1aJ\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.citebus.v1.MetadataValue:\x02\x38\x01\x42\x07\n\x05_page\"M\n\nNeighbours\x12 \n\x02of\x18\x01 \x01(\x0b\x32\x14.citebus.v1.ChunkRef\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\r\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\r\"_\n\nCandidates\x12%\n\x08passages\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Passage\x12*\n\nneighbours\x18\x02 \x03(\x0b\x32\x16.citebus.v1.Neighbours\"B\n\x07\x46inding\x12\x10\n\x08question\x18\x01 \x01(\t\x12%\n\x08passages\x18\x02 \x03(\x0b\x32\x13.citebus.v1.Passage\"\xbc\x01\n\x08\x45vidence\x12%\n\x08passages\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x32\n\x07\x64ropped\x18\x02 \x03(\x0b\x32!.citebus.v1.Evidence.DroppedEntry\x12%\n\x08\x66indings\x18\x03 \x03(\x0b\x32\x13.citebus.v1.Finding\x1a.\n\x0c\x44roppedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"x\n\x06\x41\x63tion\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x12\n\ncapability\x18\x03 \x01(\t\x12\x0c\n\x04part\x18\x04 \x01(\x08\x12\x10\n\x08\x64ocument\x18\x05 \x01(\t\x12\x0f\n\x07section\x18\x06 \x01(\t\x12\x0c\n\x04page\x18\x07 \x01(\r\"\x8f\x01\n\tStepTaken\x12\"\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x12.citebus.v1.Action\x12#\n\x05\x66ound\x18\x02 \x03(\x0b\x32\x14.citebus.v1.ChunkRef\x12\x16\n\trelevance\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x0bobservation\x18\x04 \x01(\tB\x0c\n\n_relevance\"\xae\x01\n\x06\x41genda\x12$\n\x05steps\x18\x01 \x03(\x0b\x32\x15.citebus.v1.StepTaken\x12:\n\x0c\x63\x61pabilities\x18\x02 \x03(\x0b\x32$.citebus.v1.Agenda.CapabilitiesEntry\x12\r\n\x05tools\x18\x03 \x03(\t\x1a\x33\n\x11\x43\x61pabilitiesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xd0\x01\n\x08\x43itation\x12\x0e\n\x06number\x18\x01 \x01(\r\x12!\n\x03ref\x18\x02 \x01(\x0b\x32\x14.citebus.v1.ChunkRef\x12\x13\n\x0b\x64ocument_id\x18\x03 \x01(\t\x12\x10\n\x08\x64ocument\x18\x04 \x01(\t\x12\x12\n\nconnection\x18\x05 \x01(\t\x12\x0f\n\x07section\x18\x06 \x01(\t\x12\x11\n\x04page\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05start\x18\x08 \x01(\r\x12\x0b\n\x03\x65nd\x18\t \x01(\r\x12\r\n\x05quote\x18\n \x01(\tB\x07\n\x05_page\"+\n\x0b\x46inalPrompt\x12\x0e\n\x06system\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\"\x80\x01\n\x06\x41nswer\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08\x61nswered\x18\x02 \x01(\x08\x12\'\n\tcitations\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Citation\x12-\n\x0c\x66inal_prompt\x18\x04 \x01(\x0b\x32\x17.citebus.v1.FinalPromptb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,38 +34,62 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PASSAGE_SCORESENTRY']._loaded_options = None
   _globals['_PASSAGE_SCORESENTRY']._serialized_options = b'8\001'
+  _globals['_PASSAGE_METADATAENTRY']._loaded_options = None
+  _globals['_PASSAGE_METADATAENTRY']._serialized_options = b'8\001'
   _globals['_EVIDENCE_DROPPEDENTRY']._loaded_options = None
   _globals['_EVIDENCE_DROPPEDENTRY']._serialized_options = b'8\001'
-  _globals['_QUESTION']._serialized_start=42
-  _globals['_QUESTION']._serialized_end=66
-  _globals['_ROUTE']._serialized_start=68
-  _globals['_ROUTE']._serialized_end=91
-  _globals['_QUERIES']._serialized_start=93
-  _globals['_QUERIES']._serialized_end=151
-  _globals['_CHUNKREF']._serialized_start=153
-  _globals['_CHUNKREF']._serialized_end=200
-  _globals['_MATCH']._serialized_start=202
-  _globals['_MATCH']._serialized_end=259
-  _globals['_RANKING']._serialized_start=261
-  _globals['_RANKING']._serialized_end=306
-  _globals['_MATCHES']._serialized_start=308
-  _globals['_MATCHES']._serialized_end=369
-  _globals['_SPAN']._serialized_start=371
-  _globals['_SPAN']._serialized_end=405
-  _globals['_PAGE']._serialized_start=407
-  _globals['_PAGE']._serialized_end=457
-  _globals['_PASSAGE']._serialized_start=460
-  _globals['_PASSAGE']._serialized_end=868
-  _globals['_PASSAGE_SCORESENTRY']._serialized_start=814
-  _globals['_PASSAGE_SCORESENTRY']._serialized_end=859
-  _globals['_CANDIDATES']._serialized_start=870
-  _globals['_CANDIDATES']._serialized_end=921
-  _globals['_EVIDENCE']._serialized_start=924
-  _globals['_EVIDENCE']._serialized_end=1073
-  _globals['_EVIDENCE_DROPPEDENTRY']._serialized_start=1027
-  _globals['_EVIDENCE_DROPPEDENTRY']._serialized_end=1073
-  _globals['_CITATION']._serialized_start=1076
-  _globals['_CITATION']._serialized_end=1284
-  _globals['_ANSWER']._serialized_start=1286
-  _globals['_ANSWER']._serialized_end=1367
+  _globals['_AGENDA_CAPABILITIESENTRY']._loaded_options = None
+  _globals['_AGENDA_CAPABILITIESENTRY']._serialized_options = b'8\001'
+  _globals['_QUESTION']._serialized_start=67
+  _globals['_QUESTION']._serialized_end=91
+  _globals['_TURN']._serialized_start=93
+  _globals['_TURN']._serialized_end=133
+  _globals['_HISTORY']._serialized_start=135
+  _globals['_HISTORY']._serialized_end=177
+  _globals['_ROUTE']._serialized_start=179
+  _globals['_ROUTE']._serialized_end=202
+  _globals['_QUERIES']._serialized_start=204
+  _globals['_QUERIES']._serialized_end=280
+  _globals['_CHUNKREF']._serialized_start=282
+  _globals['_CHUNKREF']._serialized_end=329
+  _globals['_MATCH']._serialized_start=331
+  _globals['_MATCH']._serialized_end=388
+  _globals['_RANKING']._serialized_start=390
+  _globals['_RANKING']._serialized_end=435
+  _globals['_MATCHES']._serialized_start=437
+  _globals['_MATCHES']._serialized_end=498
+  _globals['_SPAN']._serialized_start=500
+  _globals['_SPAN']._serialized_end=534
+  _globals['_PAGE']._serialized_start=536
+  _globals['_PAGE']._serialized_end=586
+  _globals['_PASSAGE']._serialized_start=589
+  _globals['_PASSAGE']._serialized_end=1126
+  _globals['_PASSAGE_SCORESENTRY']._serialized_start=996
+  _globals['_PASSAGE_SCORESENTRY']._serialized_end=1041
+  _globals['_PASSAGE_METADATAENTRY']._serialized_start=1043
+  _globals['_PASSAGE_METADATAENTRY']._serialized_end=1117
+  _globals['_NEIGHBOURS']._serialized_start=1128
+  _globals['_NEIGHBOURS']._serialized_end=1205
+  _globals['_CANDIDATES']._serialized_start=1207
+  _globals['_CANDIDATES']._serialized_end=1302
+  _globals['_FINDING']._serialized_start=1304
+  _globals['_FINDING']._serialized_end=1370
+  _globals['_EVIDENCE']._serialized_start=1373
+  _globals['_EVIDENCE']._serialized_end=1561
+  _globals['_EVIDENCE_DROPPEDENTRY']._serialized_start=1515
+  _globals['_EVIDENCE_DROPPEDENTRY']._serialized_end=1561
+  _globals['_ACTION']._serialized_start=1563
+  _globals['_ACTION']._serialized_end=1683
+  _globals['_STEPTAKEN']._serialized_start=1686
+  _globals['_STEPTAKEN']._serialized_end=1829
+  _globals['_AGENDA']._serialized_start=1832
+  _globals['_AGENDA']._serialized_end=2006
+  _globals['_AGENDA_CAPABILITIESENTRY']._serialized_start=1955
+  _globals['_AGENDA_CAPABILITIESENTRY']._serialized_end=2006
+  _globals['_CITATION']._serialized_start=2009
+  _globals['_CITATION']._serialized_end=2217
+  _globals['_FINALPROMPT']._serialized_start=2219
+  _globals['_FINALPROMPT']._serialized_end=2262
+  _globals['_ANSWER']._serialized_start=2265
+  _globals['_ANSWER']._serialized_end=2393
 # @@protoc_insertion_point(module_scope)

@@ -214,10 +214,11 @@ class UploadHeader(_message.Message):
     BULK_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
     SHA256_FIELD_NUMBER: _builtins.int
+    CONVERSATION_ID_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Unique in the connection. Its ending gives the format."""
     connection: _builtins.str
-    """Made on first use. The default is "default"."""
+    """An admin's upload makes it on first use. The default is "default"."""
     origin: _builtins.str
     """The folder that the file came from, by which a sync knows its own documents."""
     bulk: _builtins.bool
@@ -225,6 +226,8 @@ class UploadHeader(_message.Message):
     size: _builtins.int
     """Needed for an offer. An upload is checked against them when they are given."""
     sha256: _builtins.str
+    conversation_id: _builtins.str
+    """Makes the file an attachment of this conversation, in place of a connection's document."""
     @_builtins.property
     def metadata(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]:
         """Added to the document's metadata."""
@@ -239,10 +242,11 @@ class UploadHeader(_message.Message):
         bulk: _builtins.bool = ...,
         size: _builtins.int | None = ...,
         sha256: _builtins.str = ...,
+        conversation_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "size", b"size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "bulk", b"bulk", "connection", b"connection", "metadata", b"metadata", "name", b"name", "origin", b"origin", "sha256", b"sha256", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "bulk", b"bulk", "connection", b"connection", "conversation_id", b"conversation_id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "sha256", b"sha256", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__size: _TypeAlias = _typing.Literal["size"]  # noqa: Y015
     _WhichOneofArgType__size: _TypeAlias = _typing.Literal["_size", b"_size"]  # noqa: Y015
@@ -458,18 +462,22 @@ class ReadDocumentRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     CONNECTION_FIELD_NUMBER: _builtins.int
+    CONVERSATION_ID_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     connection: _builtins.str
     """Needed only when several connections have the name."""
+    conversation_id: _builtins.str
+    """For an attachment."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         connection: _builtins.str = ...,
+        conversation_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "conversation_id", b"conversation_id", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -508,18 +516,22 @@ class DeleteDocumentRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     CONNECTION_FIELD_NUMBER: _builtins.int
+    CONVERSATION_ID_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     connection: _builtins.str
     """Needed only when several connections have the name."""
+    conversation_id: _builtins.str
+    """For an attachment."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         connection: _builtins.str = ...,
+        conversation_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "conversation_id", b"conversation_id", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -27,6 +27,7 @@ if _version_not_supported:
 
 class DocumentServiceStub:
     """Stores and reads documents. Every call needs the metadata "authorization: Bearer KEY".
+    A reader may store and delete only the attachments of its own conversations.
     """
 
     def __init__(self, channel):
@@ -69,6 +70,7 @@ class DocumentServiceStub:
 
 class DocumentServiceServicer:
     """Stores and reads documents. Every call needs the metadata "authorization: Bearer KEY".
+    A reader may store and delete only the attachments of its own conversations.
     """
 
     def OfferDocument(self, request, context):
@@ -155,6 +157,7 @@ def add_DocumentServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class DocumentService:
     """Stores and reads documents. Every call needs the metadata "authorization: Bearer KEY".
+    A reader may store and delete only the attachments of its own conversations.
     """
 
     @staticmethod

@@ -27,7 +27,9 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class DocumentServiceStub:
-    """Stores and reads documents. Every call needs the metadata "authorization: Bearer KEY"."""
+    """Stores and reads documents. Every call needs the metadata "authorization: Bearer KEY".
+    A reader may store and delete only the attachments of its own conversations.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -47,7 +49,9 @@ class DocumentServiceStub:
 
 @_typing.type_check_only
 class DocumentServiceAsyncStub(DocumentServiceStub):
-    """Stores and reads documents. Every call needs the metadata "authorization: Bearer KEY"."""
+    """Stores and reads documents. Every call needs the metadata "authorization: Bearer KEY".
+    A reader may store and delete only the attachments of its own conversations.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     OfferDocument: _aio.UnaryUnaryMultiCallable[_documents_pb2.OfferDocumentRequest, _documents_pb2.OfferDocumentResponse]  # type: ignore[assignment]
@@ -63,7 +67,9 @@ class DocumentServiceAsyncStub(DocumentServiceStub):
     """No search returns the document once this has returned."""
 
 class DocumentServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Stores and reads documents. Every call needs the metadata "authorization: Bearer KEY"."""
+    """Stores and reads documents. Every call needs the metadata "authorization: Bearer KEY".
+    A reader may store and delete only the attachments of its own conversations.
+    """
 
     @_abc_1.abstractmethod
     def OfferDocument(

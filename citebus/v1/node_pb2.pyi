@@ -72,6 +72,22 @@ RECOVERY_WITHOUT_LLM: Recovery.ValueType  # 3
 """The node is called again with no LLM, and the run is marked partial."""
 Global___Recovery: _TypeAlias = Recovery  # noqa: Y015
 
+class _Operation:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OperationEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Operation.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    OPERATION_UNSPECIFIED: _Operation.ValueType  # 0
+    OPERATION_NEIGHBOURS: _Operation.ValueType  # 1
+
+class Operation(_Operation, metaclass=_OperationEnumTypeWrapper):
+    """A way to add a reference to the candidates, which the gateway carries out."""
+
+OPERATION_UNSPECIFIED: Operation.ValueType  # 0
+OPERATION_NEIGHBOURS: Operation.ValueType  # 1
+Global___Operation: _TypeAlias = Operation  # noqa: Y015
+
 @_typing.final
 class Input(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -115,6 +131,10 @@ class NodeType(_message.Message):
     USES_LLM_FIELD_NUMBER: _builtins.int
     TIMEOUT_SECONDS_FIELD_NUMBER: _builtins.int
     RECOVERY_FIELD_NUMBER: _builtins.int
+    PROMPT_TYPES_FIELD_NUMBER: _builtins.int
+    EVIDENCE_MANIFEST_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    CODE_DIGEST_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """SERVICE.NODE, such as "dense.search"."""
     version: _builtins.int
@@ -127,6 +147,10 @@ class NodeType(_message.Message):
     uses_llm: _builtins.bool
     timeout_seconds: _builtins.float
     recovery: Global___Recovery.ValueType
+    action: _builtins.bool
+    """It changes something outside Citebus, so no pipeline may use it."""
+    code_digest: _builtins.str
+    """Of a custom tool's source file and declaration. Calls are routed by it."""
     @_builtins.property
     def needs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Input]: ...
     @_builtins.property
@@ -137,6 +161,12 @@ class NodeType(_message.Message):
 
     @_builtins.property
     def settings_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
+    @_builtins.property
+    def prompt_types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The types of the shared prompts that it takes."""
+
+    @_builtins.property
+    def evidence_manifest(self) -> _containers.RepeatedScalarFieldContainer[Global___Operation.ValueType]: ...
     def __init__(
         self,
         *,
@@ -152,10 +182,14 @@ class NodeType(_message.Message):
         uses_llm: _builtins.bool = ...,
         timeout_seconds: _builtins.float = ...,
         recovery: Global___Recovery.ValueType = ...,
+        prompt_types: _abc.Iterable[_builtins.str] | None = ...,
+        evidence_manifest: _abc.Iterable[Global___Operation.ValueType] | None = ...,
+        action: _builtins.bool = ...,
+        code_digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["branches", b"branches", "description", b"description", "gives", b"gives", "name", b"name", "needs", b"needs", "recovery", b"recovery", "settings_files", b"settings_files", "settings_type", b"settings_type", "stage", b"stage", "timeout_seconds", b"timeout_seconds", "uses_llm", b"uses_llm", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "branches", b"branches", "code_digest", b"code_digest", "description", b"description", "evidence_manifest", b"evidence_manifest", "gives", b"gives", "name", b"name", "needs", b"needs", "prompt_types", b"prompt_types", "recovery", b"recovery", "settings_files", b"settings_files", "settings_type", b"settings_type", "stage", b"stage", "timeout_seconds", b"timeout_seconds", "uses_llm", b"uses_llm", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -171,9 +205,15 @@ class Announcement(_message.Message):
     REPLICA_FIELD_NUMBER: _builtins.int
     NODE_TYPES_FIELD_NUMBER: _builtins.int
     LEAVING_FIELD_NUMBER: _builtins.int
+    LLM_TIMEOUT_SECONDS_FIELD_NUMBER: _builtins.int
+    STARTED_AT_FIELD_NUMBER: _builtins.int
     service: _builtins.str
     replica: _builtins.str
     leaving: _builtins.bool
+    llm_timeout_seconds: _builtins.float
+    """Added to the timeout of each node that uses the LLM. 0 when the replica has none."""
+    started_at: _builtins.float
+    """In seconds since 1970. Of a custom tool that runs in two versions, Apply takes the one started last."""
     @_builtins.property
     def node_types(self) -> _containers.RepeatedCompositeFieldContainer[Global___NodeType]: ...
     def __init__(
@@ -183,10 +223,12 @@ class Announcement(_message.Message):
         replica: _builtins.str = ...,
         node_types: _abc.Iterable[Global___NodeType] | None = ...,
         leaving: _builtins.bool = ...,
+        llm_timeout_seconds: _builtins.float = ...,
+        started_at: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["leaving", b"leaving", "node_types", b"node_types", "replica", b"replica", "service", b"service"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["leaving", b"leaving", "llm_timeout_seconds", b"llm_timeout_seconds", "node_types", b"node_types", "replica", b"replica", "service", b"service", "started_at", b"started_at"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -236,11 +278,14 @@ class Run(_message.Message):
     GATEWAY_FIELD_NUMBER: _builtins.int
     SCOPE_FIELD_NUMBER: _builtins.int
     GENERATION_FIELD_NUMBER: _builtins.int
+    TEST_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     gateway: _builtins.str
     """The gateway replica that executes the run."""
     generation: _builtins.int
     """The generation of the indexes to search; 0 before the first document."""
+    test: _builtins.bool
+    """Someone is trying the pipeline out."""
     @_builtins.property
     def scope(self) -> Global___Scope: ...
     def __init__(
@@ -250,10 +295,11 @@ class Run(_message.Message):
         gateway: _builtins.str = ...,
         scope: Global___Scope | None = ...,
         generation: _builtins.int = ...,
+        test: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gateway", b"gateway", "generation", b"generation", "id", b"id", "scope", b"scope"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gateway", b"gateway", "generation", b"generation", "id", b"id", "scope", b"scope", "test", b"test"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -267,7 +313,14 @@ class NodeRequest(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
     WITHOUT_LLM_FIELD_NUMBER: _builtins.int
+    INSTRUCTIONS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    LLM_CALLS_FIELD_NUMBER: _builtins.int
     without_llm: _builtins.bool
+    model: _builtins.str
+    """A model of the chat server, in place of the service's own."""
+    llm_calls: _builtins.int
+    """The most LLM calls that the run's budget leaves the node."""
     @_builtins.property
     def run(self) -> Global___Run: ...
     @_builtins.property
@@ -276,6 +329,10 @@ class NodeRequest(_message.Message):
     def inputs(self) -> _containers.RepeatedCompositeFieldContainer[_any_pb2.Any]:
         """Only the artifacts that the node type needs."""
 
+    @_builtins.property
+    def instructions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The prompt fragments that apply to the node, in order."""
+
     def __init__(
         self,
         *,
@@ -283,12 +340,17 @@ class NodeRequest(_message.Message):
         settings: _any_pb2.Any | None = ...,
         inputs: _abc.Iterable[_any_pb2.Any] | None = ...,
         without_llm: _builtins.bool = ...,
+        instructions: _abc.Iterable[_builtins.str] | None = ...,
+        model: _builtins.str = ...,
+        llm_calls: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run", "settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_llm_calls", b"_llm_calls", "llm_calls", b"llm_calls", "run", b"run", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["inputs", b"inputs", "run", b"run", "settings", b"settings", "without_llm", b"without_llm"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_llm_calls", b"_llm_calls", "inputs", b"inputs", "instructions", b"instructions", "llm_calls", b"llm_calls", "model", b"model", "run", b"run", "settings", b"settings", "without_llm", b"without_llm"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__llm_calls: _TypeAlias = _typing.Literal["llm_calls"]  # noqa: Y015
+    _WhichOneofArgType__llm_calls: _TypeAlias = _typing.Literal["_llm_calls", b"_llm_calls"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__llm_calls) -> _WhichOneofReturnType__llm_calls | None: ...
 
 Global___NodeRequest: _TypeAlias = NodeRequest  # noqa: Y015
 
@@ -325,8 +387,13 @@ class NodeReply(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
     REPLICA_FIELD_NUMBER: _builtins.int
+    SKIPPED_FIELD_NUMBER: _builtins.int
+    LLM_CALLS_FIELD_NUMBER: _builtins.int
     partial: _builtins.bool
     replica: _builtins.str
+    skipped: _builtins.str
+    """Why the node did nothing, if so."""
+    llm_calls: _builtins.int
     @_builtins.property
     def outputs(self) -> _containers.RepeatedCompositeFieldContainer[_any_pb2.Any]: ...
     @_builtins.property
@@ -338,10 +405,12 @@ class NodeReply(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         partial: _builtins.bool = ...,
         replica: _builtins.str = ...,
+        skipped: _builtins.str = ...,
+        llm_calls: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outputs", b"outputs", "partial", b"partial", "replica", b"replica", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["llm_calls", b"llm_calls", "outputs", b"outputs", "partial", b"partial", "replica", b"replica", "skipped", b"skipped", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,13 +25,15 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import descriptor_pb2 as google_dot_protobuf_dot_descriptor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63itebus/v1/options.proto\x12\ncitebus.v1\x1a google/protobuf/descriptor.proto\"K\n\x07Setting\x12\x0c\n\x04help\x18\x01 \x01(\t\x12\x10\n\x03min\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03max\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x06\n\x04_minB\x06\n\x04_max:E\n\x07setting\x12\x1d.google.protobuf.FieldOptions\x18\xeb\x8e\x03 \x01(\x0b\x32\x13.citebus.v1.Settingb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63itebus/v1/options.proto\x12\ncitebus.v1\x1a google/protobuf/descriptor.proto\"\x82\x01\n\x07Setting\x12\x0c\n\x04help\x18\x01 \x01(\t\x12\x10\n\x03min\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03max\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x07\x63hoices\x18\x04 \x03(\t\x12\x14\n\x0cplaceholders\x18\x05 \x03(\t\x12\x0e\n\x06syntax\x18\x06 \x01(\tB\x06\n\x04_minB\x06\n\x04_max*N\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_READER\x10\x01\x12\x0f\n\x0bROLE_EDITOR\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03:E\n\x07setting\x12\x1d.google.protobuf.FieldOptions\x18\xeb\x8e\x03 \x01(\x0b\x32\x13.citebus.v1.Setting:C\n\x07open_to\x12\x1e.google.protobuf.MethodOptions\x18\xec\x8e\x03 \x01(\x0e\x32\x10.citebus.v1.Roleb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citebus.v1.options_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SETTING']._serialized_start=74
-  _globals['_SETTING']._serialized_end=149
+  _globals['_ROLE']._serialized_start=207
+  _globals['_ROLE']._serialized_end=285
+  _globals['_SETTING']._serialized_start=75
+  _globals['_SETTING']._serialized_end=205
 # @@protoc_insertion_point(module_scope)

@@ -54,17 +54,44 @@ class RunOptions(_message.Message):
     CONNECTIONS_FIELD_NUMBER: _builtins.int
     DOCUMENTS_FIELD_NUMBER: _builtins.int
     FILTER_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    CONVERSATION_ID_FIELD_NUMBER: _builtins.int
+    ATTACHMENTS_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    DENSE_THRESHOLD_FIELD_NUMBER: _builtins.int
+    RERANK_THRESHOLD_FIELD_NUMBER: _builtins.int
+    TEST_FIELD_NUMBER: _builtins.int
+    DRAFT_FIELD_NUMBER: _builtins.int
     pipeline: _builtins.str
     """The default is "balanced"."""
     top_k: _builtins.int
     filter: _builtins.str
     """A condition on metadata, such as "year >= 2020 AND kind == 'lease'"."""
+    mode: _builtins.str
+    """The orchestrator's mode. The default is "answer"."""
+    conversation_id: _builtins.str
+    """The run gets the conversation's history and attachments, and a question becomes its next turn."""
+    dense_threshold: _builtins.float
+    """In place of the pipeline's."""
+    rerank_threshold: _builtins.float
+    test: _builtins.bool
+    """A test run returns the final prompt, and calls no LLM for the answer if the pipeline says so."""
+    draft: _builtins.bool
+    """For admins: a test run on the drafts, in place of the active revision."""
     @_builtins.property
     def connections(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names that narrow the key's scope."""
 
     @_builtins.property
     def documents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def attachments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Names of the conversation's attachments. The question is about these alone."""
+
+    @_builtins.property
+    def history(self) -> _containers.RepeatedCompositeFieldContainer[_artifacts_pb2.Turn]:
+        """For a client that keeps the history itself, in place of a conversation."""
+
     def __init__(
         self,
         *,
@@ -73,16 +100,88 @@ class RunOptions(_message.Message):
         connections: _abc.Iterable[_builtins.str] | None = ...,
         documents: _abc.Iterable[_builtins.str] | None = ...,
         filter: _builtins.str = ...,
+        mode: _builtins.str = ...,
+        conversation_id: _builtins.str = ...,
+        attachments: _abc.Iterable[_builtins.str] | None = ...,
+        history: _abc.Iterable[_artifacts_pb2.Turn] | None = ...,
+        dense_threshold: _builtins.float | None = ...,
+        rerank_threshold: _builtins.float | None = ...,
+        test: _builtins.bool = ...,
+        draft: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_top_k", b"_top_k", "top_k", b"top_k"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "dense_threshold", b"dense_threshold", "rerank_threshold", b"rerank_threshold", "top_k", b"top_k"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_top_k", b"_top_k", "connections", b"connections", "documents", b"documents", "filter", b"filter", "pipeline", b"pipeline", "top_k", b"top_k"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "attachments", b"attachments", "connections", b"connections", "conversation_id", b"conversation_id", "dense_threshold", b"dense_threshold", "documents", b"documents", "draft", b"draft", "filter", b"filter", "history", b"history", "mode", b"mode", "pipeline", b"pipeline", "rerank_threshold", b"rerank_threshold", "test", b"test", "top_k", b"top_k"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__dense_threshold: _TypeAlias = _typing.Literal["dense_threshold"]  # noqa: Y015
+    _WhichOneofArgType__dense_threshold: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold"]  # noqa: Y015
+    _WhichOneofReturnType__rerank_threshold: _TypeAlias = _typing.Literal["rerank_threshold"]  # noqa: Y015
+    _WhichOneofArgType__rerank_threshold: _TypeAlias = _typing.Literal["_rerank_threshold", b"_rerank_threshold"]  # noqa: Y015
     _WhichOneofReturnType__top_k: _TypeAlias = _typing.Literal["top_k"]  # noqa: Y015
     _WhichOneofArgType__top_k: _TypeAlias = _typing.Literal["_top_k", b"_top_k"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__dense_threshold) -> _WhichOneofReturnType__dense_threshold | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rerank_threshold) -> _WhichOneofReturnType__rerank_threshold | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__top_k) -> _WhichOneofReturnType__top_k | None: ...
 
 Global___RunOptions: _TypeAlias = RunOptions  # noqa: Y015
+
+@_typing.final
+class RunInfo(_message.Message):
+    """What a run used."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    DRAFT_FIELD_NUMBER: _builtins.int
+    LAYOUT_FIELD_NUMBER: _builtins.int
+    PIPELINE_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    CONVERSATION_ID_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    LLM_CALLS_FIELD_NUMBER: _builtins.int
+    EVIDENCE_TOKENS_FIELD_NUMBER: _builtins.int
+    BUDGET_SPENT_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    revision: _builtins.int
+    """The active revision when it began."""
+    draft: _builtins.bool
+    """It ran on the drafts that lay over that revision."""
+    layout: _builtins.str
+    """The hash of the live layout, if one applied."""
+    pipeline: _builtins.str
+    mode: _builtins.str
+    conversation_id: _builtins.str
+    steps: _builtins.int
+    llm_calls: _builtins.int
+    evidence_tokens: _builtins.int
+    budget_spent: _builtins.str
+    """The part of the mode's budget that ended the gathering of evidence, if one did."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        revision: _builtins.int = ...,
+        draft: _builtins.bool = ...,
+        layout: _builtins.str = ...,
+        pipeline: _builtins.str = ...,
+        mode: _builtins.str = ...,
+        conversation_id: _builtins.str = ...,
+        steps: _builtins.int = ...,
+        llm_calls: _builtins.int = ...,
+        evidence_tokens: _builtins.int = ...,
+        budget_spent: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_spent", b"budget_spent", "conversation_id", b"conversation_id", "draft", b"draft", "evidence_tokens", b"evidence_tokens", "id", b"id", "layout", b"layout", "llm_calls", b"llm_calls", "mode", b"mode", "pipeline", b"pipeline", "revision", b"revision", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunInfo: _TypeAlias = RunInfo  # noqa: Y015
 
 @_typing.final
 class StageEvent(_message.Message):
@@ -118,6 +217,8 @@ class StageEvent(_message.Message):
     COUNTS_FIELD_NUMBER: _builtins.int
     PREVIEW_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    USES_LLM_FIELD_NUMBER: _builtins.int
     node: _builtins.str
     """The node's id in the pipeline."""
     node_type: _builtins.str
@@ -130,6 +231,9 @@ class StageEvent(_message.Message):
     preview: _builtins.str
     detail: _builtins.str
     """Progress, or why the node was skipped or failed."""
+    step: _builtins.int
+    """The orchestrator's step, from 1."""
+    uses_llm: _builtins.bool
     @_builtins.property
     def counts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """The lengths of the lists that it handed on."""
@@ -147,10 +251,12 @@ class StageEvent(_message.Message):
         counts: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         preview: _builtins.str = ...,
         detail: _builtins.str = ...,
+        step: _builtins.int = ...,
+        uses_llm: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "detail", b"detail", "duration_ms", b"duration_ms", "node", b"node", "node_type", b"node_type", "preview", b"preview", "replica", b"replica", "service", b"service", "start_ms", b"start_ms", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "detail", b"detail", "duration_ms", b"duration_ms", "node", b"node", "node_type", b"node_type", "preview", b"preview", "replica", b"replica", "service", b"service", "start_ms", b"start_ms", "state", b"state", "step", b"step", "uses_llm", b"uses_llm"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -188,6 +294,7 @@ class SearchResponse(_message.Message):
     PARTIAL_FIELD_NUMBER: _builtins.int
     TRACE_ID_FIELD_NUMBER: _builtins.int
     STAGES_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
     partial: _builtins.bool
     """The run lost a stage; the warnings say which."""
     trace_id: _builtins.str
@@ -199,6 +306,8 @@ class SearchResponse(_message.Message):
     def stages(self) -> _containers.RepeatedCompositeFieldContainer[Global___StageEvent]:
         """How each node ended."""
 
+    @_builtins.property
+    def run(self) -> Global___RunInfo: ...
     def __init__(
         self,
         *,
@@ -207,10 +316,11 @@ class SearchResponse(_message.Message):
         partial: _builtins.bool = ...,
         trace_id: _builtins.str = ...,
         stages: _abc.Iterable[Global___StageEvent] | None = ...,
+        run: Global___RunInfo | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hits", b"hits", "partial", b"partial", "stages", b"stages", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hits", b"hits", "partial", b"partial", "run", b"run", "stages", b"stages", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -250,6 +360,9 @@ class AskResult(_message.Message):
     PARTIAL_FIELD_NUMBER: _builtins.int
     TRACE_ID_FIELD_NUMBER: _builtins.int
     STAGES_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
+    FINAL_PROMPT_FIELD_NUMBER: _builtins.int
+    HITS_FIELD_NUMBER: _builtins.int
     answer: _builtins.str
     answered: _builtins.bool
     partial: _builtins.bool
@@ -263,6 +376,16 @@ class AskResult(_message.Message):
     def stages(self) -> _containers.RepeatedCompositeFieldContainer[Global___StageEvent]:
         """How each node ended."""
 
+    @_builtins.property
+    def run(self) -> Global___RunInfo: ...
+    @_builtins.property
+    def final_prompt(self) -> _artifacts_pb2.FinalPrompt:
+        """Of a test run."""
+
+    @_builtins.property
+    def hits(self) -> _containers.RepeatedCompositeFieldContainer[_artifacts_pb2.Passage]:
+        """Of a mode that gives evidence and no answer."""
+
     def __init__(
         self,
         *,
@@ -273,10 +396,13 @@ class AskResult(_message.Message):
         partial: _builtins.bool = ...,
         trace_id: _builtins.str = ...,
         stages: _abc.Iterable[Global___StageEvent] | None = ...,
+        run: Global___RunInfo | None = ...,
+        final_prompt: _artifacts_pb2.FinalPrompt | None = ...,
+        hits: _abc.Iterable[_artifacts_pb2.Passage] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["final_prompt", b"final_prompt", "run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "partial", b"partial", "stages", b"stages", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "final_prompt", b"final_prompt", "hits", b"hits", "partial", b"partial", "run", b"run", "stages", b"stages", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

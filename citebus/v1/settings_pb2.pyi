@@ -23,15 +23,18 @@ class DenseSettings(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CANDIDATES_FIELD_NUMBER: _builtins.int
+    THRESHOLD_FIELD_NUMBER: _builtins.int
     candidates: _builtins.int
+    threshold: _builtins.float
     def __init__(
         self,
         *,
         candidates: _builtins.int | None = ...,
+        threshold: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "threshold", b"threshold"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "threshold", b"threshold"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -82,7 +85,9 @@ class JoinSettings(_message.Message):
 
     WEIGHTS_FIELD_NUMBER: _builtins.int
     KEEP_FIELD_NUMBER: _builtins.int
+    FUSION_FIELD_NUMBER: _builtins.int
     keep: _builtins.int
+    fusion: _builtins.str
     @_builtins.property
     def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
     def __init__(
@@ -90,10 +95,11 @@ class JoinSettings(_message.Message):
         *,
         weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         keep: _builtins.int | None = ...,
+        fusion: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["keep", b"keep", "weights", b"weights"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["fusion", b"fusion", "keep", b"keep", "weights", b"weights"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["keep", b"keep", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fusion", b"fusion", "keep", b"keep", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -105,21 +111,364 @@ class RerankSettings(_message.Message):
 
     POOL_FIELD_NUMBER: _builtins.int
     WEIGHT_FIELD_NUMBER: _builtins.int
+    THRESHOLD_FIELD_NUMBER: _builtins.int
     pool: _builtins.int
     weight: _builtins.float
+    threshold: _builtins.float
     def __init__(
         self,
         *,
         pool: _builtins.int | None = ...,
         weight: _builtins.float | None = ...,
+        threshold: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool", "weight", b"weight"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool", "threshold", b"threshold", "weight", b"weight"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool", "threshold", b"threshold", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RerankSettings: _TypeAlias = RerankSettings  # noqa: Y015
+
+@_typing.final
+class FreshnessSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HALF_LIFE_DAYS_FIELD_NUMBER: _builtins.int
+    FLOOR_FIELD_NUMBER: _builtins.int
+    DATE_KEY_FIELD_NUMBER: _builtins.int
+    half_life_days: _builtins.float
+    floor: _builtins.float
+    date_key: _builtins.str
+    def __init__(
+        self,
+        *,
+        half_life_days: _builtins.float | None = ...,
+        floor: _builtins.float | None = ...,
+        date_key: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["date_key", b"date_key", "floor", b"floor", "half_life_days", b"half_life_days"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["date_key", b"date_key", "floor", b"floor", "half_life_days", b"half_life_days"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FreshnessSettings: _TypeAlias = FreshnessSettings  # noqa: Y015
+
+@_typing.final
+class PerDocumentSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOST_FIELD_NUMBER: _builtins.int
+    most: _builtins.int
+    def __init__(
+        self,
+        *,
+        most: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["most", b"most"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["most", b"most"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PerDocumentSettings: _TypeAlias = PerDocumentSettings  # noqa: Y015
+
+@_typing.final
+class RetrievalSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODE_FIELD_NUMBER: _builtins.int
+    TOP_K_FIELD_NUMBER: _builtins.int
+    USE_RERANK_FIELD_NUMBER: _builtins.int
+    CONNECTIONS_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
+    DENSE_FIELD_NUMBER: _builtins.int
+    SPARSE_FIELD_NUMBER: _builtins.int
+    JOIN_FIELD_NUMBER: _builtins.int
+    RERANK_FIELD_NUMBER: _builtins.int
+    FRESHNESS_FIELD_NUMBER: _builtins.int
+    PER_DOCUMENT_FIELD_NUMBER: _builtins.int
+    mode: _builtins.str
+    top_k: _builtins.int
+    use_rerank: _builtins.bool
+    filter: _builtins.str
+    @_builtins.property
+    def connections(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def dense(self) -> Global___DenseSettings: ...
+    @_builtins.property
+    def sparse(self) -> Global___SparseSettings: ...
+    @_builtins.property
+    def join(self) -> Global___JoinSettings: ...
+    @_builtins.property
+    def rerank(self) -> Global___RerankSettings: ...
+    @_builtins.property
+    def freshness(self) -> Global___FreshnessSettings: ...
+    @_builtins.property
+    def per_document(self) -> Global___PerDocumentSettings: ...
+    def __init__(
+        self,
+        *,
+        mode: _builtins.str | None = ...,
+        top_k: _builtins.int | None = ...,
+        use_rerank: _builtins.bool | None = ...,
+        connections: _abc.Iterable[_builtins.str] | None = ...,
+        documents: _abc.Iterable[_builtins.str] | None = ...,
+        filter: _builtins.str | None = ...,
+        dense: Global___DenseSettings | None = ...,
+        sparse: Global___SparseSettings | None = ...,
+        join: Global___JoinSettings | None = ...,
+        rerank: Global___RerankSettings | None = ...,
+        freshness: Global___FreshnessSettings | None = ...,
+        per_document: Global___PerDocumentSettings | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["connections", b"connections", "dense", b"dense", "documents", b"documents", "filter", b"filter", "freshness", b"freshness", "join", b"join", "mode", b"mode", "per_document", b"per_document", "rerank", b"rerank", "sparse", b"sparse", "top_k", b"top_k", "use_rerank", b"use_rerank"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connections", b"connections", "dense", b"dense", "documents", b"documents", "filter", b"filter", "freshness", b"freshness", "join", b"join", "mode", b"mode", "per_document", b"per_document", "rerank", b"rerank", "sparse", b"sparse", "top_k", b"top_k", "use_rerank", b"use_rerank"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RetrievalSettings: _TypeAlias = RetrievalSettings  # noqa: Y015
+
+@_typing.final
+class RewriteSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGET_FIELD_NUMBER: _builtins.int
+    PROMPT_FIELD_NUMBER: _builtins.int
+    target: _builtins.str
+    prompt: _builtins.str
+    def __init__(
+        self,
+        *,
+        target: _builtins.str | None = ...,
+        prompt: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "target", b"target"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RewriteSettings: _TypeAlias = RewriteSettings  # noqa: Y015
+
+@_typing.final
+class CompressionSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURNS_FIELD_NUMBER: _builtins.int
+    PROMPT_FIELD_NUMBER: _builtins.int
+    turns: _builtins.int
+    prompt: _builtins.str
+    def __init__(
+        self,
+        *,
+        turns: _builtins.int | None = ...,
+        prompt: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "turns", b"turns"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "turns", b"turns"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompressionSettings: _TypeAlias = CompressionSettings  # noqa: Y015
+
+@_typing.final
+class TranslationSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGET_LANGUAGE_FIELD_NUMBER: _builtins.int
+    PROMPT_FIELD_NUMBER: _builtins.int
+    target_language: _builtins.str
+    prompt: _builtins.str
+    def __init__(
+        self,
+        *,
+        target_language: _builtins.str | None = ...,
+        prompt: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "target_language", b"target_language"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "target_language", b"target_language"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TranslationSettings: _TypeAlias = TranslationSettings  # noqa: Y015
+
+@_typing.final
+class MultiQuerySettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    INCLUDE_ORIGINAL_FIELD_NUMBER: _builtins.int
+    PROMPT_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    include_original: _builtins.bool
+    prompt: _builtins.str
+    def __init__(
+        self,
+        *,
+        count: _builtins.int | None = ...,
+        include_original: _builtins.bool | None = ...,
+        prompt: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "include_original", b"include_original", "prompt", b"prompt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "include_original", b"include_original", "prompt", b"prompt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MultiQuerySettings: _TypeAlias = MultiQuerySettings  # noqa: Y015
+
+@_typing.final
+class KeywordSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROMPT_FIELD_NUMBER: _builtins.int
+    prompt: _builtins.str
+    def __init__(
+        self,
+        *,
+        prompt: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KeywordSettings: _TypeAlias = KeywordSettings  # noqa: Y015
+
+@_typing.final
+class OrderSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORE_FIELD_NUMBER: _builtins.int
+    score: _builtins.str
+    def __init__(
+        self,
+        *,
+        score: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["score", b"score"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["score", b"score"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OrderSettings: _TypeAlias = OrderSettings  # noqa: Y015
+
+@_typing.final
+class TopSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    def __init__(
+        self,
+        *,
+        count: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["count", b"count"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TopSettings: _TypeAlias = TopSettings  # noqa: Y015
+
+@_typing.final
+class DiversitySettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DUPLICATE_ABOVE_FIELD_NUMBER: _builtins.int
+    DIVERSITY_FIELD_NUMBER: _builtins.int
+    duplicate_above: _builtins.float
+    diversity: _builtins.float
+    def __init__(
+        self,
+        *,
+        duplicate_above: _builtins.float | None = ...,
+        diversity: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["diversity", b"diversity", "duplicate_above", b"duplicate_above"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["diversity", b"diversity", "duplicate_above", b"duplicate_above"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiversitySettings: _TypeAlias = DiversitySettings  # noqa: Y015
+
+@_typing.final
+class SelectionSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POOL_FIELD_NUMBER: _builtins.int
+    PROMPT_FIELD_NUMBER: _builtins.int
+    pool: _builtins.int
+    prompt: _builtins.str
+    def __init__(
+        self,
+        *,
+        pool: _builtins.int | None = ...,
+        prompt: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool", "prompt", b"prompt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pool", b"pool", "prompt", b"prompt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SelectionSettings: _TypeAlias = SelectionSettings  # noqa: Y015
+
+@_typing.final
+class ExpressionSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    code: _builtins.str
+    def __init__(
+        self,
+        *,
+        code: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["code", b"code"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExpressionSettings: _TypeAlias = ExpressionSettings  # noqa: Y015
+
+@_typing.final
+class NeighbourSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    HITS_FIELD_NUMBER: _builtins.int
+    before: _builtins.int
+    after: _builtins.int
+    hits: _builtins.int
+    def __init__(
+        self,
+        *,
+        before: _builtins.int | None = ...,
+        after: _builtins.int | None = ...,
+        hits: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "hits", b"hits"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "hits", b"hits"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NeighbourSettings: _TypeAlias = NeighbourSettings  # noqa: Y015
 
 @_typing.final
 class EvidenceSettings(_message.Message):
@@ -127,17 +476,20 @@ class EvidenceSettings(_message.Message):
 
     TOP_K_FIELD_NUMBER: _builtins.int
     MAX_TOKENS_FIELD_NUMBER: _builtins.int
+    MAX_CHUNKS_FIELD_NUMBER: _builtins.int
     top_k: _builtins.int
     max_tokens: _builtins.int
+    max_chunks: _builtins.int
     def __init__(
         self,
         *,
         top_k: _builtins.int | None = ...,
         max_tokens: _builtins.int | None = ...,
+        max_chunks: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["max_tokens", b"max_tokens", "top_k", b"top_k"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["max_chunks", b"max_chunks", "max_tokens", b"max_tokens", "top_k", b"top_k"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_tokens", b"max_tokens", "top_k", b"top_k"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_chunks", b"max_chunks", "max_tokens", b"max_tokens", "top_k", b"top_k"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -151,10 +503,22 @@ class AnswerSettings(_message.Message):
     MAX_SENTENCES_FIELD_NUMBER: _builtins.int
     MAX_TOKENS_FIELD_NUMBER: _builtins.int
     TEMPERATURE_FIELD_NUMBER: _builtins.int
+    TEMPLATE_FIELD_NUMBER: _builtins.int
+    CONTEXT_FORMAT_FIELD_NUMBER: _builtins.int
+    ALLOW_EMPTY_CONTEXT_FIELD_NUMBER: _builtins.int
+    EMPTY_CONTEXT_TEMPLATE_FIELD_NUMBER: _builtins.int
+    RUN_LLM_FIELD_NUMBER: _builtins.int
+    HISTORY_TURNS_FIELD_NUMBER: _builtins.int
     min_relevance: _builtins.float
     max_sentences: _builtins.int
     max_tokens: _builtins.int
     temperature: _builtins.float
+    template: _builtins.str
+    context_format: _builtins.str
+    allow_empty_context: _builtins.bool
+    empty_context_template: _builtins.str
+    run_llm: _builtins.bool
+    history_turns: _builtins.int
     def __init__(
         self,
         *,
@@ -162,11 +526,95 @@ class AnswerSettings(_message.Message):
         max_sentences: _builtins.int | None = ...,
         max_tokens: _builtins.int | None = ...,
         temperature: _builtins.float | None = ...,
+        template: _builtins.str | None = ...,
+        context_format: _builtins.str | None = ...,
+        allow_empty_context: _builtins.bool | None = ...,
+        empty_context_template: _builtins.str | None = ...,
+        run_llm: _builtins.bool | None = ...,
+        history_turns: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["max_sentences", b"max_sentences", "max_tokens", b"max_tokens", "min_relevance", b"min_relevance", "temperature", b"temperature"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["allow_empty_context", b"allow_empty_context", "context_format", b"context_format", "empty_context_template", b"empty_context_template", "history_turns", b"history_turns", "max_sentences", b"max_sentences", "max_tokens", b"max_tokens", "min_relevance", b"min_relevance", "run_llm", b"run_llm", "temperature", b"temperature", "template", b"template"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_sentences", b"max_sentences", "max_tokens", b"max_tokens", "min_relevance", b"min_relevance", "temperature", b"temperature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_empty_context", b"allow_empty_context", "context_format", b"context_format", "empty_context_template", b"empty_context_template", "history_turns", b"history_turns", "max_sentences", b"max_sentences", "max_tokens", b"max_tokens", "min_relevance", b"min_relevance", "run_llm", b"run_llm", "temperature", b"temperature", "template", b"template"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AnswerSettings: _TypeAlias = AnswerSettings  # noqa: Y015
+
+@_typing.final
+class ChatSettings(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MAX_TOKENS_FIELD_NUMBER: _builtins.int
+    HISTORY_TURNS_FIELD_NUMBER: _builtins.int
+    max_tokens: _builtins.int
+    history_turns: _builtins.int
+    def __init__(
+        self,
+        *,
+        max_tokens: _builtins.int | None = ...,
+        history_turns: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["history_turns", b"history_turns", "max_tokens", b"max_tokens"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["history_turns", b"history_turns", "max_tokens", b"max_tokens"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChatSettings: _TypeAlias = ChatSettings  # noqa: Y015
+
+@_typing.final
+class PipelineLimits(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUERY_VARIANTS_FIELD_NUMBER: _builtins.int
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    LLM_CALLS_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    query_variants: _builtins.int
+    candidates: _builtins.int
+    llm_calls: _builtins.int
+    seconds: _builtins.float
+    def __init__(
+        self,
+        *,
+        query_variants: _builtins.int | None = ...,
+        candidates: _builtins.int | None = ...,
+        llm_calls: _builtins.int | None = ...,
+        seconds: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "llm_calls", b"llm_calls", "query_variants", b"query_variants", "seconds", b"seconds"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "llm_calls", b"llm_calls", "query_variants", b"query_variants", "seconds", b"seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PipelineLimits: _TypeAlias = PipelineLimits  # noqa: Y015
+
+@_typing.final
+class Budget(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STEPS_FIELD_NUMBER: _builtins.int
+    LLM_CALLS_FIELD_NUMBER: _builtins.int
+    EVIDENCE_TOKENS_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    steps: _builtins.int
+    llm_calls: _builtins.int
+    evidence_tokens: _builtins.int
+    seconds: _builtins.float
+    def __init__(
+        self,
+        *,
+        steps: _builtins.int | None = ...,
+        llm_calls: _builtins.int | None = ...,
+        evidence_tokens: _builtins.int | None = ...,
+        seconds: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["evidence_tokens", b"evidence_tokens", "llm_calls", b"llm_calls", "seconds", b"seconds", "steps", b"steps"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence_tokens", b"evidence_tokens", "llm_calls", b"llm_calls", "seconds", b"seconds", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Budget: _TypeAlias = Budget  # noqa: Y015

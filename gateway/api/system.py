@@ -1,11 +1,12 @@
 from importlib.metadata import version
 
 from citebus.catalog import Catalog, generations, jobs, reading, tickets
+from citebus.catalog.keys import Caller
 from citebus.kit import Host
 from citebus.system.services import service_names
 from citebus.v1 import system_pb2 as pb
+from citebus.v1.options_pb2 import ROLE_ADMIN
 
-from ..keys import Caller
 from ..registry import Registry
 
 
@@ -34,7 +35,9 @@ class SystemApi:
             services=services,
             documents=documents,
             chunks=chunks,
-            unfinished_jobs=await self._catalog.read(jobs.count_unfinished),
+            unfinished_jobs=await self._catalog.read(
+                jobs.count_unfinished, caller.scope, upkeep=caller.principal.role == ROLE_ADMIN
+            ),
             generation=await self._catalog.read(generations.active),
         )
 

@@ -1,54 +1,33 @@
-"""Pipelines as users write them, and the built-in ones, which lie beside this file."""
+"""What Citebus ships: the definitions and the services' declarations, which lie beside this file."""
 
+from functools import cache
 from importlib.resources import files
-from typing import Any
 
-import yaml
-from pydantic import BaseModel, ConfigDict, PositiveFloat, ValidationError
+from google.protobuf import text_format
 
-from citebus.errors import InvalidInputError
+from citebus import definitions
+from citebus.definitions import Definition
+from citebus.settings import Limits
+from citebus.v1.node_pb2 import Announcement, NodeType
 
-DEFAULT = "balanced"
+from ..expansion import RETRIEVE
+from ..retrieval import own_nodes
 
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Node(_Strict):
-    id: str
-    type: str
-    settings: dict[str, Any] = {}
-    enabled: bool = True
-    timeout_seconds: PositiveFloat | None = None
+DEFAULT, DEFAULT_MODE = "balanced", "answer"
+# The shared tool that is the global search settings.
+SEARCH_TOOL = "search"
 
 
-class Edge(_Strict):
-    source: str
-    target: str
-    branch: str = ""
-
-
-class Pipeline(_Strict):
-    name: str
-    purpose: str = ""
-    nodes: list[Node]
-    edges: list[Edge] = []
-    join: dict[str, Any] = {}
-    evidence: dict[str, Any] = {}
-
-
-def parse(source: str) -> Pipeline:
-    try:
-        return Pipeline.model_validate(yaml.safe_load(source))
-    except yaml.YAMLError as error:
-        raise InvalidInputError(f"The pipeline is not valid YAML: {' '.join(str(error).split())}") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "its top"
-        raise InvalidInputError(f"The pipeline is wrong at {place}: {first['msg']}.") from None
-
-
-def built_in() -> dict[str, Pipeline]:
+@cache
+def built_in() -> dict[str, Definition]:
     sources = (file.read_text("utf-8") for file in files(__name__).iterdir() if file.name.endswith(".yaml"))
-    return {pipeline.name: pipeline for pipeline in map(parse, sources)}
+    parsed = (definitions.parse(source, Limits().definition_bytes) for source in sources)
+    return {key: definition for each in parsed for key, definition in definitions.by_key(each).items()}
+
+
+@cache
+def built_in_types() -> dict[str, NodeType]:
+    """With these at hand, the first start needs no service to be running."""
+    services = text_format.Parse((files(__name__) / "node_types.txtpb").read_text("utf-8"), Announcement())
+    declared = *services.node_types, RETRIEVE, *(node.declaration for node in own_nodes.nodes.values())
+    return {kind.name: kind for kind in declared}

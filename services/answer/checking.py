@@ -67,6 +67,8 @@ class CitationChecker:
         # Taking one marker out can leave the look of another.
         bare = without_lookalikes(_MARKER.sub("", sentence))
         claim = _LIST_NUMBER.sub("", bare)
+        if not self._passages:
+            return bare  # The whole reply comes with a warning instead.
         if not content_terms(claim) or _DECLINES.fullmatch(claim) or _BARE_YES_OR_NO.fullmatch(claim):
             return bare
         named = [int(n) - 1 for marker in _MARKER.finditer(sentence) for n in re.findall(r"\d{1,6}", marker[1])]

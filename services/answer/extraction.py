@@ -51,10 +51,10 @@ class _Sentence:
         return self.logit + self.bonus
 
 
-async def extract(
-    question: str, passages: Sequence[Passage], settings: AnswerSettings, model: CrossEncoder
-) -> Answer | None:
-    """None when the documents don't say."""
+async def extend(
+    answer: Answer, question: str, passages: Sequence[Passage], settings: AnswerSettings, model: CrossEncoder
+) -> bool:
+    """Adds the sentences that answer the question. False when the documents don't say."""
     best = (await _shortlist(question, passages, model))[: settings.max_sentences]
     # Read again with no title on either side: does the sentence itself speak to the question?
     pairs = [
@@ -63,15 +63,17 @@ async def extract(
     ]
     for sentence, logit in zip(best, await model.score_pairs(pairs), strict=True):
         sentence.logit = (sentence.logit + logit) / 2
-    answer = Answer(answered=True)
+    enough, found = len(answer.text) + ENOUGH_CHARACTERS, False
     for sentence in sorted(best, key=attrgetter("rank"), reverse=True):
         quoted = without_lookalikes(" ".join(sentence.text.split()))
         convincing = sentence.logit - _doubt(question, sentence.passage) >= settings.min_relevance
-        if convincing and quoted not in answer.text and len(answer.text) < ENOUGH_CHARACTERS:
+        found |= convincing
+        if convincing and quoted not in answer.text and len(answer.text) < enough:
             number = len(answer.citations) + 1
             answer.citations.append(cite(number, sentence.passage, sentence.span.start, sentence.span.end))
             answer.text = f"{answer.text} {quoted} [{number}]".lstrip()
-    return answer if answer.citations else None
+    answer.answered |= found
+    return found
 
 
 async def _shortlist(question: str, passages: Sequence[Passage], model: CrossEncoder) -> list[_Sentence]:

@@ -10,7 +10,7 @@ from citebus.kit.endpoints import DENSE_INDEX, EMBED
 from citebus.kit.indexes import SPARE_MATCHES, Generations
 from citebus.models.encoders import Embedder
 from citebus.text.passages import labelled
-from citebus.v1.artifacts_pb2 import Matches, Queries
+from citebus.v1.artifacts_pb2 import Matches, Queries, Ranking
 from citebus.v1.endpoints_pb2 import Embeddings, EmbedRequest, IndexWrite
 from citebus.v1.settings_pb2 import DenseSettings
 
@@ -61,4 +61,7 @@ async def search(queries: Queries, settings: DenseSettings, context: Context, de
         return Matches(leg="dense")
     vectors = await dense.embedder.embed(queries.semantic)
     index, limit = dense.index(context.run.generation), settings.candidates + SPARE_MATCHES
-    return Matches(leg="dense", rankings=await asyncio.to_thread(index.search, vectors, context.run.scope, limit))
+    rankings = await asyncio.to_thread(index.search, vectors, context.run.scope, limit)
+    if settings.HasField("threshold"):
+        rankings = [Ranking(matches=[m for m in each.matches if m.score >= settings.threshold]) for each in rankings]
+    return Matches(leg="dense", rankings=rankings)

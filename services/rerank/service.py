@@ -1,4 +1,4 @@
-"""Reorders candidates with a cross-encoder."""
+"""Reorders candidates with a cross-encoder, and serves the chunk tools."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -10,8 +10,10 @@ from citebus.scores import scaled
 from citebus.text.greetings import without_greeting
 from citebus.text.passages import labelled, text_at
 from citebus.text.words import terms, topic_terms
-from citebus.v1.artifacts_pb2 import Candidates, Passage, Question
+from citebus.v1.artifacts_pb2 import Candidates, Passage, Queries, Question
 from citebus.v1.settings_pb2 import RerankSettings
+
+from .chunk_tools import tools
 
 
 @asynccontextmanager
@@ -20,17 +22,18 @@ async def setup(host: Host) -> AsyncIterator[CrossEncoder]:
 
 
 service = Service("rerank", setup)
+service.include(tools)
 
 
 @service.node(Stage.RETRIEVAL, timeout=60, recovery=Recovery.SKIP)
 async def cross_encoder(
-    question: Question, candidates: Candidates, settings: RerankSettings, model: CrossEncoder
+    question: Question, queries: Queries, candidates: Candidates, settings: RerankSettings, model: CrossEncoder
 ) -> Candidates:
     """Reads the best candidates beside the question, and blends that score with the one they came with.
 
     Alone, a general cross-encoder orders contract clauses worse than the blend does.
     """
-    query, passages = without_greeting(question.text), list(candidates.passages)
+    query, passages = without_greeting(queries.restated or question.text), list(candidates.passages)
     pool, rest = passages[: settings.pool], passages[settings.pool :]
     logits = await model.score(query, [window(query, passage) for passage in pool])
     for passage, logit, new, old in zip(pool, logits, scaled(logits), scaled([p.score for p in pool]), strict=True):
@@ -39,6 +42,8 @@ async def cross_encoder(
     for passage in rest:
         # The scale starts at the pool's worst, and these came in below that.
         passage.score = passage.scores["blended"] = 0
+    if settings.HasField("threshold"):
+        passages = [passage for passage in pool if passage.scores["rerank"] >= settings.threshold]
     return Candidates(passages=sorted(passages, key=lambda passage: -passage.score))
 
 

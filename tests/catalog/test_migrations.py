@@ -1,6 +1,7 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -9,6 +10,8 @@ from alembic.migration import MigrationContext
 from citebus.catalog import open_catalog
 from citebus.catalog.tables import schema
 from citebus.errors import SetupError
+from citebus.v1.access_pb2 import SENSITIVITY_INTERNAL
+from tests.support.system import running_system
 
 
 async def differences(folder):
@@ -33,3 +36,23 @@ async def test_a_damaged_catalog_is_named_and_left_as_it_is(tmp_path):
     with pytest.raises(SetupError, match=r"catalog\.db cannot be opened"):
         await differences(tmp_path)
     assert (tmp_path / "catalog.db").read_text() == "not a database" * 100
+
+
+async def test_a_catalog_of_the_first_release_opens_whole_with_its_admin_key(tmp_path):
+    (data_dir := tmp_path / "data").mkdir()
+    (data_dir / "admin.key").write_text("cb_from-the-first-release\n")
+    with closing(sqlite3.connect(data_dir / "catalog.db")) as db:
+        db.executescript(Path(__file__).with_name("format-0001.sql").read_text())
+    async with running_system(tmp_path) as system:
+        stored = await system.client.read("lease.txt")
+        assert (stored.text.split()[-3:], stored.document.metadata["year"].number) == (["pounds", "a", "month."], 2020)
+        [connection] = await system.client.connections()
+        assert (connection.name, connection.compartment, connection.sensitivity) == (
+            "property",
+            "property",
+            SENSITIVITY_INTERNAL,
+        )
+        await system.client.reindex()
+        result = await system.client.ask("How much is the rent?", filter="year == 2020")
+        assert (result.answer, system.key) == ("The rent is 900 pounds a month. [1]", "cb_from-the-first-release")
+    assert await differences(data_dir) == []

@@ -6,15 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from citebus.cli.main import main
-from tests.support.commands import citebus
+from tests.support.commands import against, citebus
 from tests.support.files import pdf
 from tests.support.system import NOTICE
-
-
-def against(system):
-    return lambda *arguments: citebus(
-        *arguments, env={"CITEBUS_ADDRESS": system.address, "CITEBUS_API_KEY": system.key}
-    )
 
 
 def folder(path, **files):
@@ -36,7 +30,7 @@ async def test_ask_prints_the_answer_its_source_and_the_waterfall(library):
         "ninety (90) days' written notice. [1]\n\n[1] harbourline-services-agreement.md, 5. Termination" in result.out
     )
     bars = [line.split()[0] for line in result.out.splitlines() if "█" in line]
-    assert bars == ["intent", "planner", "dense", "sparse", "join", "rerank", "evidence", "answer"]
+    assert bars == ["intent", "expand", "planner", "dense", "sparse", "join", "rerank", "evidence", "answer"]
 
 
 async def test_a_terminal_that_lacks_a_letter_still_gets_the_answer(library):
@@ -53,7 +47,10 @@ async def test_json_has_every_field_even_when_empty_and_a_bad_line_of_a_batch_fa
     )
     answered, refused, declined = asked.lines
     assert (asked.code, refused["answered"], "empty" in refused["error"]) == (1, False, True)
+    assert declined.pop("run").items() >= {"pipeline": "balanced", "mode": "answer", "draft": False}.items()
     assert declined | {"trace_id": ""} == {
+        "hits": [],
+        "final_prompt": None,
         "answer": "The documents don't say.",
         "answered": False,
         "citations": [],

@@ -6,13 +6,13 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from citebus import AsyncClient
 from citebus.errors import AuthenticationError, InvalidInputError, NotFoundError
 from citebus.gateway.api import documents
-from citebus.v1 import documents_pb2, query_pb2, system_pb2
+from citebus.v1 import access_pb2, documents_pb2, history_pb2, pipelines_pb2, query_pb2, system_pb2
 from citebus.v1.documents_pb2_grpc import DocumentServiceStub
 from tests.support.system import NOTICE
 
 SERVICES = [
     service
-    for module in (query_pb2, documents_pb2, system_pb2)
+    for module in (query_pb2, documents_pb2, system_pb2, pipelines_pb2, history_pb2, access_pb2)
     for service in module.DESCRIPTOR.services_by_name.values()
 ]
 
@@ -54,10 +54,15 @@ async def test_a_wrong_key_is_told_where_the_right_one_is(library):
         ("notice", {"top_k": 0}, InvalidInputError, "at least 1"),
         ("notice", {"top_k": -1}, InvalidInputError, "out of range"),
         ("notice", {"pipeline": "nope"}, NotFoundError, "There are: balanced"),
+        ("notice", {"mode": "nope"}, NotFoundError, "There are: answer, deep, retrieve"),
+        ("notice", {"dense_threshold": float("nan")}, InvalidInputError, "from -1 to 1"),
+        ("notice", {"history": [{"question": "a"}] * 101}, InvalidInputError, "CITEBUS_LIMITS__HISTORY_TURNS"),
+        ("notice", {"attachments": ["a.txt"]}, InvalidInputError, "belong to a conversation"),
+        ("notice", {"conversation_id": "nope"}, NotFoundError, "no such conversation"),
         ("notice", {"connections": ["nope"]}, NotFoundError, "no connection named 'nope'"),
         ("notice", {"documents": ["é" * 50_000]}, NotFoundError, "no document named"),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 async def test_a_bad_question_is_refused_with_the_cause(library, question, options, kind, cause):
     for call in library.client.search, library.client.ask:

@@ -10,11 +10,7 @@ from citebus.kit import Context, Recovery, Service, Stage
 from citebus.text.passages import cite
 from citebus.v1 import query_pb2 as pb
 from citebus.v1.artifacts_pb2 import Answer, Candidates, ChunkRef, Evidence, Passage, Queries, Question
-from tests.support.system import NOTICE
-
-
-def states(result):
-    return {stage.node: pb.StageState.Name(stage.state).removeprefix("STAGE_STATE_") for stage in result.stages}
+from tests.support.system import NOTICE, states
 
 
 async def chain(system, service, *nodes):
@@ -22,7 +18,7 @@ async def chain(system, service, *nodes):
     await system.start(service)
     listed = ", ".join(f"{{id: n{n}, type: {node}}}" for n, node in enumerate(nodes))
     edges = ", ".join(f"{{source: n{n - 1}, target: n{n}}}" for n in range(1, len(nodes)))
-    system.add_pipeline(f"{{name: chain, nodes: [{listed}], edges: [{edges}]}}")
+    await system.client.apply(f"{{name: chain, nodes: [{listed}], edges: [{edges}]}}")
 
 
 @pytest.fixture
@@ -59,8 +55,8 @@ async def test_events_come_in_order_and_the_tokens_add_up_to_the_answer(library)
     assert [kind for kind in kinds if kind != "stage"] == ["evidence", "token", "result"]
     result = events[-1].result
     assert "".join(event.token for event in events) == result.answer
-    ran = "intent", "planner", "dense", "sparse", "join", "rerank", "evidence", "answer"
-    assert states(result) == dict.fromkeys(ran, "FINISHED") | {"chitchat": "SKIPPED"}
+    ran = "intent", "expand", "planner", "dense", "sparse", "join", "rerank", "evidence", "answer"
+    assert states(result) == dict.fromkeys(ran, "finished") | {"chitchat": "skipped"}
     stages = [(event.stage.node, event.stage.state) for event in events]
     assert stages.index(("sparse", pb.STAGE_STATE_STARTED)) < stages.index(("dense", pb.STAGE_STATE_FINISHED))
     dense = next(stage for stage in result.stages if stage.node == "dense")
@@ -70,20 +66,20 @@ async def test_events_come_in_order_and_the_tokens_add_up_to_the_answer(library)
 
 async def test_a_greeting_takes_the_other_branch(library):
     result = await library.client.ask("Hello there!")
-    assert [node for node, state in states(result).items() if state == "FINISHED"] == ["intent", "chitchat"]
+    assert [node for node, state in states(result).items() if state == "finished"] == ["intent", "chitchat"]
     assert (result.answer[:5], result.answered) == ("Hello", False)
 
 
 async def test_a_node_gets_its_nearest_producers_output_past_one_that_is_off(system, tools):
     await chain(system, tools, "tools.exclaim", "tools.exclaim", "tools.exclaim, enabled: false", "tools.repeat")
     result = await system.client.ask("go", pipeline="chain")
-    assert (result.answer, result.partial, states(result)["n2"]) == ("go!!", False, "SKIPPED")
+    assert (result.answer, result.partial, states(result)["n2"]) == ("go!!", False, "skipped")
 
 
 async def test_a_node_that_times_out_is_stopped_and_left_out_with_a_warning(system, tools):
     await chain(system, tools, "tools.exclaim", "tools.hang, timeout_seconds: 0.1", "tools.repeat")
     result = await system.client.ask("go", pipeline="chain")
-    assert (result.answer, result.partial, states(result)["n1"]) == ("go!", True, "RECOVERED")
+    assert (result.answer, result.partial, states(result)["n1"]) == ("go!", True, "recovered")
     assert result.warnings[0] == "The n1 stage was left out. The tools service gave no reply in 0.1 seconds."
     await tools.stopped.wait()
 
@@ -168,7 +164,7 @@ async def test_the_evidence_stage_takes_no_text_and_no_new_reference_from_a_tool
     assert evidence.dropped == {"never_issued": 2, "repeated": 1}
     assert result.answer == "A [1] B C D"
     assert [(citation.document, citation.quote) for citation in result.citations] == [("lease.txt", "rent")]
-    assert "removed: 2" in result.warnings[0]
+    assert [warning[-11:] for warning in result.warnings] == ["dropped: 2.", "removed: 2."]
     assert "secret" not in str(events)
 
 

@@ -21,3 +21,14 @@ def test_the_fused_score_is_the_weighted_mean_of_scaled_scores_and_the_raw_ones_
 def test_a_leg_of_weight_zero_adds_nothing():
     assert [chunk for chunk, _ in fuse(LEGS, {"dense": 0})] == ["c", "b", "d"]
     assert fuse(LEGS, {"dense": 0, "sparse": 0}) == {}
+
+
+def test_reciprocal_ranks_are_weighted_and_take_no_notice_of_the_scores():
+    fused = fuse(LEGS, {"sparse": 2}, "rrf")
+    assert [chunk for chunk, _ in fused] == ["c", "b", "d", "a"]
+    assert fused["c", 0] == pytest.approx({"dense": 0.5, "sparse": 30, "fused": 1 / 63 + 2 / 61})
+
+
+def test_concatenation_takes_the_heaviest_leg_first_and_repeats_nothing():
+    assert [chunk for chunk, _ in fuse(LEGS, {}, "concatenate")] == ["a", "b", "c", "d"]
+    assert [chunk for chunk, _ in fuse(LEGS, {"sparse": 2}, "concatenate")] == ["c", "b", "d", "a"]

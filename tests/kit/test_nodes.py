@@ -52,7 +52,7 @@ async def test_a_handler_can_report_embed_and_read_but_only_within_the_runs_scop
         return Answer(text=(await context.read_document(question.text)).text)
 
     await system.start(service)
-    system.add_pipeline("{name: peek, nodes: [{id: peek, type: mine.peek}]}")
+    await system.client.apply("{name: peek, nodes: [{id: peek, type: mine.peek}]}")
     events = [e async for e in system.client.stream(inside.document_id, pipeline="peek", connections=["open"])]
     assert "Reading." in [event.stage.detail for event in events]
     result = events[-1].result

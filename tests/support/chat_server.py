@@ -13,13 +13,18 @@ HANG, DROP, END_EARLY = object(), object(), object()
 
 class ChatServer:
     def __init__(self):
-        # Text is content, and a dictionary is a whole event.
+        # Text is content, and a dictionary is a whole event. A function of the request gives a script.
         self.script = []
         self.finish_reason = "stop"
         self.status = 200
         self.models = ["scripted"]
         self.requests = []
         self.disconnected = asyncio.Event()
+
+    def said(self, index=-1):
+        """The system prompt and the last user's prompt of a request."""
+        messages = self.requests[index]["messages"]
+        return messages[0]["content"], messages[-1]["content"]
 
     async def list_models(self, request):
         return web.json_response({"object": "list", "data": [{"id": name} for name in self.models]})
@@ -32,7 +37,11 @@ class ChatServer:
         await response.prepare(request)
         finish = {"choices": [{"index": 0, "delta": {}, "finish_reason": self.finish_reason}]}
         usage = {"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}}
-        for step in [*self.script, finish, usage]:
+        script = self.script(self.requests[-1]) if callable(self.script) else self.script
+        for step in [*script, finish, usage]:
+            if isinstance(step, asyncio.Event):
+                await step.wait()
+                continue
             if step is HANG:
                 try:
                     await asyncio.Event().wait()

@@ -52,3 +52,9 @@ async def serving(*command, env, ready=b"is ready"):
         if process.returncode is None:
             process.terminate()
         await process.communicate()
+
+
+def against(system, key=None):
+    return lambda *arguments: citebus(
+        *arguments, env={"CITEBUS_ADDRESS": system.address, "CITEBUS_API_KEY": key or system.key}
+    )

@@ -2,16 +2,19 @@
 
 import asyncio
 import inspect
+import json
+import sqlite3
 import time
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 
 from citebus import AsyncClient
 from citebus.bus import MemoryTransport
 from citebus.client.channel import read_admin_key
-from citebus.gateway import pipelines
+from citebus.names import spoken
 from citebus.settings import Settings
 from citebus.system.services import load_service, service_names
+from citebus.v1.query_pb2 import StageState
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "documents"
@@ -24,7 +27,7 @@ class System:
         self.data_dir = folder / "data"
         self.transport = MemoryTransport()
         self.states = {}
-        self._overrides = {"data_dir": self.data_dir, "grpc_port": 0, **overrides}
+        self._overrides = {"data_dir": self.data_dir, "grpc_port": 0, "http_port": 0, **overrides}
         self._stacks = {}
 
     async def start(self, service, **overrides):
@@ -36,6 +39,7 @@ class System:
         self.states[service.name] = await stack.enter_async_context(running)
         if service.name == "gateway":
             self.address, self.key = self.states["gateway"].address, read_admin_key(self.data_dir)
+            self.url = self.states["gateway"].url
             self.client = await stack.enter_async_context(AsyncClient(self.address, self.key))
 
     async def stop(self, *names):
@@ -52,9 +56,38 @@ class System:
         """The names of the documents that a search returns."""
         return {hit.document for hit in (await self.client.search(query, **options)).hits}
 
-    def add_pipeline(self, source):
-        pipeline = pipelines.parse(source)
-        self.states["gateway"].runner.pipelines[pipeline.name] = pipeline
+    async def chain(self, *nodes, name="chain", **fields):
+        """Applies a pipeline of the nodes n0, n1 and so on, each a type or a type and its settings."""
+        listed = [{"type": node} if isinstance(node, str) else {"type": node[0], "settings": node[1]} for node in nodes]
+        pipeline = {"name": name, "nodes": [{"id": f"n{n}", **node} for n, node in enumerate(listed)], **fields}
+        return await self.client.apply(json.dumps(pipeline))
+
+    async def use_llm(self, chat, *services):
+        for service in services or ("planner", "rerank", "answer"):
+            await self.start(service, llm={"base_url": chat.url})
+
+    async def user(self, name, *grants, role="reader", **key_options):
+        """A client with a new key of that principal. It is closed with the gateway."""
+        await self.client.set_principal(name, role=role, grants=grants)
+        made = await self.client.create_key(name, **key_options)
+        client = await self._stacks["gateway"].enter_async_context(AsyncClient(self.address, made.secret))
+        client.key_id, client.secret = made.key.id, made.secret
+        return client
+
+    def catalog_bytes(self):
+        """Every value in the catalog's tables."""
+        with closing(sqlite3.connect(self.data_dir / "catalog.db")) as db:
+            tables = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()]
+            values = [value for table in tables for row in db.execute(f"SELECT * FROM {table}") for value in row]
+        return b"\n".join(value if isinstance(value, bytes) else str(value).encode() for value in values)
+
+
+def states(result):
+    return {stage.node: spoken(StageState.Name(stage.state)) for stage in result.stages}
+
+
+def stage(result, node):
+    return next(each for each in result.stages if each.node == node)
 
 
 @asynccontextmanager

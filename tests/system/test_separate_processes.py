@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shutil
+import sys
 from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
@@ -16,7 +17,7 @@ from citebus.system.running import find_running
 from citebus.system.services import service_names
 from tests.support.collector import collector
 from tests.support.commands import CITEBUS, run, serving
-from tests.support.system import EXAMPLES, NOTICE, eventually
+from tests.support.system import EXAMPLES, NOTICE, eventually, stage
 
 pytestmark = pytest.mark.slow
 
@@ -45,7 +46,7 @@ async def cluster(nats_program, tmp_path_factory):
         client = await stack.enter_async_context(AsyncClient(address, key))
         await client.ingest(EXAMPLES / "harbourline-services-agreement.md")
         yield SimpleNamespace(
-            client=client, address=address, key=key, received=received, processes=processes, start=start
+            client=client, address=address, key=key, received=received, processes=processes, start=start, env=env
         )
 
 
@@ -105,3 +106,12 @@ async def test_an_upload_outlives_a_killed_ingest_worker(cluster, tmp_path):
     hits = (await cluster.client.search("Which locker holds a spare key?", top_k=100)).hits
     assert len({hit.start for hit in hits}) == 100
     assert (await cluster.client.read("long.txt")).document.chunk_count == 900
+
+
+async def test_the_example_tool_joins_the_bus_and_runs_in_its_pipeline(cluster):
+    async with serving(sys.executable, EXAMPLES.parent / "custom_tool.py", env=cluster.env):
+        assert not (await cluster.client.apply(EXAMPLES.parent / "pipelines" / "figures.yaml")).warnings
+        result = await cluster.client.search(NOTICE, pipeline="figures")
+    assert (stage(result, "figures").replica[:6], result.partial) == ("house-", False)
+    assert result.hits[0].scores["figures"] == result.hits[0].scores["blended"] + 1
+    assert "is not running" in (await cluster.client.search(NOTICE, pipeline="figures")).warnings[0]

@@ -7,8 +7,9 @@ from contextlib import closing
 
 import pytest
 from safetensors.numpy import load_file, save_file
+from sqlalchemy import select
 
-from citebus.catalog import jobs, open_catalog
+from citebus.catalog import jobs, open_catalog, tables
 from citebus.errors import CitebusError, InvalidInputError, NotFoundError, UnavailableError
 from citebus.gateway import watching
 from citebus.models.files import ModelFiles
@@ -30,7 +31,7 @@ async def indexed(system):
 
     async def idle():
         async with open_catalog(system.data_dir) as catalog:
-            return not await catalog.read(jobs.count_unfinished)
+            return not await catalog.read(lambda db: db.execute(select(tables.jobs).where(jobs.UNFINISHED)).first())
 
     await eventually(idle)
     stages = {stage.node: stage for stage in (await system.client.search("rent")).stages}

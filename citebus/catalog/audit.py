@@ -1,0 +1,42 @@
+"""The audit log. An entry is written in the transaction of the change that it records."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, insert, select
+
+from citebus.catalog.tables import audit
+from citebus.times import timestamp
+from citebus.v1.access_pb2 import AuditEntry
+
+
+@dataclass(frozen=True)
+class Actor:
+    principal: str
+    key_id: str
+
+
+# For what the gateway does by itself.
+SYSTEM = Actor("", "")
+
+
+def record(db: Connection, who: Actor, action: str, subject: str, detail: str = "") -> None:
+    facts = {"action": action, "subject": subject, "detail": detail}
+    db.execute(insert(audit).values(at=time.time(), principal=who.principal, key_id=who.key_id, **facts))
+
+
+def newest(db: Connection, before: int | None, limit: int) -> list[AuditEntry]:
+    query = select(audit).order_by(audit.c.number.desc()).limit(limit)
+    rows = db.execute(query.where(audit.c.number < before) if before else query)
+    return [
+        AuditEntry(
+            number=number,
+            at=timestamp(at),
+            principal=principal,
+            key_id=key_id,
+            action=action,
+            subject=subject,
+            detail=detail,
+        )
+        for number, at, principal, key_id, action, subject, detail in rows
+    ]

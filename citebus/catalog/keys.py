@@ -1,0 +1,114 @@
+"""API keys. They are random and long, so a plain hash keeps them safe."""
+
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+
+from citebus.catalog import audit, connections, principals, tables
+from citebus.catalog.tables import keys
+from citebus.errors import AuthenticationError, NotFoundError
+from citebus.times import timestamp
+from citebus.v1 import access_pb2 as pb
+from citebus.v1.node_pb2 import Scope
+
+# The id of the key in admin.key.
+ADMIN_KEY = "admin"
+
+_KEYS = select(keys, *tables.principals.c["name", "role", "grants"]).join_from(keys, tables.principals)
+
+
+@dataclass(frozen=True)
+class Caller:
+    key: pb.Key
+    principal_id: str
+    principal: pb.Principal
+    scope: Scope
+
+    @property
+    def actor(self) -> audit.Actor:
+        return audit.Actor(self.principal.name, self.key.id)
+
+
+def new_secret() -> str:
+    return f"cb_{secrets.token_urlsafe(32)}"
+
+
+def _hashed(secret: bytes) -> str:
+    return hashlib.sha256(secret).hexdigest()
+
+
+def holder(db: Connection, secret: bytes) -> Caller:
+    return _caller(db, keys.c.sha256 == _hashed(secret))
+
+
+def again(db: Connection, caller: Caller) -> Caller:
+    """With the grants that it has now, and only if its key still holds."""
+    return _caller(db, keys.c.id == caller.key.id)
+
+
+def _caller(db: Connection, which: ColumnElement[bool]) -> Caller:
+    row = db.execute(_KEYS.where(which)).first()
+    if row is None:
+        raise AuthenticationError("The API key is wrong. The admin key is in admin.key in the data folder.")
+    remedy = "Delete admin.key and restart the gateway." if row.id == ADMIN_KEY else "Ask an admin for a new one."
+    if row.revoked_at is not None:
+        raise AuthenticationError(f"The API key has been revoked. {remedy}")
+    if row.expires_at is not None and row.expires_at <= time.time():
+        raise AuthenticationError(f"The API key has expired. {remedy}")
+    principal = principals.from_row(row)
+    allowed = [name for name, each in connections.by_id(db).items() if connections.allows(principal.grants, each)]
+    return Caller(_key(row), row.principal_id, principal, Scope(connection_ids=allowed))
+
+
+def _key(row: Row[Any]) -> pb.Key:
+    return pb.Key(
+        id=row.id,
+        principal=row.name,
+        label=row.label,
+        created_at=timestamp(row.created_at),
+        expires_at=timestamp(row.expires_at),
+        revoked_at=timestamp(row.revoked_at),
+        requests_per_second=row.requests_per_second,
+    )
+
+
+def every(db: Connection) -> list[pb.Key]:
+    return [_key(row) for row in db.execute(_KEYS.order_by(keys.c.created_at))]
+
+
+def _find(db: Connection, key_id: str) -> pb.Key:
+    if (row := db.execute(_KEYS.where(keys.c.id == key_id)).first()) is None:
+        raise NotFoundError("There is no key with that id. `citebus keys list` shows the ids.")
+    return _key(row)
+
+
+def create(db: Connection, who: audit.Actor, request: pb.CreateKeyRequest, secret: bytes, key_id: str = "") -> pb.Key:
+    key_id = key_id or secrets.token_hex(6)
+    values = {
+        "principal_id": principals.id_of(db, request.principal),
+        "expires_at": request.expires_at.ToNanoseconds() / 1e9 if request.HasField("expires_at") else None,
+        "requests_per_second": request.requests_per_second or None,
+    }
+    made = {"id": key_id, "sha256": _hashed(secret), "label": request.label, "created_at": time.time()}
+    db.execute(insert(keys).values(**made, **values))
+    audit.record(db, who, "key.create", key_id, f"for {request.principal}")
+    return _find(db, key_id)
+
+
+def revoke(db: Connection, who: audit.Actor, key_id: str) -> pb.Key:
+    usable = update(keys).where(keys.c.id == key_id, keys.c.revoked_at.is_(None))
+    if db.execute(usable.values(revoked_at=time.time())).rowcount:
+        audit.record(db, who, "key.revoke", key_id, f"of {_find(db, key_id).principal}")
+    return _find(db, key_id)
+
+
+def set_admin_key(db: Connection, secret: bytes) -> None:
+    """A new admin.key takes the place of the one before it."""
+    principals.ensure_admin(db)
+    if not db.scalar(select(keys.c.id).where(keys.c.sha256 == _hashed(secret))):
+        db.execute(delete(keys).where(keys.c.id == ADMIN_KEY))
+        create(db, audit.SYSTEM, pb.CreateKeyRequest(principal=principals.ADMIN, label="admin.key"), secret, ADMIN_KEY)

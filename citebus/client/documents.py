@@ -1,0 +1,131 @@
+"""Storing and reading documents."""
+
+import asyncio
+import hashlib
+import os
+import stat
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from citebus import metadata as values
+from citebus.client.calling import Caller
+from citebus.client.channel import translated
+from citebus.errors import CitebusError, InvalidInputError
+from citebus.names import spoken
+from citebus.v1 import documents_pb2 as pb
+from citebus.v1.documents_pb2_grpc import DocumentServiceStub
+
+OnProgress = Callable[[str], None]
+
+UPLOAD_PIECE = 512 * 1024
+
+
+@dataclass(frozen=True)
+class Ingested:
+    name: str
+    document_id: str
+    # "added", "replaced", "metadata" or "none".
+    change: str
+    warnings: list[str]
+
+
+class DocumentCalls(Caller):
+    async def ingest(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        name: str = "",
+        connection: str = "",
+        metadata: Mapping[str, values.Value] | None = None,
+        origin: str = "",
+        bulk: bool = False,
+        on_progress: OnProgress | None = None,
+        conversation_id: str = "",
+    ) -> Ingested:
+        """Uploads a file unless it is stored already, and returns when it can be searched.
+
+        With a conversation, the file becomes its attachment, which nothing outside it retrieves.
+        """
+        file = Path(path)
+        name = name or file.name
+        with translated(self.address):
+            header = pb.UploadHeader(
+                name=name,
+                connection=connection,
+                conversation_id=conversation_id,
+                origin=origin,
+                metadata=values.pack(metadata or {}),
+                bulk=bulk,
+            )
+            try:
+                receipt = await self._upload(file, header)
+            except OSError as error:
+                raise InvalidInputError(f"The file cannot be read: {error.strerror}.") from None
+            warnings = await self._wait(receipt.job_id, on_progress) if receipt.job_id else []
+        return Ingested(name, receipt.document_id, spoken(pb.Change.Name(receipt.change)), warnings)
+
+    async def _upload(self, path: Path, header: pb.UploadHeader) -> pb.Receipt:
+        facts = await asyncio.to_thread(path.stat)
+        if not stat.S_ISREG(facts.st_mode):
+            raise InvalidInputError("It is not an ordinary file.")
+        header.size = facts.st_size
+        offer = partial(
+            self._call, DocumentServiceStub(self._channel).OfferDocument, pb.OfferDocumentRequest, header=header
+        )
+
+        async def upload() -> pb.UploadDocumentResponse:
+            with path.open("rb") as file:
+                return await DocumentServiceStub(self._channel).UploadDocument(
+                    _pieces(header, file), metadata=self._headers
+                )
+
+        if header.size > 16 * UPLOAD_PIECE:
+            await self._patiently(offer)  # A file over the limit is refused before the time is spent to hash it.
+        with path.open("rb") as file:
+            header.sha256 = (await asyncio.to_thread(hashlib.file_digest, file, "sha256")).hexdigest()
+        offered = await self._patiently(offer)
+        return offered.receipt if offered.HasField("receipt") else (await self._patiently(upload)).receipt
+
+    async def _wait(self, job_id: str, on_progress: OnProgress | None) -> list[str]:
+        async def watch() -> pb.Job:
+            async for update in DocumentServiceStub(self._channel).WatchJob(
+                pb.WatchJobRequest(job_id=job_id), metadata=self._headers
+            ):
+                if on_progress and update.job.detail and update.job.state != pb.STATE_READY:
+                    on_progress(update.job.detail)
+            return update.job
+
+        job = await self._patiently(watch)
+        if job.state == pb.STATE_FAILED:
+            raise CitebusError(job.error)
+        return list(job.warnings)
+
+    async def documents(self, connection: str = "") -> list[pb.Document]:
+        rpc = DocumentServiceStub(self._channel).ListDocuments
+        return await self._pages(rpc, pb.ListDocumentsRequest, "documents", None, connection=connection)
+
+    async def read(self, name: str, connection: str = "", *, conversation_id: str = "") -> pb.ReadDocumentResponse:
+        """The document, its pages, and the whole text that citations' offsets refer to."""
+        with translated(self.address):
+            request = pb.ReadDocumentRequest(name=name, connection=connection, conversation_id=conversation_id)
+            pieces = [
+                piece
+                async for piece in DocumentServiceStub(self._channel).ReadDocument(request, metadata=self._headers)
+            ]
+        pieces[0].text = "".join(piece.text for piece in pieces)
+        return pieces[0]
+
+    async def delete(self, name: str, connection: str = "", *, conversation_id: str = "") -> pb.Document:
+        which = {"name": name, "connection": connection, "conversation_id": conversation_id}
+        return (
+            await self._call(DocumentServiceStub(self._channel).DeleteDocument, pb.DeleteDocumentRequest, **which)
+        ).document
+
+
+async def _pieces(header: pb.UploadHeader, file: IO[bytes]) -> AsyncIterator[pb.UploadDocumentRequest]:
+    yield pb.UploadDocumentRequest(header=header)
+    while data := await asyncio.to_thread(file.read, UPLOAD_PIECE):
+        yield pb.UploadDocumentRequest(data=data)

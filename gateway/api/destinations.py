@@ -1,0 +1,46 @@
+"""Where a caller may store files, and what it may read by name."""
+
+from copy import deepcopy
+
+from sqlalchemy import Connection
+
+from citebus.catalog import connections, conversations, keys
+from citebus.catalog.keys import Caller
+from citebus.errors import SetupError
+from citebus.v1.documents_pb2 import UploadHeader
+from citebus.v1.node_pb2 import Scope
+from citebus.v1.options_pb2 import ROLE_ADMIN, ROLE_EDITOR
+
+from ..keys import require
+from ..layouts.overlay import default_pipeline
+from ..snapshots import Snapshots
+
+
+def destination(db: Connection, caller: Caller, header: UploadHeader, snapshots: Snapshots) -> str | None:
+    """The connection's id. None for one that doesn't exist yet, and that this caller may make."""
+    caller = keys.again(db, caller)
+    if header.conversation_id:
+        conversation = conversations.find(db, caller.principal_id, header.conversation_id)
+        pipeline = default_pipeline(snapshots.current(db).revision)
+        if pipeline.HasField("attachments") and not pipeline.attachments:
+            raise SetupError("Attachments are not stored: the pipeline's layout has no ingest node.")
+        return conversation.id
+    require(caller, ROLE_EDITOR, "store documents")
+    found = connections.id_of(db, header.connection)
+    would_see = connections.allows(caller.principal.grants, connections.by_default(header.connection))
+    if found in caller.scope.connection_ids or (not found and would_see and caller.principal.role == ROLE_ADMIN):
+        return found
+    raise connections.missing(header.connection)
+
+
+def scope_for(db: Connection, caller: Caller, conversation_id: str) -> Scope:
+    """The conversation's attachments, if one is named; or else the knowledge base."""
+    if conversation_id:
+        return Scope(connection_ids=[conversations.find(db, caller.principal_id, conversation_id).id])
+    return caller.scope
+
+
+def with_attachments(db: Connection, caller: Caller) -> Scope:
+    scope = deepcopy(caller.scope)
+    scope.connection_ids.extend(conversations.ids(db, caller.principal_id))
+    return scope

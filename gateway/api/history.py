@@ -1,0 +1,63 @@
+from sqlalchemy import Connection
+
+from citebus.catalog import Catalog, conversations, jobs, runs, tickets
+from citebus.catalog.keys import Caller
+from citebus.kit import Host
+from citebus.v1 import history_pb2 as pb
+
+from ..recorder import Recorder
+from .paging import page, to_fetch
+
+
+class HistoryApi:
+    descriptor = pb.DESCRIPTOR.services_by_name["HistoryService"]
+
+    def __init__(self, host: Host, catalog: Catalog, recorder: Recorder) -> None:
+        self._bus = host.bus
+        self._catalog = catalog
+        self._recorder = recorder
+
+    async def create_conversation(
+        self, request: pb.CreateConversationRequest, caller: Caller
+    ) -> pb.CreateConversationResponse:
+        made = await self._catalog.write(conversations.create, caller.principal_id, request.title)
+        return pb.CreateConversationResponse(conversation=made)
+
+    async def list_conversations(
+        self, request: pb.ListConversationsRequest, caller: Caller
+    ) -> pb.ListConversationsResponse:
+        found = await self._catalog.read(
+            conversations.newest, caller.principal_id, request.page_token, to_fetch(request)
+        )
+        items, token = page(request, found, lambda each: each.id)
+        return pb.ListConversationsResponse(conversations=items, next_page_token=token)
+
+    async def get_conversation(self, request: pb.GetConversationRequest, caller: Caller) -> pb.GetConversationResponse:
+        def whole(db: Connection) -> pb.GetConversationResponse:
+            return pb.GetConversationResponse(
+                conversation=conversations.find(db, caller.principal_id, request.id),
+                turns=runs.turns(db, caller, request.id),
+                attachments=conversations.attachments(db, request.id),
+            )
+
+        await self._recorder.settle()
+        return await self._catalog.read(whole)
+
+    async def delete_conversation(
+        self, request: pb.DeleteConversationRequest, caller: Caller
+    ) -> pb.DeleteConversationResponse:
+        def remove(db: Connection) -> list[jobs.Job]:
+            return conversations.remove(db, conversations.find(db, caller.principal_id, request.id).id)
+
+        await tickets.publish(self._bus, await self._catalog.write(remove))
+        return pb.DeleteConversationResponse()
+
+    async def list_runs(self, request: pb.ListRunsRequest, caller: Caller) -> pb.ListRunsResponse:
+        await self._recorder.settle()
+        found = await self._catalog.read(runs.newest, caller, request.page_token, to_fetch(request))
+        items, token = page(request, found, lambda each: each.info.id)
+        return pb.ListRunsResponse(runs=items, next_page_token=token)
+
+    async def get_run(self, request: pb.GetRunRequest, caller: Caller) -> pb.GetRunResponse:
+        await self._recorder.settle()
+        return pb.GetRunResponse(run=await self._catalog.read(runs.find, caller, request.id))

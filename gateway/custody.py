@@ -1,0 +1,98 @@
+"""The references that the gateway has issued in one pass. What any node hands on is rebuilt from them."""
+
+import math
+import re
+from collections.abc import Iterable
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+from citebus.catalog import reading
+from citebus.catalog.reading import ChunkKey, key_of
+from citebus.v1.artifacts_pb2 import Candidates, Neighbours, Passage
+from citebus.v1.node_pb2 import OPERATION_NEIGHBOURS, Scope
+from citebus.v1.settings_pb2 import PipelineLimits
+
+from .ledger import Ledger
+from .plan import Step
+
+FARTHEST_NEIGHBOUR = 5
+MOST_SCORES = 32
+_SCORE_NAME = re.compile(r"[\w.-]{1,40}", re.ASCII)
+
+
+@dataclass
+class Custody:
+    ledger: Ledger
+    # The ledger's, narrowed by the retrieval tool.
+    scope: Scope
+    limits: PipelineLimits
+    # How many hits the evidence stage will keep.
+    top_k: int
+    issued: dict[ChunkKey, Passage] = field(default_factory=dict)
+    # The hit that each added neighbour belongs to.
+    anchors: dict[ChunkKey, ChunkKey] = field(default_factory=dict)
+    # The node that last left each passage out.
+    left_out: dict[ChunkKey, str] = field(default_factory=dict)
+    # The names of the scores that the join gave, which no node can change.
+    fixed_scores: set[str] = field(default_factory=set)
+    _handed_on: list[ChunkKey] = field(default_factory=list)
+
+    async def load(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
+        return await self.ledger.read(reading.passages, self.scope, keys)
+
+    def issue(self, passages: Iterable[Passage]) -> Candidates:
+        candidates = Candidates(passages=passages)
+        self._handed_on = [key_of(passage.ref) for passage in candidates.passages]
+        self.issued |= zip(self._handed_on, candidates.passages, strict=True)
+        return candidates
+
+    async def rebuild(self, claimed: Candidates, step: Step) -> tuple[Candidates, int]:
+        """Takes the order and the scores alone. Also gives how many references were never issued."""
+        kept: dict[ChunkKey, Passage] = {}
+        forged = 0
+        for passage in claimed.passages:
+            if (key := key_of(passage.ref)) not in self.issued:
+                forged += 1
+                self.ledger.drop("never_issued")
+            elif key in kept:
+                self.ledger.drop("repeated")
+            else:
+                kept[key] = self._scored(self.issued[key], passage)
+        asked = [each for each in claimed.neighbours if key_of(each.of) in kept]
+        allowed = asked[: self.limits.candidates] if OPERATION_NEIGHBOURS in step.type.evidence_manifest else []
+        for _ in range(len(claimed.neighbours) - len(allowed)):
+            forged += 1
+            self.ledger.drop("operation_refused")
+        passages = (await self._with_neighbours(kept, allowed) if allowed else [*kept.values()])[
+            : self.limits.candidates
+        ]
+        staying = {key_of(each.ref) for each in passages}
+        self.left_out |= {key: step.id for key in self._handed_on if key not in staying}
+        return self.issue(passages), forged
+
+    def _scored(self, issued: Passage, claimed: Passage) -> Passage:
+        issued.score = claimed.score if math.isfinite(claimed.score) else 0
+        for name, score in claimed.scores.items():
+            has_room = name in issued.scores or len(issued.scores) < MOST_SCORES
+            if has_room and name not in self.fixed_scores and math.isfinite(score) and _SCORE_NAME.fullmatch(name):
+                issued.scores[name] = score
+        return issued
+
+    async def _with_neighbours(self, kept: dict[ChunkKey, Passage], asked: list[Neighbours]) -> list[Passage]:
+        """Each follows its hit, and has its score."""
+        around = {key_of(each.of): _around(each) for each in asked}
+        loaded = await self.load(key for keys in around.values() for key in keys)
+        placed: dict[ChunkKey, Passage] = {}
+        for hit, passage in kept.items():
+            placed.setdefault(hit, passage)
+            for key in around.get(hit, ()):
+                if key in loaded and key not in placed and key not in around:
+                    placed[key], self.anchors[key] = deepcopy(kept.get(key, loaded[key])), hit
+                    placed[key].score = passage.score
+        return list(placed.values())
+
+
+def _around(asked: Neighbours) -> list[ChunkKey]:
+    version, ordinal = key_of(asked.of)
+    first, last = ordinal - min(asked.before, FARTHEST_NEIGHBOUR), ordinal + min(asked.after, FARTHEST_NEIGHBOUR)
+    return [(version, each) for each in range(first, last + 1) if each != ordinal]

@@ -1,0 +1,54 @@
+"""The direct evidence tools. They only read, under the run's scope, and what they read goes to the same ledger."""
+
+from collections.abc import Callable
+
+from citebus.catalog import reading
+from citebus.kit import Service, Stage
+from citebus.names import canonical
+from citebus.v1.artifacts_pb2 import Action, Candidates, StepTaken
+
+from .custody import Custody
+
+MOST_CHUNKS, MOST_NAMES = 20, 100
+
+direct_tools = Service("gateway")
+
+
+@direct_tools.node(Stage.EVIDENCE)
+async def read_section(action: Action, custody: Custody) -> tuple[Candidates, StepTaken]:
+    """For deep modes: reads what stands under the headings that have some words."""
+    words = " ".join(action.section.casefold().split())
+    return await _read(action, custody, "section", lambda section, _: words in section.casefold())
+
+
+@direct_tools.node(Stage.EVIDENCE)
+async def read_page(action: Action, custody: Custody) -> tuple[Candidates, StepTaken]:
+    """For deep modes: reads a page of a document."""
+    return await _read(action, custody, "page", lambda _, pages: action.page in pages)
+
+
+@direct_tools.node(Stage.EVIDENCE)
+async def list_documents(custody: Custody) -> tuple[Candidates, StepTaken]:
+    """For deep modes: lists the names of the documents in scope."""
+    found = await custody.ledger.read(reading.names, custody.scope, MOST_NAMES)
+    custody.ledger.sources.update(found)
+    more = f" These are the first {MOST_NAMES}." if len(found) == MOST_NAMES else ""
+    return Candidates(), StepTaken(
+        observation=f"The documents: {', '.join(map(repr, found.values())) or 'none'}.{more}"
+    )
+
+
+async def _read(
+    action: Action, custody: Custody, part: str, wanted: Callable[[str, list[int]], bool]
+) -> tuple[Candidates, StepTaken]:
+    outline = await custody.ledger.read(reading.outline, custody.scope, canonical(action.document))
+    keys = [key for key, section, pages in outline if wanted(section, pages)]
+    loaded, said = await custody.load(keys[:MOST_CHUNKS]), ""
+    if not keys:
+        said = f"There is no such {part if outline else 'document'}."
+    elif keys[MOST_CHUNKS:]:
+        said = f"Only the first {MOST_CHUNKS} of its {len(keys)} passages were read."
+    return custody.issue(loaded[key] for key in keys if key in loaded), StepTaken(observation=said)
+
+
+DIRECT_TOOLS = {name.removeprefix("gateway."): node.declaration for name, node in direct_tools.nodes.items()}

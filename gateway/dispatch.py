@@ -1,0 +1,81 @@
+"""What every RPC goes through, over gRPC or HTTP: its span, its key and role, and its errors."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+from opentelemetry.trace import SpanKind, Tracer
+
+from citebus import telemetry
+from citebus.errors import CitebusError, unexpected
+from citebus.v1.options_pb2 import ROLE_ADMIN, open_to
+
+from .api import Stream
+from .keys import Keys, require
+
+log = logging.getLogger(__name__)
+
+
+class Api(Protocol):
+    @property
+    def descriptor(self) -> Any: ...
+
+
+class ClientGoneError(Exception):
+    """A transport's `send` or request stream raises it."""
+
+
+@dataclass(frozen=True)
+class Rpc:
+    api: Api
+    method: MethodDescriptor
+    keys: Keys
+    tracer: Tracer
+
+    @property
+    def name(self) -> str:
+        return f"{self.api.descriptor.full_name}/{self.method.name}"
+
+    @property
+    def request_class(self) -> type[Message]:
+        return GetMessageClass(self.method.input_type)
+
+    async def call(
+        self,
+        system: str,
+        headers: Mapping[str, str],
+        request: Callable[[], Awaitable[Any]],
+        send: Stream[Message] | None = None,
+    ) -> Any:
+        """`request` gives the request, or the iterator of them. It is not awaited until the caller is known."""
+        handler = re.sub(r"(?<!^)(?=[A-Z])", "_", self.method.name).lower()
+        attributes = {telemetry.RPC_SYSTEM: system, telemetry.RPC_METHOD: self.name}
+        writing = asyncio.Lock()
+
+        async def send_in_turn(response: Message) -> None:
+            # A transport allows one write at a time, and stages run side by side.
+            async with writing:
+                if send:
+                    await send(response)
+
+        try:
+            with telemetry.span(self.tracer, self.name, attributes, SpanKind.SERVER, headers):
+                caller = await self.keys.authenticate(headers)
+                require(caller, self.method.GetOptions().Extensions[open_to] or ROLE_ADMIN, f"call {self.method.name}")
+                streams = [send_in_turn] if self.method.server_streaming else []
+                return await getattr(self.api, handler)(await request(), caller, *streams)
+        except (CitebusError, ClientGoneError):
+            raise
+        except Exception as error:
+            log.exception("%s failed", self.name)
+            raise unexpected("gateway", error) from None
+
+
+def rpcs_of(apis: Sequence[Api], keys: Keys, tracer: Tracer) -> Iterator[Rpc]:
+    return (Rpc(api, method, keys, tracer) for api in apis for method in api.descriptor.methods)

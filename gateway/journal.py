@@ -1,0 +1,39 @@
+"""What a run tells its client as it goes, kept also for its result and its record."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from citebus.v1 import query_pb2 as pb
+
+# A node may report progress without end.
+MOST_EVENTS = 2000
+
+
+@dataclass
+class Journal:
+    send: Callable[[pb.AskResponse], Awaitable[None]]
+    started: float = field(default_factory=time.perf_counter)
+    # The orchestrator's step.
+    step: int = 1
+    partial: bool = False
+    warnings: list[str] = field(default_factory=list)
+    # What a node's last event is to say, by its id.
+    notes: dict[str, str] = field(default_factory=dict)
+    events: list[pb.StageEvent] = field(default_factory=list)
+
+    def warn(self, *warnings: str) -> None:
+        """A node that runs in each step would repeat itself."""
+        self.warnings = list(dict.fromkeys([*self.warnings, *warnings]))
+
+    async def stage(self, event: pb.StageEvent) -> None:
+        event.step = self.step
+        if event.state == pb.STAGE_STATE_FINISHED:
+            event.detail = self.notes.pop(event.node, event.detail)
+        if event.state != pb.STAGE_STATE_PROGRESS or len(self.events) < MOST_EVENTS:
+            self.events.append(event)
+        await self.send(pb.AskResponse(stage=event))
+
+    @property
+    def endings(self) -> list[pb.StageEvent]:
+        return [each for each in self.events if each.state not in (pb.STAGE_STATE_STARTED, pb.STAGE_STATE_PROGRESS)]
