@@ -42,14 +42,15 @@ lock:
 	$(COMPILE) --output-file requirements/run.txt
 	$(COMPILE) --group dev --constraints requirements/run.txt --output-file requirements/dev.txt
 
-# DATA is a folder that holds scifact/. PEER is an environment with sentence-transformers, made if absent.
+# DATA is a folder that holds scifact/ and cuad/. PEER is an environment with sentence-transformers, made if absent.
 PEER ?= $(HOME)/.cache/citebus/peer
 bench: $(VENV)/.run
-	@test -d "$(DATA)/scifact" || { echo "Give DATA=FOLDER, a folder that holds scifact/."; exit 2; }
+	@test -d "$(DATA)/scifact" || { echo "Give DATA=FOLDER, a folder that holds scifact/ and cuad/."; exit 2; }
 	@"$(PEER)/bin/python" -c "import sentence_transformers" 2>/dev/null || \
 		{ $(PYTHON) -m venv "$(PEER)" && "$(PEER)/bin/pip" install -r bench/peer-requirements.txt; }
 	python bench/encoders.py "$(DATA)/scifact" --peer-python "$(PEER)/bin/python"
 	python bench/vectors.py "$(DATA)/scifact"
+	python bench/thresholds.py "$(DATA)"
 
 nats: $(VENV)/.run
 	@sh scripts/install_nats.sh "$(abspath $(VENV))/bin"

@@ -11,10 +11,11 @@ from citebus.v1.artifacts_pb2 import History, Queries, Question
 from citebus.v1.definitions_pb2 import Pipeline, PipelineNode
 from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_EVIDENCE, STAGE_RETRIEVAL, Stage
 
-from .expansion import Graph, Types, expand, is_leg, is_on
+from .expansion import INNER, RERANK, Graph, Types, expand, is_leg, is_on
 from .node_settings import pack_settings
 from .plan import EVIDENCE, JOIN, Edge, Plan, Step
 
+KEPT_FOR_TOOLS = 100
 # Every run starts with these.
 RUN_INPUTS = {artifact.DESCRIPTOR.full_name for artifact in (Question, Queries, History)}
 
@@ -32,6 +33,9 @@ def compile_pipeline(pipeline: Pipeline, types: Types, switches: Mapping[str, bo
             follows = any(edge.target == name and edge.source in retrieval for edge in edges)
             if follows and types[nodes[name].type].stage < STAGE_EVIDENCE:
                 retrieval.add(name)
+        if any(nodes[name].type != INNER[RERANK] for name in retrieval - {JOIN}):
+            # A tool that reorders must get the same candidates whatever top_k is, or raising it would not only append.
+            nodes[JOIN].settings["keep"] = max(graph.join.get("keep", 0), KEPT_FOR_TOOLS)
         nodes[EVIDENCE] = PipelineNode(id=EVIDENCE, type="gateway.evidence", settings=struct(graph.evidence))
         edges = _funnel(edges, retrieval, EVIDENCE)
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from citebus.v1 import query_pb2 as pb
@@ -33,6 +34,16 @@ class Journal:
         if event.state != pb.STAGE_STATE_PROGRESS or len(self.events) < MOST_EVENTS:
             self.events.append(event)
         await self.send(pb.AskResponse(stage=event))
+
+    async def stop_unfinished(self, why: str) -> None:
+        """Ends the stages of this step that were cancelled, so that a client does not show them running for ever."""
+        ended = {each.node for each in self.endings if each.step == self.step}
+        for event in [each for each in self.events if each.step == self.step and each.node not in ended]:
+            if event.state == pb.STAGE_STATE_STARTED:
+                last = deepcopy(event)
+                last.state, last.detail = pb.STAGE_STATE_FAILED, why
+                last.duration_ms = (time.perf_counter() - self.started) * 1000 - event.start_ms
+                await self.stage(last)
 
     @property
     def endings(self) -> list[pb.StageEvent]:

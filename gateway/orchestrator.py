@@ -71,6 +71,7 @@ class Orchestrator:
         if spent:
             self.budget_spent = spent
             self._journal.warn(f"The search ended when the mode's budget of {spent.replace('_', ' ')} was spent.")
+        await self._journal.stop_unfinished("It was stopped.")
         await self._ledger.recheck()
 
     def _spent(self) -> str:

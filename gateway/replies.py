@@ -1,9 +1,11 @@
 """Checks what a node hands back, before another node or the client sees it."""
 
+import math
 from dataclasses import dataclass
 
+from citebus.errors import InvalidInputError
 from citebus.kit.context import Emit
-from citebus.v1.artifacts_pb2 import Answer, Candidates, Queries
+from citebus.v1.artifacts_pb2 import Answer, Candidates, Matches, Queries
 from citebus.v1.node_pb2 import NodeEvent, NodeReply
 
 from .custody import Custody
@@ -16,6 +18,9 @@ async def check(reply: NodeReply, step: Step, custody: Custody, longest_query: i
             if _cut(queries, most := custody.limits.query_variants, longest_query):
                 reply.warnings.append(f"The {step.id} stage made more queries than the pipeline's limit of {most}.")
             output.Pack(queries)
+        elif output.Unpack(matches := Matches()):
+            if not all(math.isfinite(match.score) for ranking in matches.rankings for match in ranking.matches):
+                raise InvalidInputError(f"The {step.id} stage gave a score that is not a finite number.")
         elif output.Unpack(candidates := Candidates()):
             candidates, forged = await custody.rebuild(candidates, step)
             output.Pack(candidates)

@@ -1,5 +1,6 @@
 """Connections, and which of them a principal's grants allow."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -46,8 +47,8 @@ def by_default(name: str) -> pb.Connection:
 
 def put(db: Connection, who: audit.Actor, changes: pb.Connection) -> pb.Connection:
     stored = db.execute(_NAMED.where(connections.c.name == changes.name)).first()
-    if not stored and changes.name.startswith(ATTACHMENTS):
-        raise InvalidInputError(f"A connection's name cannot start with {ATTACHMENTS!r}.")
+    if not stored and re.fullmatch(ATTACHMENTS + "[0-9a-f]{33}", changes.name):
+        raise InvalidInputError("That name is of the form that is kept for a conversation's attachments.")
     connection = _connection(stored) if stored else by_default(changes.name)
     connection.MergeFrom(changes)
     labels = {"compartment": connection.compartment, "sensitivity": connection.sensitivity}

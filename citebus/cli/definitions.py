@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from citebus.cli.calls import say_list, with_client
-from citebus.cli.output import fields, json_option, note, say, say_json, say_table, warn
+from citebus.cli.output import fields, json_option, note, say, say_file, say_json, say_table, warn
 from citebus.definitions import dump, plain
-from citebus.errors import NotFoundError
+from citebus.errors import InvalidInputError, NotFoundError
 from citebus.v1.options_pb2 import ROLE_ADMIN
 from citebus.v1.pipelines_pb2 import NodeTypeInfo, SettingInfo
 
@@ -39,7 +39,7 @@ def _group(kind: str, about: str) -> click.Group:
         definition = await client.definition(kind, name)
         if users := await client.bindings(kind, name):
             note(f"Used by: {', '.join(users)}.")
-        say_json(plain(definition)) if as_json else say(dump(definition), end="")
+        return say_json(plain(definition)) if as_json else say_file(dump(definition))
 
     @group.command(help="Check a YAML file, and save what it defines as drafts.")
     @click.argument("file", type=click.Path(path_type=Path))
@@ -91,7 +91,10 @@ async def list_pipelines(client: "AsyncClient", as_json: bool) -> None:
     if (await client.whoami()).principal.role == ROLE_ADMIN:
         states = {draft.name: draft.state for draft in (await client.drafts()).drafts if draft.kind == "pipeline"}
         if "new" in states.values():
-            found = {each.name: each for each in (await client.pipelines(drafts=True)).pipelines} | found
+            try:
+                found = {each.name: each for each in (await client.pipelines(drafts=True)).pipelines} | found
+            except InvalidInputError as error:
+                warn([f"New pipelines are not listed, since the drafts could not be applied. {error}"])
     described = [fields(each) | {"draft": states.get(name, "applied")} for name, each in sorted(found.items())]
     if as_json:
         for each in described:

@@ -30,6 +30,11 @@ def say(text: str = "", *, end: str = "\n", bold: bool = False, dim: bool = Fals
     click.echo(click.style(plain(text), bold=bold or None, dim=dim or None) + end, nl=False)
 
 
+def say_file(text: str) -> None:
+    """For what is meant to be saved: UTF-8, whatever the terminal lacks."""
+    click.echo(text.encode(), nl=False)
+
+
 def note(text: str) -> None:
     click.echo(plain(text), err=True)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citebus.cli.calls import say_list, with_client
-from citebus.cli.output import fields, json_option, limit_option, note, say, say_json, warn, when
+from citebus.cli.output import fields, json_option, limit_option, note, say, say_file, say_json, warn, when
 from citebus.cli.session import is_running
 from citebus.errors import UnavailableError
 from citebus.v1.pipelines_pb2 import ApplyResponse, LayoutState, RollbackResponse
@@ -87,7 +87,7 @@ async def diff(client: "AsyncClient", before: int | None, after: int | None, as_
 @with_client()
 async def export(client: "AsyncClient", number: int | None) -> None:
     """Print a revision, the active one by default, as YAML that can be applied."""
-    say((await client.revision(number or 0)).yaml, end="")
+    say_file((await client.revision(number or 0)).yaml)
 
 
 @click.group()

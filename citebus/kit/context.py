@@ -47,10 +47,15 @@ class Context:
     def system_prompt(self, own: str) -> str:
         return "\n\n".join([own, *self.instructions])
 
-    async def instruct(self, system: str, user: str, *, max_tokens: int) -> str | None:
+    async def instruct(
+        self, system: str, user: str, *, max_tokens: int, json_schema: dict[str, object] | None = None
+    ) -> str | None:
         """A tool's one question to the LLM, under its instructions. With no LLM, skips the node with a warning."""
         if self.llm:
-            return (await self.llm.chat(self.system_prompt(system), user, max_tokens=max_tokens)).text.strip()
+            reply = await self.llm.chat(
+                self.system_prompt(system), user, max_tokens=max_tokens, json_schema=json_schema
+            )
+            return reply.text.strip()
         why = "The run's LLM calls are spent." if self._host.llm else "No LLM is configured (CITEBUS_LLM__BASE_URL)."
         self.skip(why, lost=True)
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from citebus.catalog import audit, revisions
-from citebus.definitions import Definition, bundled, by_key, digest
+from citebus.definitions import Definition, bundled, by_key, digest, struct
 from citebus.errors import InvalidInputError
 from citebus.settings import Settings
 from citebus.v1.definitions_pb2 import Definitions, Pipeline, PipelineNode, Revision
@@ -26,7 +26,9 @@ SIMPLE = Pipeline(
     name="All documents (simple)",
     purpose="Searches every document that you may read, and answers. A start for pipelines of your own.",
     nodes=[
-        PipelineNode(id="retrieve", type=RETRIEVE.name),
+        PipelineNode(
+            id="retrieve", type=RETRIEVE.name, settings=struct({"connections": [], "documents": [], "filter": ""})
+        ),
         PipelineNode(id="order", type="rerank.order_by_score"),
         PipelineNode(id="answer", type="answer.compose"),
     ],
@@ -56,7 +58,7 @@ def pending(db: Connection, author: Author) -> tuple[Revision, list[str]]:
 
 def apply_drafts(db: Connection, author: Author, note: str) -> Applied:
     revision, warnings = pending(db, author)
-    revisions.set_layout(db, None)
+    end_layout(db, author.actor)
     for key in revisions.changes(db):
         revisions.set_change(db, key, None)
     return _activate(db, author, revision, note, warnings)
@@ -91,8 +93,8 @@ def _activate(
     if not changed and revision.deployment == before.deployment:
         return Applied(before, [], warnings)
     revisions.add(db, author.actor, revision, note, restored_from)
-    if waiting := revisions.changes(db):
-        warnings.append(f"These drafts still wait for Apply: {', '.join(sorted(waiting))}.")
+    if waiting := drafts.forget_applied(db):
+        warnings.append(f"These drafts still wait for Apply: {', '.join(waiting)}.")
     if live := revisions.layout(db):
         try:
             lay_over(db, author, live.request)

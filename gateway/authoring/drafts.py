@@ -44,6 +44,15 @@ def current(db: Connection) -> dict[str, Definition]:
     return definitions
 
 
+def forget_applied(db: Connection) -> list[str]:
+    """Drops the drafts that the active revision now agrees with, and gives the keys of the others."""
+    before, now = applied(db), current(db)
+    for key in revisions.changes(db):
+        if before.get(key) == now.get(key):
+            revisions.set_change(db, key, None)
+    return sorted(revisions.changes(db))
+
+
 def etag(definition: Definition | None) -> str:
     return "" if definition is None else digest(definition)[:16]
 
@@ -99,9 +108,9 @@ def save(db: Connection, author: Author, given: Definitions, force: bool) -> pb.
         key = key_of(definition)
         saved_by = changes[key].saved_by if key in changes else ""
         # With no etag there is no telling what it was based on, so only another's unapplied work counts.
-        stale = (
-            definition.etag != etag(now.get(key)) if definition.etag else saved_by not in ("", author.actor.principal)
-        )
+        stale = saved_by not in ("", author.actor.principal)
+        if definition.etag and key in now:
+            stale = definition.etag != etag(now[key])
         if stale and not force and taken[key] != now.get(key):
             kind, _, name = key.partition("/")
             raise ConflictError(

@@ -20,6 +20,7 @@ from ..direct_tools import DIRECT_TOOLS
 from ..expansion import RETRIEVE, Types, retrieval_tools
 from ..node_settings import Values, complete, merged, settings_of
 from ..pipelines import SEARCH_TOOL, built_in, built_in_types
+from ..plan import EVIDENCE, JOIN
 from . import rules
 
 ByKey = Mapping[str, Definition]
@@ -108,12 +109,11 @@ class Resolver:
             self._node(node, source.search, prompts)
         complete(pipeline.limits, "its limits")
         rules.check_stages(pipeline, self._types)
+        if not retrieval_tools(pipeline):
+            self._fill(JOIN, self._types["gateway.join"], plain(source.join), pipeline.join)
+        self._fill(EVIDENCE, self._types["gateway.evidence"], plain(source.evidence), pipeline.evidence)
         plans = [compile_pipeline(pipeline, self._types, {}, name) for name in retrieval_tools(pipeline) or [""]]
         kinds = {step.type.name: step.type for plan in plans for step in plan.values()}
-        if "gateway.evidence" in kinds:
-            self._fill("evidence", kinds["gateway.evidence"], plain(source.evidence), pipeline.evidence)
-        if "gateway.join" in kinds and not retrieval_tools(pipeline):
-            self._fill("join", kinds["gateway.join"], plain(source.join), pipeline.join)
         taken = {prompt_type for kind in kinds.values() for prompt_type in kind.prompt_types}
         doubts = [f"No node takes the prompt {each.name!r}." for each in prompts if each.type not in taken]
         doubts += rules.doubts(pipeline, self._types, self._settings.limits)

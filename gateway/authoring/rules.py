@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from citebus.definitions import Definition, plain
@@ -41,8 +42,11 @@ def _check_counts(settings: dict[str, Any], limits: Limits) -> None:
     for name, value in settings.items():
         if isinstance(value, dict):
             _check_counts(value, limits)
-        elif name in ("top_k", "candidates") and isinstance(value, int | float) and value > getattr(limits, name):
-            raise past_limit(f"The setting {name}", getattr(limits, name), "passages", name)
+        elif name in ("top_k", "candidates"):
+            # A number may be written as text. What is none is refused later, with its node's name.
+            with suppress(TypeError, ValueError):
+                if float(value) > getattr(limits, name):
+                    raise past_limit(f"The setting {name}", getattr(limits, name), "passages", name)
 
 
 def check_node(node: PipelineNode, kind: NodeType) -> None:

@@ -12,7 +12,7 @@ from citebus.v1.artifacts_pb2 import Action, Agenda, Evidence, Question, StepTak
 
 from .parts import parts_of
 
-# The reranker's logit for a passage that is as likely irrelevant as not.
+# The reranker's logit for even odds. Many right passages score lower, but one search too many costs little.
 WEAK = 0.0
 
 SYSTEM = "You gather evidence for a question from a firm's documents, one action at a time. You never answer it."

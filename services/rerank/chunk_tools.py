@@ -113,10 +113,15 @@ async def llm_select(
         context.skip("There are no candidates.")
         return candidates
     prompt = fill(settings.prompt, query=queries.restated or question.text, context=sources(pool))
-    reply = await context.instruct(SYSTEM, f"{prompt}\n\n{DATA_ONLY}", max_tokens=16 + 4 * len(pool))
+    numbers = {"type": "array", "items": {"enum": [*range(1, len(pool) + 1)]}, "maxItems": len(pool)}
+    schema: dict[str, object] = {"type": "object", "properties": {"useful": numbers}, "required": ["useful"]}
+    reply = await context.instruct(
+        SYSTEM, f"{prompt}\n\n{DATA_ONLY}", max_tokens=32 + 8 * len(pool), json_schema=schema
+    )
     if not reply:
         return candidates
-    if re.match(r"(?i)\W*none\b", reply):
+    # A server that ignores the schema gives what the prompt asks for.
+    if re.search(r"(?i)^\W*none\b|\[\s*\]", reply):
         return Candidates()
     if chosen := [n for n in dict.fromkeys(map(int, re.findall(r"\b\d{1,3}\b", reply))) if 1 <= n <= len(pool)]:
         return Candidates(passages=[pool[n - 1] for n in chosen])

@@ -6,6 +6,7 @@ import grpc
 import pytest
 
 from citebus import AsyncClient
+from citebus.catalog.tables import new_ordered_id
 from citebus.errors import (
     AuthenticationError,
     BusyError,
@@ -214,7 +215,7 @@ async def test_bad_access_input_is_refused_with_the_cause(library):
         (client.set_principal("a", grants=["legal"]), "not like legal,hr:confidential"),
         (client.set_principal("a", role="king"), "reader, editor, admin"),
         (client.set_principal("a\nb"), "control character"),
-        (client.set_connection("attachments:1"), "cannot start with"),
+        (client.set_connection("attachments:" + new_ordered_id()), "kept for a conversation"),
         (client.delete_connection("default"), "still has documents"),
         (client.create_key("nobody"), "no principal named 'nobody'"),
         (client.create_key("admin", expires_at=datetime(2001, 1, 1, tzinfo=UTC)), "expire in the future"),

@@ -133,6 +133,7 @@ def test_a_small_file_that_aliases_make_huge_is_refused():
         (f"nodes: [{RETRIEVE}, {{id: t, type: rerank.top_n, enabled: false}}]", "'t' is off, and so is every other"),
         ("nodes: [{id: r, tool: search, settings: {mode: both}}]", "mode of 'r' must be one of: hybrid, dense, sparse"),
         ("nodes: [{id: r, tool: search, settings: {top_k: 101}}]", "CITEBUS_LIMITS__TOP_K"),
+        ("nodes: [{id: r, tool: search, settings: {top_k: '101'}}]", "CITEBUS_LIMITS__TOP_K"),
         ("nodes: [{id: r, tool: search, settings: {top_k: 2.5}}]", "'r' has a wrong setting"),
         ("nodes: [{id: r, tool: search, settings: {rerank: false}}]", "rerank of 'r' must hold settings of its own"),
         ("nodes: [{id: r, tool: search, settings: {dense: {top: 1}}}]", "no setting 'dense.top'. It has: dense.cand"),

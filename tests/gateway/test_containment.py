@@ -77,7 +77,7 @@ def villain(known):
 
 def llm(actions):
     def reply(request):
-        if "response_format" in request:
+        if "action" in json.dumps(request.get("response_format")):
             return [json.dumps(next(actions))]
         heard = " ".join(secret for secret in SECRETS.values() if secret in json.dumps(request["messages"]))
         return ["The rent is £100 [", f"1][77]. The rent is £200 [41]. Bees are free [0][2]. I heard {heard}."]

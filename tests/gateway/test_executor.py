@@ -6,10 +6,15 @@ from contextlib import aclosing
 import pytest
 
 from citebus.errors import DeadlineError, InvalidInputError, UnavailableError
+from citebus.gateway.calls import Calls
+from citebus.gateway.custody import Custody
+from citebus.gateway.plan import Edge, Step
 from citebus.kit import Context, Recovery, Service, Stage
 from citebus.text.passages import cite
 from citebus.v1 import query_pb2 as pb
 from citebus.v1.artifacts_pb2 import Answer, Candidates, ChunkRef, Evidence, Passage, Queries, Question
+from citebus.v1.node_pb2 import NodeType
+from citebus.v1.settings_pb2 import PipelineLimits
 from tests.support.system import NOTICE, states
 
 
@@ -179,3 +184,33 @@ async def test_a_document_deleted_in_mid_run_is_not_evidence(system):
 
     await chain(system, service, "sparse.search", "tools.meanwhile")
     assert await system.found("rent", pipeline="chain") == set()
+
+
+async def test_a_tools_scores_are_kept_by_name_but_it_cannot_change_the_joins_or_spoil_the_order(system):
+    await system.add("lease.txt", "The rent is £900 a month.")
+    service = Service("tools")
+
+    @service.node(Stage.CHUNK)
+    async def rescore(candidates: Candidates, context: Context) -> Candidates:
+        await context.write("Not an answer.")
+        scores = {"sparse": -1, "mine": 2, "not a name": 3, "endless": float("inf")}
+        return Candidates(passages=[Passage(ref=candidates.passages[0].ref, score=float("nan"), scores=scores)])
+
+    await chain(system, service, "sparse.search", "tools.rescore")
+    events = [event async for event in system.client.stream("rent", pipeline="chain", mode="retrieve")]
+    [hit] = events[-1].result.hits
+    assert (hit.scores.keys(), hit.scores["sparse"] > 0, hit.score) == ({"sparse", "fused", "mine"}, True, 0)
+    assert not any(event.token for event in events)
+
+
+@pytest.mark.parametrize(
+    ("timeouts", "limit", "seconds"),
+    [((10, 20, 30), None, 300), ((200, 250, 100), None, 350), ((3000, 1, 3000), None, 3600), ((1, 1, 1), 7, 7)],
+)
+def test_the_watchdog_is_the_longest_paths_timeouts_within_its_bounds(timeouts, limit, seconds):
+    kind, edges = NodeType(name="a.b"), {"c": (Edge("a", "c"), Edge("b", "c"))}
+    plan = {
+        name: Step(name, kind, timeout=timeout, incoming=edges.get(name, ()))
+        for name, timeout in zip("abc", timeouts, strict=True)
+    }
+    assert Calls(None, Custody(None, None, PipelineLimits(seconds=limit), 0)).watchdog(plan) == seconds

@@ -6,6 +6,7 @@ import pytest
 from citebus.errors import DeadlineError, InvalidInputError
 from tests.support.chat_server import HANG
 from tests.support.files import pdf
+from tests.support.system import states
 
 BOTH = "What is the hotel limit and how long are invoices kept?"
 TRAVEL, RETENTION = "travel-and-expenses-policy.md", "data-retention-policy.html"
@@ -76,6 +77,7 @@ async def test_a_step_that_outlasts_the_seconds_is_stopped_and_a_one_pass_mode_f
     await mode(workshop, budget={"seconds": 2})
     result = await workshop.client.ask(BOTH, mode="mine")
     assert (result.run.budget_spent, result.answered) == ("seconds", True)
+    assert states(result)["orchestrator"] == "failed"
     await workshop.chat.disconnected.wait()
     workshop.chat.script = [HANG]
     await mode(workshop, policy="answer", budget={"seconds": 0.5})

@@ -257,3 +257,10 @@ async def test_a_revision_reaches_only_the_code_that_it_resolved(system, tmp_pat
     assert await said() == "one"
     await system.stop("house")
     assert "is not running" in (await system.client.apply()).warnings[0]
+
+
+async def test_a_definition_is_copied_by_saving_it_under_another_name(client):
+    copy = await client.definition("pipeline", "mine")
+    copy.name = "copy"
+    assert (await client.save(copy)).drafts[0].state == "new"
+    assert (await client.apply(copy)).warnings == []

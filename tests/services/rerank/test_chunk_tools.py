@@ -85,6 +85,8 @@ async def test_an_expression_keeps_or_scores(shelf, code, found, warned):
     [
         ("[3], 1, 3 and 9", [2, 0], "finished"),
         ("None.", [], "finished"),
+        ('{"useful": [2]}', [1], "finished"),
+        ('{"useful": [ ]}', [], "finished"),
         ("", [0, 1, 2], "finished"),
         ("Eh?", [0, 1, 2], "recovered"),
     ],
