@@ -2,17 +2,29 @@ PYTHON ?= python3
 VENV ?= .venv
 # Debian keeps nats-server in /usr/sbin.
 export PATH := $(abspath $(VENV))/bin:$(PATH):/usr/sbin
+PYTEST = pytest --numprocesses 2 --dist loadfile
 
-.PHONY: run test test-slow lint format proto reference lock bench nats
+.PHONY: run cluster secrets test test-slow test-services lint format proto reference lock bench bench-cluster nats
 
 run: $(VENV)/.run nats
 	@python scripts/demo.py
 
 test: $(VENV)/.dev nats
-	pytest -m "not slow"
+	$(PYTEST) -m "not slow and not servers"
 
 test-slow: $(VENV)/.dev nats
-	pytest -m slow
+	$(PYTEST) -m slow
+
+test-services: $(VENV)/.dev nats
+	$(PYTEST) -m servers
+
+# Replicas by service, such as: make cluster RERANK=3
+cluster: $(VENV)/.run nats
+	@pip install --quiet --requirement requirements/cluster.txt
+	citebus cluster $(foreach name,GATEWAY INTENT PLANNER DENSE SPARSE RERANK ANSWER INGEST,$(if $($(name)),$(name)=$($(name))))
+
+secrets:
+	@$(PYTHON) scripts/make_secrets.py
 
 lint: $(VENV)/.dev
 	ruff check .
@@ -40,7 +52,8 @@ reference: $(VENV)/.dev
 COMPILE = uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate $(UPGRADE)
 lock:
 	$(COMPILE) --output-file requirements/run.txt
-	$(COMPILE) --group dev --constraints requirements/run.txt --output-file requirements/dev.txt
+	$(COMPILE) --extra cluster --constraints requirements/run.txt --output-file requirements/cluster.txt
+	$(COMPILE) --extra cluster --group dev --constraints requirements/cluster.txt --output-file requirements/dev.txt
 
 # DATA is a folder that holds scifact/ and cuad/. PEER is an environment with sentence-transformers, made if absent.
 PEER ?= $(HOME)/.cache/citebus/peer
@@ -51,6 +64,10 @@ bench: $(VENV)/.run
 	python bench/encoders.py "$(DATA)/scifact" --peer-python "$(PEER)/bin/python"
 	python bench/vectors.py "$(DATA)/scifact"
 	python bench/thresholds.py "$(DATA)"
+
+bench-cluster: $(VENV)/.dev nats
+	python -m bench.scaling
+	python -m bench.faults
 
 nats: $(VENV)/.run
 	@sh scripts/install_nats.sh "$(abspath $(VENV))/bin"

@@ -13,6 +13,12 @@ class CitebusError(Exception):
     retryable: ClassVar[bool] = False
 
 
+class ClientGoneError(CitebusError):
+    """The client left in mid-request, so nobody hears of it."""
+
+    code = 1
+
+
 class InvalidInputError(CitebusError):
     """The request or the file is wrong, or past a limit."""
 

@@ -11,6 +11,7 @@ from opentelemetry.trace import Span, SpanKind, Tracer
 
 from citebus import telemetry
 from citebus.errors import DeadlineError, InvalidInputError, SetupError, UnavailableError
+from citebus.monitoring import metrics
 from citebus.settings import LlmSettings
 from citebus.v1.artifacts_pb2 import Turn
 
@@ -126,11 +127,12 @@ class Llm:
 
 async def _read(stream: "AsyncStream[ChatCompletionChunk]", on_text: OnText | None, span: Span) -> Completion:
     content = text = ""
-    finish = None
+    finish = usage = None
     async for chunk in stream:
         if chunk.usage:
             span.set_attribute(telemetry.GENAI_INPUT_TOKENS, chunk.usage.prompt_tokens)
             span.set_attribute(telemetry.GENAI_OUTPUT_TOKENS, chunk.usage.completion_tokens)
+            usage = chunk.usage
         for choice in chunk.choices or ():
             finish = choice.finish_reason or finish
             content += (choice.delta and choice.delta.content) or ""
@@ -138,6 +140,9 @@ async def _read(stream: "AsyncStream[ChatCompletionChunk]", on_text: OnText | No
             text += fresh
             if fresh and on_text:
                 await on_text(fresh)
+    if usage:
+        metrics.LLM_TOKENS.labels("input").inc(usage.prompt_tokens or 0)
+        metrics.LLM_TOKENS.labels("output").inc(usage.completion_tokens or 0)
     if finish is None:
         raise UnavailableError("The LLM server ended its reply before the model had finished.")
     return Completion(text, cut_short=finish == "length")

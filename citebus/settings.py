@@ -3,17 +3,19 @@
 import codecs
 import os
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
 import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     FilePath,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     SecretStr,
@@ -35,6 +37,7 @@ def _encoding(name: str) -> str:
 
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Url = Annotated[str, Field(pattern=r"^(https?://.+)?$")]
 Port = Annotated[int, Field(ge=0, le=65535)]
 
 
@@ -65,15 +68,61 @@ class TlsSettings(Section):
         return self
 
 
+class CatalogSettings(Section):
+    url: SecretStr | None = None
+
+
+class OriginalsSettings(Section):
+    location: str = ""
+    endpoint_url: Url = ""
+
+
+class _IndexServer(Section):
+    url: Url = ""
+    # When off, the next reindex moves back to the embedded index.
+    enabled: bool = True
+    prefix: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,60}$")] = "citebus"
+    shards: PositiveInt = 1
+    replicas: NonNegativeInt = 0
+
+    @property
+    def is_target(self) -> bool:
+        """Whether new generations are made on it."""
+        return bool(self.url) and self.enabled
+
+
+class WeaviateSettings(_IndexServer):
+    grpc_url: Url = ""
+    api_key: SecretStr | None = None
+
+
+class OpenSearchSettings(_IndexServer):
+    user: str = "admin"
+    password: SecretStr | None = None
+    ca_file: FilePath | None = None
+
+
+class LogSettings(Section):
+    format: Literal["text", "json"] = "text"
+    level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(lambda name: str(name).lower())] = (
+        "warning"
+    )
+
+
 class ModelSettings(Section):
     embedding: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranking: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    backend: Literal["auto", "onnx", "sentence-transformers"] = "auto"
+    query_prompt: str = ""
+    passage_prompt: str = ""
+    device: str = ""
+    batch_size: PositiveInt = 32
     threads: PositiveInt | None = None
     cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("citebus"))
 
 
 class LlmSettings(Section):
-    base_url: Annotated[str, Field(pattern=r"^(https?://.+)?$")] = ""
+    base_url: Url = ""
     model: str = ""
     api_key: SecretStr | None = None
     timeout_seconds: PositiveFloat = 120
@@ -120,11 +169,19 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     grpc_port: Port = 50051
     http_port: Port = 8765
+    monitor_port: Port | None = None
+    drain_seconds: NonNegativeFloat = 25
+    admin_key: Annotated[SecretStr, Field(min_length=16)] | None = None
     address: str = ""
     api_key: SecretStr | None = None
     tls: TlsSettings = TlsSettings()
     nats: NatsSettings = NatsSettings()
     bus: BusSettings = BusSettings()
+    log: LogSettings = LogSettings()
+    catalog: CatalogSettings = CatalogSettings()
+    originals: OriginalsSettings = OriginalsSettings()
+    weaviate: WeaviateSettings = WeaviateSettings()
+    opensearch: OpenSearchSettings = OpenSearchSettings()
     models: ModelSettings = Field(default_factory=ModelSettings)
     llm: LlmSettings = LlmSettings()
     ingest: IngestSettings = IngestSettings()

@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import re
+import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -14,6 +16,8 @@ from opentelemetry.trace import SpanKind, Tracer
 
 from citebus import telemetry
 from citebus.errors import CitebusError, unexpected
+from citebus.monitoring import metrics
+from citebus.system.services import GATEWAY
 from citebus.v1.options_pb2 import ROLE_ADMIN, open_to
 
 from .api import Stream
@@ -25,10 +29,6 @@ log = logging.getLogger(__name__)
 class Api(Protocol):
     @property
     def descriptor(self) -> Any: ...
-
-
-class ClientGoneError(Exception):
-    """A transport's `send` or request stream raises it."""
 
 
 @dataclass(frozen=True)
@@ -64,18 +64,33 @@ class Rpc:
                 if send:
                     await send(response)
 
+        with telemetry.span(self.tracer, self.name, attributes, SpanKind.SERVER, headers), self._observed() as facts:
+            caller = await self.keys.authenticate(headers)
+            facts["key_id"] = caller.key.id
+            require(caller, self.method.GetOptions().Extensions[open_to] or ROLE_ADMIN, f"call {self.method.name}")
+            streams = [send_in_turn] if self.method.server_streaming else []
+            return await getattr(self.api, handler)(await request(), caller, *streams)
+
+    @contextmanager
+    def _observed(self) -> Iterator[dict[str, object]]:
+        """Counts and logs the call, with no word of its request. Any fault leaves it as a CitebusError."""
+        started, failure, facts = time.perf_counter(), None, dict[str, object](rpc=self.name)
         try:
-            with telemetry.span(self.tracer, self.name, attributes, SpanKind.SERVER, headers):
-                caller = await self.keys.authenticate(headers)
-                require(caller, self.method.GetOptions().Extensions[open_to] or ROLE_ADMIN, f"call {self.method.name}")
-                streams = [send_in_turn] if self.method.server_streaming else []
-                return await getattr(self.api, handler)(await request(), caller, *streams)
-        except (CitebusError, ClientGoneError):
-            raise
-        except Exception as error:
+            with metrics.measured(GATEWAY, self.method.name):
+                yield facts
+        except BaseException as error:
+            failure = error
+            if isinstance(error, CitebusError) or not isinstance(error, Exception):
+                raise
             log.exception("%s failed", self.name)
-            raise unexpected("gateway", error) from None
+            raise unexpected(GATEWAY, error) from None
+        finally:
+            facts |= {"outcome": metrics.outcome_of(failure), "ms": round((time.perf_counter() - started) * 1000, 1)}
+            log.info("%s: %s", self.method.name, facts["outcome"], extra=facts)
 
 
-def rpcs_of(apis: Sequence[Api], keys: Keys, tracer: Tracer) -> Iterator[Rpc]:
-    return (Rpc(api, method, keys, tracer) for api in apis for method in api.descriptor.methods)
+def rpcs_of(apis: Sequence[Api], keys: Keys, tracer: Tracer) -> list[Rpc]:
+    rpcs = [Rpc(api, method, keys, tracer) for api in apis for method in api.descriptor.methods]
+    for rpc in rpcs:
+        metrics.expect(GATEWAY, rpc.method.name)
+    return rpcs

@@ -9,13 +9,12 @@ from google.protobuf.message import Message
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from citebus.errors import RETRYABLE_KEY, CitebusError, SetupError
+from citebus.errors import RETRYABLE_KEY, CitebusError, ClientGoneError, SetupError
+from citebus.listening import address, listen
 from citebus.settings import Settings
 
-from .dispatch import ClientGoneError, Rpc
-from .listening import address, listen
+from .dispatch import Rpc
 
-GRACE_SECONDS = 2
 _STATUS = {status.value[0]: status for status in grpc.StatusCode}
 
 
@@ -38,7 +37,7 @@ async def serving(rpcs: Sequence[Rpc], settings: Settings) -> AsyncIterator[str]
         yield address(settings.host, port)
     finally:
         await checks.enter_graceful_shutdown()
-        await server.stop(GRACE_SECONDS)
+        await server.stop(settings.drain_seconds)
 
 
 def _bind(server: grpc.aio.Server, settings: Settings) -> int:
@@ -67,7 +66,7 @@ def _handler(rpc: Rpc) -> "grpc.RpcMethodHandler[Any, Any]":
             try:
                 await context.write(response)
             except grpc.aio.BaseError:
-                raise ClientGoneError from None
+                raise ClientGoneError("The client has gone.") from None
 
         try:
             return await rpc.call("grpc", headers, received, send)
@@ -75,8 +74,9 @@ def _handler(rpc: Rpc) -> "grpc.RpcMethodHandler[Any, Any]":
             return None
         except CitebusError as error:
             problem = error
+        # The pushback keeps a channel from repeating a request that this gateway did answer.
+        trailers = (RETRYABLE_KEY, str(problem.retryable).lower()), ("grpc-retry-pushback-ms", "-1")
         # Clients refuse trailers of more than a few kilobytes, and a message may repeat a long name.
-        trailers = ((RETRYABLE_KEY, str(problem.retryable).lower()),)
         return await context.abort(
             _STATUS[problem.code], str(problem).encode()[:2000].decode(errors="ignore"), trailers
         )

@@ -5,10 +5,13 @@ from collections.abc import Awaitable, Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
 
+from citebus.monitoring import metrics
+from citebus.names import spoken
 from citebus.v1 import query_pb2 as pb
 
 # A node may report progress without end.
 MOST_EVENTS = 2000
+_UNDER_WAY = pb.STAGE_STATE_STARTED, pb.STAGE_STATE_PROGRESS
 
 
 @dataclass
@@ -33,6 +36,10 @@ class Journal:
             event.detail = self.notes.pop(event.node, event.detail)
         if event.state != pb.STAGE_STATE_PROGRESS or len(self.events) < MOST_EVENTS:
             self.events.append(event)
+        if event.state not in _UNDER_WAY:
+            metrics.STAGES.labels(event.node_type, spoken(pb.StageState.Name(event.state))).inc()
+            if event.state != pb.STAGE_STATE_SKIPPED:
+                metrics.STAGE_SECONDS.labels(event.node_type).observe(event.duration_ms / 1000)
         await self.send(pb.AskResponse(stage=event))
 
     async def stop_unfinished(self, why: str) -> None:
@@ -47,4 +54,4 @@ class Journal:
 
     @property
     def endings(self) -> list[pb.StageEvent]:
-        return [each for each in self.events if each.state not in (pb.STAGE_STATE_STARTED, pb.STAGE_STATE_PROGRESS)]
+        return [each for each in self.events if each.state not in _UNDER_WAY]

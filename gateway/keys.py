@@ -25,6 +25,8 @@ class Keys:
         await self._catalog.write(keys.set_admin_key, self._admin_key())
 
     def _admin_key(self) -> bytes:
+        if self._settings.admin_key:
+            return self._settings.admin_key.get_secret_value().strip().encode()
         file = admin_key_file(self._settings.data_dir)
         with locked(self._settings.data_dir / "catalog.lock", wait=True):
             if not file.exists():

@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 
 from citebus.catalog import reading
 from citebus.catalog.reading import key_of
-from citebus.errors import AuthenticationError, CitebusError, DeadlineError
+from citebus.errors import AuthenticationError, CitebusError, ClientGoneError, DeadlineError
 from citebus.v1.artifacts_pb2 import Action, Agenda, Answer, Evidence, Finding, History, Queries, Question, StepTaken
 from citebus.v1.query_pb2 import AskResponse
 from citebus.v1.settings_pb2 import EvidenceSettings
@@ -102,7 +102,7 @@ class Orchestrator:
             else:
                 done = await self._execute(self._reading(action.kind), calls, [action])
                 self._note(action, done.last(Evidence), done.last(StepTaken))
-        except AuthenticationError:
+        except (AuthenticationError, ClientGoneError):
             raise
         except CitebusError as error:
             self._journal.warn(f"The search ended early. {error}")
@@ -151,6 +151,9 @@ class Orchestrator:
             return
         if not await self._ledger.read(reading.any_ready, self._ledger.scope):
             self._journal.warn("There are no documents to search yet. Add some with `citebus ingest PATH`.")
+        elif not self._passes.start.generation:
+            self._journal.warn("The indexes are not built yet. `citebus reindex` builds them, or waits until they are.")
+            self._journal.partial = True
         elif not await self._ledger.read(reading.any_ready, calls.custody.scope):
             self._journal.warn("None of the documents that this pipeline searches is available.")
 

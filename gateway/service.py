@@ -38,7 +38,8 @@ class Gateway:
 async def setup(host: Host) -> AsyncIterator[Gateway]:
     bus, settings = host.bus, host.settings
     async with AsyncExitStack() as stack:
-        catalog = await stack.enter_async_context(open_catalog(settings.data_dir))
+        catalog = await stack.enter_async_context(open_catalog(settings))
+        host.readiness.append(catalog.ping)
         registry, keys, recorder = Registry(bus, catalog), Keys(settings, catalog), Recorder(catalog, settings.runs)
         runner, watch = Runner(host, catalog, registry, recorder), JobWatch(catalog, registry)
         stack.push_async_callback(recorder.settle)
@@ -50,18 +51,18 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         await catalog.write(follow_deployment, Author(audit.SYSTEM, registry.types, settings))
         await bus.listen(JOB_CHANGES, watch.notice)
         await bus.serve(READ_DOCUMENT.at(bus.replica).subject, runner.read_for_node)
-        await stack.enter_async_context(background(recorder.keep_expiring()))
+        await stack.enter_async_context(background(recorder.keep_expiring(), watch.measure_queues()))
         apis: list[Api] = [
-            QueryApi(runner),
+            QueryApi(runner, settings.bus.capacity),
             DocumentApi(host, catalog, watch, registry, runner.snapshots),
             PipelineApi(host, catalog, registry, runner.snapshots),
             HistoryApi(host, catalog, recorder),
             AccessApi(host, catalog),
             SystemApi(host, catalog, registry),
         ]
-        rpcs = list(rpcs_of(apis, keys, bus.tracer))
+        rpcs = rpcs_of(apis, keys, bus.tracer)
         address = await stack.enter_async_context(grpc_server.serving(rpcs, settings))
-        yield Gateway(address, await stack.enter_async_context(http_server.serving(rpcs, settings)))
+        yield Gateway(address, await stack.enter_async_context(http_server.serving(rpcs, host)))
 
 
 async def _end_layout_if_alone(catalog: Catalog, registry: Registry) -> None:

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from citebus.catalog import Catalog, jobs
 from citebus.errors import NotFoundError, UnavailableError
+from citebus.kit.endpoints import BULK_QUEUE, UPLOAD_QUEUE
+from citebus.monitoring import metrics
 from citebus.system.services import INGEST
 from citebus.v1.documents_pb2 import STATE_FAILED, STATE_READY, Job
 from citebus.v1.node_pb2 import Scope
@@ -29,6 +31,14 @@ class JobWatch:
         for changed, watched in self._watchers.items():
             if watched == job_id.decode():
                 changed.set()
+
+    async def measure_queues(self) -> None:
+        """Done here, so that the figures go on when no worker is left."""
+        while True:
+            with suppress(UnavailableError):
+                for bulk, depth in (await self._catalog.read(jobs.depths)).items():
+                    metrics.QUEUE_DEPTH.labels(BULK_QUEUE if bulk else UPLOAD_QUEUE).set(depth)
+            await asyncio.sleep(POLL_SECONDS)
 
     async def follow(self, job_id: str, scope: Scope, upkeep: bool, send: Callable[[Job], Awaitable[None]]) -> None:
         changed = asyncio.Event()

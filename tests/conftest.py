@@ -10,6 +10,8 @@ from citebus.system.private_nats import private_nats
 from tests.support.chat_server import chat_server
 from tests.support.system import EXAMPLES, running_system
 
+pytest_plugins = ["tests.support.servers"]
+
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -35,10 +37,21 @@ async def nats(nats_program):
         yield settings
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("each_catalog") and "catalog" in metafunc.fixturenames:
+        metafunc.parametrize("catalog", ["sqlite", pytest.param("postgres", marks=pytest.mark.servers)], indirect=True)
+
+
 @pytest.fixture
-async def system(tmp_path):
+def catalog(request):
+    """Its settings."""
+    return request.getfixturevalue("postgres") if getattr(request, "param", "") == "postgres" else {}
+
+
+@pytest.fixture
+async def system(tmp_path, catalog):
     """An empty system of the test's own."""
-    async with running_system(tmp_path) as running:
+    async with running_system(tmp_path, catalog=catalog) as running:
         yield running
 
 

@@ -1,11 +1,10 @@
 import re
 
 import pytest
-from pydantic import BaseModel
 
 from citebus.errors import SetupError
-from citebus.settings import Settings, load_settings
-from tests.support.system import ROOT
+from citebus.settings import load_settings
+from tests.support.system import ROOT, setting_names
 
 
 def test_the_environment_beats_the_file_which_beats_the_defaults(tmp_path, monkeypatch):
@@ -41,12 +40,5 @@ def test_a_wrong_setting_is_named(monkeypatch, name, value, cause):
 
 
 def test_the_manual_lists_exactly_the_settings_that_exist():
-    def names(model, prefix):
-        for name, field in model.model_fields.items():
-            if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-                yield from names(field.annotation, f"{prefix}{name.upper()}__")
-            else:
-                yield prefix + name.upper()
-
     listed = re.findall(r"^\| `(CITEBUS_\w+?)(?:__NODE)?`", (ROOT / "docs/settings.md").read_text(), re.MULTILINE)
-    assert set(listed) == {*names(Settings, "CITEBUS_"), "CITEBUS_CONFIG", "CITEBUS_DEBUG"}
+    assert set(listed) == {*setting_names(), "CITEBUS_CONFIG", "CITEBUS_DEBUG"}

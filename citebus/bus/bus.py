@@ -1,7 +1,7 @@
 """One replica's place on the bus."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from typing import Any, Self
 
@@ -13,7 +13,8 @@ from citebus.bus.link import Links
 from citebus.bus.serving import Handler, answer
 from citebus.bus.transport import Delivery, Transport, Unsubscribe
 from citebus.bus.working import Worker, work
-from citebus.errors import CitebusError
+from citebus.errors import CitebusError, UnavailableError
+from citebus.monitoring import metrics
 from citebus.tasks import cancel
 from citebus.v1.bus_pb2 import Busy, Cancel, Frame
 
@@ -25,6 +26,7 @@ class Bus:
         self.transport = transport
         self.replica = replica
         self.tracer = tracer
+        self.is_draining = False
         self._capacity = capacity
         self._links = Links(transport)
         self._subscriptions: list[Unsubscribe] = []
@@ -46,6 +48,23 @@ class Bus:
             await self._subscriptions.pop()()
         await cancel(self._requests | self._notices)
 
+    async def drain(self, subscriptions: Iterable[Unsubscribe], seconds: float) -> None:
+        """Ends these subscriptions, and gives the requests in hand some time to finish."""
+        self.is_draining = True
+        for unsubscribe in subscriptions:
+            if unsubscribe in self._subscriptions:
+                self._subscriptions.remove(unsubscribe)
+                await unsubscribe()
+        if self._requests:
+            await asyncio.wait(self._requests, timeout=seconds)
+        await cancel(self._requests)
+
+    async def check(self) -> None:
+        if self.is_draining or not self.transport.is_connected:
+            raise UnavailableError(
+                "It is stopping." if self.is_draining else f"It is not connected to {self.transport.name}."
+            )
+
     async def request(
         self, subject: str, body: bytes, *, timeout: float, read_only: bool, on_item: Send | None = None
     ) -> bytes:
@@ -54,20 +73,25 @@ class Bus:
         with telemetry.span(self.tracer, *self._describe("send", subject), SpanKind.CLIENT):
             return await call.make(self._links)
 
-    async def serve(self, subject: str, handler: Handler) -> None:
+    async def serve(self, subject: str, handler: Handler) -> Unsubscribe:
+        names = subject.partition(".")[0], subject.partition("@")[0]
+        metrics.expect(*names)
+
         async def respond(delivery: Delivery) -> None:
             request = Frame.FromString(delivery.data).open
             span = telemetry.span(self.tracer, *self._describe("process", subject), SpanKind.SERVER, request.trace)
-            with span, self._links.open(delivery.reply) as link:
-                await answer(link, request, handler, subject.partition(".")[0])
+            with span, metrics.measured(*names), self._links.open(delivery.reply) as link:
+                await answer(link, request, handler, names[0])
 
         def receive(delivery: Delivery) -> None:
             if len(self._requests) < self._capacity:
                 _spawn(self._requests, respond(delivery))
             else:
+                metrics.REQUESTS.labels(*names, "busy").inc()
                 self._notify(delivery.reply, Frame(busy=Busy(replica=self.replica)))
 
         self._subscriptions.append(await self.transport.subscribe(f"citebus.{subject}", receive, "replicas"))
+        return self._subscriptions[-1]
 
     async def broadcast(self, topic: str, body: bytes = b"") -> None:
         await self.transport.publish(f"citebus-topic.{topic}", body)

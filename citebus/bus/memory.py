@@ -9,6 +9,7 @@ from citebus.bus.transport import ACK_WAIT_SECONDS, Delivery, Receiver, Unsubscr
 
 class MemoryTransport:
     name = "in-process"
+    is_connected = True
     max_payload = 64 * 1024 * 1024
 
     def __init__(self, ack_wait: float = ACK_WAIT_SECONDS) -> None:

@@ -49,6 +49,10 @@ class NatsTransport:
     def max_payload(self) -> int:
         return self._client.max_payload
 
+    @property
+    def is_connected(self) -> bool:
+        return self._client.is_connected
+
     async def connect(self) -> None:
         settings = self._settings
         if not (settings.token or settings.password or urlsplit(settings.url).username):
@@ -60,12 +64,14 @@ class NatsTransport:
             # With endless reconnection, nats-py would also try a wrong address or token for ever.
             async with asyncio.timeout(CONNECT_SECONDS):
                 await self._client.connect(
-                    settings.url,
+                    settings.url.split(",") if "," in settings.url else settings.url,
                     token=settings.token.get_secret_value() if settings.token else None,
                     user=settings.user,
                     password=settings.password.get_secret_value() if settings.password else None,
                     max_reconnect_attempts=-1,
                     reconnect_time_wait=1,
+                    # A server that vanished without closing the connection is otherwise missed for minutes.
+                    ping_interval=10,
                     error_cb=self._note_error,
                     reconnected_cb=self._forget_consumers,
                 )
@@ -114,8 +120,10 @@ class NatsTransport:
             receiver(Delivery(message.subject, message.data, message.reply, bounced))
 
         async def unsubscribe() -> None:
-            with suppress(NatsError):
-                await subscription.unsubscribe()
+            # What the server had already sent this way is still delivered.
+            with suppress(NatsError, TimeoutError):
+                async with asyncio.timeout(CONNECT_SECONDS):
+                    await (subscription.drain() if self._client.is_connected else subscription.unsubscribe())  # type: ignore[no-untyped-call]
 
         with self._translated():
             subscription = await self._client.subscribe(subject, group, deliver)

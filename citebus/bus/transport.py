@@ -39,6 +39,9 @@ class Transport(Protocol):
     @property
     def max_payload(self) -> int: ...
 
+    @property
+    def is_connected(self) -> bool: ...
+
     async def publish(self, subject: str, data: bytes, reply: str = "") -> None: ...
 
     async def subscribe(self, subject: str, receiver: Receiver, group: str = "") -> Unsubscribe:

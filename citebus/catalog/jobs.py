@@ -127,6 +127,19 @@ def count_unfinished(db: Connection, scope: Scope, *, upkeep: bool) -> int:
     return db.execute(select(func.count()).where(UNFINISHED, _visible(scope, upkeep))).scalar_one()
 
 
+def waiting(db: Connection, scope: Scope, *, upkeep: bool) -> dict[str, int]:
+    """How many jobs wait for each reason. The reason is empty for those that no worker has tried yet."""
+    query = select(jobs.c.detail, func.count()).where(jobs.c.state == State.QUEUED, _visible(scope, upkeep))
+    return dict(db.execute(query.group_by(jobs.c.detail)).all())
+
+
+def depths(db: Connection) -> dict[bool, int]:
+    """The unfinished jobs, by whether they are bulk."""
+    return {False: 0, True: 0} | dict(
+        db.execute(select(jobs.c.bulk, func.count()).where(UNFINISHED).group_by(jobs.c.bulk)).all()
+    )
+
+
 def describe(db: Connection, job_id: str, scope: Scope, *, upkeep: bool) -> pb.Job | None:
     row = db.execute(select(jobs).where(jobs.c.id == job_id, _visible(scope, upkeep))).first()
     if row is None:

@@ -1,4 +1,4 @@
-"""The uploaded files, named by content hash."""
+"""The uploaded files, named by content hash, in a folder or an S3 bucket."""
 
 import hashlib
 import os
@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import IO
 
 from citebus.datafiles import move_durably, private_folder
-from citebus.errors import SetupError
+from citebus.errors import SetupError, UnavailableError
+from citebus.extras import needing
+from citebus.settings import OriginalsSettings
 
 ABANDONED_AFTER_SECONDS = 24 * 3600
 
@@ -41,9 +43,14 @@ class Incoming:
 class Originals:
     """Call `keep` and `remove` inside a catalog write, so that neither undoes the other."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = private_folder(folder)
-        self._incoming = private_folder(folder / "incoming")
+    def __init__(self, settings: OriginalsSettings, usual: Path) -> None:
+        self._bucket = settings.location.rstrip("/") if settings.location.startswith("s3://") else ""
+        self._folder = private_folder(usual if self._bucket else Path(settings.location or usual).expanduser())
+        self._incoming = private_folder(self._folder / "incoming")
+        if self._bucket:
+            with needing("s3"):
+                from s3fs import S3FileSystem
+            self._s3 = S3FileSystem(endpoint_url=settings.endpoint_url or None, use_listings_cache=False)
         for path in self._incoming.iterdir():
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime < time.time() - ABANDONED_AFTER_SECONDS:
@@ -57,14 +64,49 @@ class Originals:
             finally:
                 Path(file.name).unlink(missing_ok=True)
 
+    def stage(self, incoming: Incoming) -> None:
+        """Does the slow part of `keep` beforehand, so that no other write waits for it."""
+        incoming.sync()
+        if self._bucket:
+            with self._in_bucket(incoming.sha256) as key:
+                if not self._s3.isfile(key):
+                    self._s3.put_file(str(incoming.path), key)
+
     def keep(self, incoming: Incoming) -> None:
-        move_durably(incoming.path, self._folder / incoming.sha256)
+        if self._bucket:
+            self.stage(incoming)  # A sweep may have removed it since.
+        else:
+            move_durably(incoming.path, self._folder / incoming.sha256)
+
+    def put(self, data: bytes) -> None:
+        with self.receive() as incoming:
+            incoming.write(data)
+            incoming.sync()
+            self.keep(incoming)
 
     def read(self, sha256: str) -> bytes:
         try:
-            return (self._folder / sha256).read_bytes()
+            if not self._bucket:
+                return (self._folder / sha256).read_bytes()
+            with self._in_bucket(sha256, absent_is_outage=False) as key:
+                return bytes(self._s3.cat_file(key))
         except FileNotFoundError:
-            raise SetupError(f"The uploaded file is not in {self._folder}. Ingest it again.") from None
+            raise SetupError(f"The uploaded file is not in {self._bucket or self._folder}. Ingest it again.") from None
 
     def remove(self, sha256: str) -> None:
-        (self._folder / sha256).unlink(missing_ok=True)
+        if self._bucket:
+            with self._in_bucket(sha256) as key:
+                self._s3.rm_file(key)
+        else:
+            (self._folder / sha256).unlink(missing_ok=True)
+
+    @contextmanager
+    def _in_bucket(self, sha256: str, absent_is_outage: bool = True) -> Iterator[str]:
+        from botocore.exceptions import BotoCoreError
+
+        try:
+            yield f"{self._bucket}/{sha256}"
+        except (OSError, BotoCoreError) as error:
+            if isinstance(error, FileNotFoundError) and not absent_is_outage:
+                raise
+            raise UnavailableError(f"{self._bucket} cannot be used (CITEBUS_ORIGINALS__LOCATION): {error}") from None

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select, tuple_
+from sqlalchemy import Connection, Row, func, literal, select, tuple_
 
 from citebus import metadata
 from citebus.catalog import scopes
 from citebus.catalog.jobs import State, public_state
-from citebus.catalog.tables import chunks, connections, documents, jobs, texts, versions
+from citebus.catalog.tables import LARGEST_INTEGER, Text, chunks, connections, documents, jobs, texts, versions
 from citebus.errors import InvalidInputError, NotFoundError
 from citebus.filters import matches
 from citebus.text.passages import page_at
@@ -47,7 +47,7 @@ def key_of(ref: ChunkRef) -> ChunkKey:
 
 def passages(db: Connection, scope: Scope, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
     """This is why a delete or a replacement holds at once, whatever state an index is in."""
-    wanted = set(keys)
+    wanted = {key for key in keys if key[1] <= LARGEST_INTEGER}
     # SQLite has no index for a list of pairs, so this asks for a few rows more and sorts them out.
     near = chunks.c.version_id.in_({v for v, _ in wanted}), chunks.c.ordinal.in_({o for _, o in wanted})
     rows = db.execute(_PASSAGES.where(scopes.within(scope), *near))
@@ -102,7 +102,7 @@ def _pages(stored: Sequence[Sequence[int]]) -> list[Page]:
 
 def list_documents(db: Connection, scope: Scope, after: tuple[str, str], limit: int) -> list[Document]:
     """In order of connection and name, starting after that pair."""
-    later = tuple_(connections.c.name, documents.c.name) > after
+    later = tuple_(connections.c.name, documents.c.name) > tuple_(*(literal(each, Text) for each in after))
     return [_document(row) for row in db.execute(_DOCUMENTS.where(scopes.within(scope), later).limit(limit))]
 
 
@@ -122,6 +122,7 @@ def _document(row: Row[Any]) -> Document:
         connection=row.connection,
         state=public_state(row.state),
         error=row.detail if row.state == State.FAILED else "",
+        detail="" if row.state == State.FAILED else row.detail,
         version_id=row.current_version_id,
         title=row.title,
         sha256=row.sha256,

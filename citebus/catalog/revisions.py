@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, func, insert, select
 
 from citebus.catalog import audit
-from citebus.catalog.tables import drafts, revisions, singletons
+from citebus.catalog.tables import LARGEST_INTEGER, drafts, revisions, singletons
 from citebus.errors import NotFoundError
 from citebus.v1.definitions_pb2 import Revision, RevisionInfo
 from citebus.v1.pipelines_pb2 import LiveLayout
@@ -27,7 +27,9 @@ def active_number(db: Connection) -> int:
 
 def find(db: Connection, number: int = 0) -> Revision:
     """0 stands for the active one."""
-    stored = db.scalar(select(revisions.c.revision).where(revisions.c.number == (number or active_number(db))))
+    stored = db.scalar(
+        select(revisions.c.revision).where(revisions.c.number == (min(number, LARGEST_INTEGER) or active_number(db)))
+    )
     if stored is None:
         raise NotFoundError(f"There is no revision {number}. The latest is {active_number(db)}.")
     return Revision.FromString(stored)

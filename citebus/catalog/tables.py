@@ -3,18 +3,20 @@
 import secrets
 import time
 
+import sqlalchemy
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
+    Dialect,
     Double,
     ForeignKey,
     Integer,
     LargeBinary,
     MetaData,
     Table,
-    Text,
+    TypeDecorator,
     UniqueConstraint,
 )
 
@@ -26,6 +28,19 @@ schema = MetaData(
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     }
 )
+
+
+class Text(TypeDecorator[str]):
+    """PostgreSQL's text can't hold a NUL. Its stand-in has the same length, so offsets hold."""
+
+    impl = sqlalchemy.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value.replace("\0", "\ufffd") if value and dialect.name == "postgresql" else value
+
+
+LARGEST_INTEGER = 2**31 - 1
 
 
 def new_id() -> str:

@@ -79,7 +79,7 @@ def index_write(db: Connection, version_id: str, first: int, limit: int) -> Inde
 
 def relabels(db: Connection, document_id: str) -> list[IndexRelabel]:
     query = select(versions.c.id, *documents.c["metadata", "metadata_revision"]).join_from(versions, documents)
-    rows = db.execute(query.where(documents.c.id == document_id))
+    rows = db.execute(query.where(documents.c.id == document_id).order_by(versions.c.id))
     return [IndexRelabel(version_id=row.id, labels=_labels(row)) for row in rows]
 
 

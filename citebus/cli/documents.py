@@ -32,8 +32,9 @@ def list_(connection: str, as_json: bool) -> None:
                 say_json(document)
         elif found:
             columns = "document", "connection", "status", "page_count", "chunk_count", "error"
+            found = [document | {"error": document["error"] or document["detail"]} for document in found]
             rows = [[document[column] or "" for column in columns] for document in found]
-            errors = "ERROR" if any(document["error"] for document in found) else ""
+            errors = "DETAIL" if any(document["error"] for document in found) else ""
             say_table([["DOCUMENT", "CONNECTION", "STATUS", "PAGES", "CHUNKS", errors], *rows])
         else:
             note("There are no documents yet. Add some with `citebus ingest PATH`.")
@@ -82,7 +83,7 @@ def _described(document: Document) -> dict[str, Any]:
     return {
         "document": document.name,
         "status": fields(document, "state")["state"],
-        **fields(document, "connection", "error", "id", "version_id", "title", "sha256", "size"),
+        **fields(document, "connection", "error", "detail", "id", "version_id", "title", "sha256", "size"),
         **fields(document, "page_count", "chunk_count"),
         "metadata": metadata.unpack(document.metadata),
         "updated_at": document.updated_at.ToJsonString(),

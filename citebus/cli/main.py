@@ -3,6 +3,7 @@
 import click
 
 from citebus.cli.access import audit, connections, keys, principals
+from citebus.cli.backups import backup, restore
 from citebus.cli.definitions import modes, pipelines, prompts, tools
 from citebus.cli.documents import documents
 from citebus.cli.history import conversations, runs
@@ -10,13 +11,14 @@ from citebus.cli.ingest import ingest
 from citebus.cli.operating import reindex, status
 from citebus.cli.questions import ask, search
 from citebus.cli.revisions import layout, revisions
-from citebus.cli.serving import serve, up
+from citebus.cli.serving import cluster, serve, up
 
 
 @click.group(
     commands=[
         *(up, serve, status, ingest, search, ask, documents, reindex, conversations, runs),
         *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
+        *(cluster, backup, restore),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -24,14 +24,17 @@ async def _status(as_json: bool) -> bool:
         found = await client.status()
     if as_json:
         services = [fields(service, "name", "replicas", "node_types") for service in found.services]
-        totals = fields(found, "version", "bus", "documents", "chunks", "unfinished_jobs", "generation")
+        totals = fields(found, "version", "bus", "documents", "chunks", "unfinished_jobs", "waiting", "generation")
         say_json({"running": was_running, **totals, "services": services})
     else:
         if not was_running:
             note(f"Citebus was not running on {settings.data_dir}, so it was started for this command.")
         say(f"Citebus {found.version} at {client.address}; bus: {found.bus}")
         stored = counted(found.documents, "document"), counted(found.chunks, "chunk")
-        say(f"{', '.join(stored)}, {counted(found.unfinished_jobs, 'unfinished job')}\n")
+        say(f"{', '.join(stored)}, {counted(found.unfinished_jobs, 'unfinished job')}")
+        for reason, count in sorted(found.waiting.items()):
+            say(f"  {counted(count, 'job')}: {reason}")
+        say()
         rows = [(each.name, len(each.replicas) or "not running", len(each.node_types) or "") for each in found.services]
         say_table([("SERVICE", "REPLICAS", "NODE TYPES"), *rows])
     return all(service.replicas for service in found.services)

@@ -1,6 +1,9 @@
-"""`citebus up` and `citebus serve`."""
+"""`citebus up`, `serve` and `cluster`."""
 
 import asyncio
+import json
+import shutil
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, cast
 
@@ -14,6 +17,7 @@ from citebus.errors import SetupError
 from citebus.settings import NatsSettings, Settings, load_settings
 from citebus.system.running import Running, admin_key_file, advertised, find_running
 from citebus.system.services import GATEWAY, load_service, service_names
+from citebus.tasks import together
 
 if TYPE_CHECKING:
     from citebus.kit import Service
@@ -26,9 +30,11 @@ def up() -> None:
 
 
 async def _up() -> None:
+    from citebus.monitoring.logs import configure_logging
     from citebus.system import embedded
 
     settings = load_settings()
+    configure_logging(settings.log, "all")
     async with embedded.up(settings) as (gateway, transport):
         bus = transport.name
         if not settings.nats.url:
@@ -36,7 +42,7 @@ async def _up() -> None:
         say("Citebus is ready. Ctrl-C stops it.", bold=True)
         say(f"  gRPC     {gateway.address}")
         say(f"  HTTP     {gateway.url}")
-        say(f"  Key      {admin_key_file(settings.data_dir)}")
+        say(f"  Key      {_key_place(settings)}")
         say(f"  Data     {settings.data_dir}")
         say(f"  Bus      {bus}")
         say(f"  Answers  {'written by the LLM' if settings.llm.base_url else 'quoted from the documents (no LLM)'}")
@@ -53,26 +59,84 @@ def serve(name: str) -> None:
     serve_until_stopped(load_service(name))
 
 
+def _counts(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, int]:
+    counts = dict.fromkeys(service_names(), 1)
+    for name, _equals, count in (each.lower().partition("=") for each in given):
+        if name not in counts or not count.isdecimal() or (name == GATEWAY and not int(count)):
+            raise click.BadParameter(f"Give NAME=COUNT, such as rerank=3. The names are: {', '.join(counts)}.")
+        counts[name] = int(count)
+    return counts
+
+
+@click.command()
+@click.argument("counts", metavar="[NAME=COUNT]...", nargs=-1, callback=_counts)
+def cluster(counts: dict[str, int]) -> None:
+    """Run NATS and each replica of each service as a process of its own, such as `cluster rerank=3`."""
+    run(_cluster(counts), interrupted=0)
+
+
+async def _cluster(counts: dict[str, int]) -> None:
+    from citebus.system.cluster import Cluster
+    from citebus.system.embedded import alone
+    from citebus.system.private_nats import private_nats
+
+    settings = load_settings()
+    async with AsyncExitStack() as stack:
+        await stack.enter_async_context(alone(settings))
+        url = token = ""
+        if not settings.nats.url:
+            if not (program := shutil.which("nats-server")):
+                raise SetupError("A cluster needs NATS. Put nats-server on PATH, or set CITEBUS_NATS__URL.")
+            nats = await stack.enter_async_context(private_nats(program))
+            url, token = nats.url, nats.token.get_secret_value() if nats.token else ""
+        bus = {"CITEBUS_NATS__URL": url, "CITEBUS_NATS__TOKEN": token} if url else {}
+        running = await stack.enter_async_context(
+            Cluster(settings.data_dir, counts, bus, (settings.grpc_port, settings.http_port))
+        )
+        stack.enter_context(advertised(settings.data_dir, Running(running.address, url, token)))
+        say("The Citebus cluster is ready. Ctrl-C stops it.", bold=True)
+        say(f"  Replicas {', '.join(f'{name} {count}' for name, count in counts.items())}")
+        say(f"  gRPC     {running.address}")
+        say(f"  HTTP     {', '.join(f'port {http}' for _, http in running.gateways)}")
+        say(f"  Key      {_key_place(settings)}")
+        say(f"  Logs     {running.logs}")
+        say(f"  Metrics  {running.targets} lists the targets for Prometheus")
+        await together(replica.keep_running() for replica in running.replicas)
+
+
+def _key_place(settings: Settings) -> object:
+    return "CITEBUS_ADMIN_KEY" if settings.admin_key else admin_key_file(settings.data_dir)
+
+
 def serve_until_stopped(service: "Service") -> None:
     run(_serve(service), interrupted=0)
 
 
 async def _serve(service: "Service") -> None:
     from citebus.bus.nats import connect_nats
+    from citebus.monitoring.logs import configure_logging
     from citebus.system.embedded import Gateway
 
     settings = load_settings()
+    configure_logging(settings.log, service.name)
     private_folder(settings.data_dir)
     async with AsyncExitStack() as stack:
         transport = await stack.enter_async_context(connect_nats(_bus_to_join(settings)))
-        state = await stack.enter_async_context(service.running(settings, transport))
+        state = await stack.enter_async_context(
+            service.running(settings, transport, monitored=settings.monitor_port is not None)
+        )
         where = ""
         if service.name == GATEWAY:
             gateway = cast(Gateway, state)
             where = f" at {gateway.address} and {gateway.url}"
             if not find_running(settings.data_dir):
                 stack.enter_context(advertised(settings.data_dir, Running(gateway.address)))
-        say(f"The {service.name} service is ready{where}, on {transport.name}.")
+        ready = f"The {service.name} service is ready{where}, on {transport.name}."
+        say(
+            json.dumps({"level": "INFO", "service": service.name, "message": ready})
+            if settings.log.format == "json"
+            else ready
+        )
         await asyncio.Event().wait()
 
 

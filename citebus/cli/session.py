@@ -71,7 +71,7 @@ def is_running() -> bool:
 async def connected(services: Collection[str] | None = None) -> AsyncIterator["AsyncClient"]:
     """If the system has to be started, `services` names those that the command needs."""
     from citebus.client import AsyncClient
-    from citebus.client.channel import read_admin_key
+    from citebus.client.channel import own_admin_key
 
     settings = load_settings()
     async with AsyncExitStack() as stack:
@@ -83,9 +83,15 @@ async def connected(services: Collection[str] | None = None) -> AsyncIterator["A
 
             if await stack.enter_async_context(turn(settings)) is None:
                 own = settings.model_copy(
-                    update={"host": "127.0.0.1", "grpc_port": 0, "http_port": 0, "tls": TlsSettings()}
+                    update={
+                        "host": "127.0.0.1",
+                        "grpc_port": 0,
+                        "http_port": 0,
+                        "drain_seconds": 0,
+                        "tls": TlsSettings(),
+                    }
                 )
                 names = service_names() if services is None else services
                 address = (await stack.enter_async_context(started(own, MemoryTransport(), names))).address
-                key = None if settings.api_key else read_admin_key(settings.data_dir)
+                key = None if settings.api_key else own_admin_key(settings)
         yield await stack.enter_async_context(AsyncClient(address, key, tls=False if address else None))

@@ -1,5 +1,6 @@
 """Where the gateway is, how to get in, and what its failures mean."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,23 @@ from citebus.settings import Settings
 from citebus.system.running import admin_key_file, find_running
 
 # A proxy that is set up for the web can't reach this machine's own loopback.
-_LOOPBACK = "127.", "localhost:", "[::1]:", "0.0.0.0:", "[::]:"
+_LOOPBACK = "127.", "ipv4:127.", "localhost:", "[::1]:", "0.0.0.0:", "[::]:"
+# An address may stand for several gateways. A question that one took with it, before any of its reply, goes to another.
+_SERVICE_CONFIG = {
+    "loadBalancingConfig": [{"round_robin": {}}],
+    "methodConfig": [
+        {
+            "name": [{"service": "citebus.v1.QueryService"}],
+            "retryPolicy": {
+                "maxAttempts": 3,
+                "initialBackoff": "0.05s",
+                "maxBackoff": "0.2s",
+                "backoffMultiplier": 2,
+                "retryableStatusCodes": ["UNAVAILABLE"],
+            },
+        }
+    ],
+}
 
 
 def locate(address: str | None, api_key: str | None, settings: Settings) -> tuple[str, str]:
@@ -21,7 +38,7 @@ def locate(address: str | None, api_key: str | None, settings: Settings) -> tupl
     if not (address and api_key):
         running = find_running(settings.data_dir)
         if running and address.replace("localhost", "127.0.0.1") in ("", running.address):
-            address, api_key = running.address, api_key or read_admin_key(settings.data_dir)
+            address, api_key = running.address, api_key or own_admin_key(settings)
     if not address:
         raise errors.UnavailableError(
             f"Citebus is not running on {settings.data_dir}. Start `citebus up`, or set CITEBUS_ADDRESS."
@@ -33,12 +50,20 @@ def locate(address: str | None, api_key: str | None, settings: Settings) -> tupl
     return address, api_key.strip()
 
 
+def own_admin_key(settings: Settings) -> str:
+    return settings.admin_key.get_secret_value() if settings.admin_key else read_admin_key(settings.data_dir)
+
+
 def read_admin_key(data_dir: Path) -> str:
     return admin_key_file(data_dir).read_text().strip()
 
 
 def open_channel(address: str, tls: bool | Path) -> grpc.aio.Channel:
-    options = [("grpc.max_receive_message_length", 64 * 1024 * 1024)]
+    options: list[tuple[str, int | str]] = [
+        ("grpc.max_receive_message_length", 64 * 1024 * 1024),
+        ("grpc.max_reconnect_backoff_ms", 2000),
+        ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
+    ]
     if address.startswith(_LOOPBACK):
         options.append(("grpc.enable_http_proxy", 0))
     if tls:

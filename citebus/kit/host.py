@@ -1,6 +1,7 @@
 """What a running replica has to work with."""
 
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 
 from citebus.bus import Bus
 from citebus.kit.endpoints import Endpoint, Reply, Request
@@ -13,6 +14,8 @@ class Host:
     settings: Settings
     bus: Bus
     llm: Llm | None
+    # Each raises a CitebusError while the replica is not ready. A service adds those of what it depends on.
+    readiness: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
 
     async def call(self, endpoint: Endpoint[Request, Reply], request: Request) -> Reply:
         body = request.SerializeToString()

@@ -1,15 +1,12 @@
-"""What the embedded indexes share: one owner, and a folder for each generation."""
+"""The generations of one index, wherever each of them is kept."""
 
 import asyncio
-import shutil
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Generic, Protocol, Self, TypeVar
 
-from citebus.datafiles import locked, private_folder
 from citebus.errors import SetupError
-from citebus.kit.labels import Labels
+from citebus.kit.host import Host
 from citebus.v1.endpoints_pb2 import IndexGeneration, IndexRelabel, IndexRemoval
 
 # An index is asked for this many more than are needed, to cover entries that wait to be swept.
@@ -17,77 +14,93 @@ SPARE_MATCHES = 10
 
 
 class Index(Protocol):
-    """Its methods block, and may be called from several threads."""
+    """One generation. A change can be searched when it returns, and can be made twice."""
 
-    labels: Labels
+    async def relabel(self, request: IndexRelabel) -> None: ...
 
-    def remove(self, version_id: str) -> None: ...
-
-    def close(self) -> None: ...
+    async def remove(self, version_id: str) -> None: ...
 
 
 Kind = TypeVar("Kind", bound=Index)
+Kind_co = TypeVar("Kind_co", bound=Index, covariant=True)
+
+
+class Store(Protocol[Kind_co]):
+    """A back end: a folder, or a server."""
+
+    async def numbers(self) -> set[int]: ...
+
+    async def create(self, number: int) -> None: ...
+
+    async def open(self, number: int) -> Kind_co: ...
+
+    async def drop(self, number: int) -> None: ...
+
+
+def missing(what: str) -> SetupError:
+    return SetupError(f"The {what} is missing. Rebuild it with `citebus reindex`.")
 
 
 class Generations(Generic[Kind]):
-    def __init__(self, folder: Path, what: str, open_index: Callable[[Path], Kind]) -> None:
-        self._folder = folder
+    """New ones are made in the first store. The others are searched until a reindex has emptied them."""
+
+    def __init__(self, host: Host, what: str, stores: Sequence[Store[Kind]]) -> None:
+        self._host = host
         self._what = what
-        self._open_index = open_index
+        self._stores = stores
+        self._switches = f"switches-{what.replace(' ', '-')}"
         self._open: dict[int, Kind] = {}
-        self._damage: dict[int, Exception] = {}
         self._oldest_kept = 0
         self._changing = asyncio.Lock()
 
-    @asynccontextmanager
-    async def owned(self) -> AsyncIterator[Self]:
-        with locked(private_folder(self._folder) / "owner.lock", wait=False) as taken:
-            if not taken:
-                raise SetupError(f"The {self._what} in {self._folder} is in use by another process.")
-            try:
-                for number in self._stored():
-                    try:
-                        await self.create(IndexGeneration(generation=number))
-                    except Exception as error:
-                        # The service must still start, or it could not take part in the reindex.
-                        self._damage[number] = error
-                yield self
-            finally:
-                for index in self._open.values():
-                    await asyncio.to_thread(index.close)
+    async def start(self) -> Self:
+        await self._host.bus.listen(self._switches, self._hear_of_switch)
+        self._host.readiness.append(self._stores[0].numbers)
+        return self
 
-    def _stored(self) -> list[int]:
-        return [int(path.name) for path in self._folder.iterdir() if path.name.isdecimal()]
-
-    def __getitem__(self, number: int) -> Kind:
+    async def get(self, number: int) -> Kind:
         # A run that began just before a switch goes on with the new generation.
-        if index := self._open.get(max(number, self._oldest_kept)):
-            return index
-        state = f"is damaged ({str(self._damage[number])[:100]})" if number in self._damage else "is missing"
-        raise SetupError(f"The {self._what} {state}. Rebuild it with `citebus reindex`.")
+        number = max(number, self._oldest_kept)
+        if number not in self._open:
+            if (store := (await self._places()).get(number)) is None:
+                raise missing(self._what)
+            self._open[number] = await store.open(number)
+        return self._open[number]
+
+    async def _places(self) -> dict[int, Store[Kind]]:
+        """Asked afresh, since another replica may have made or dropped one."""
+        return {number: store for store in reversed(self._stores) for number in await store.numbers()}
+
+    async def _all(self) -> list[Kind]:
+        found = []
+        for number in await self._places():
+            # One that is damaged is about to be rebuilt.
+            with suppress(SetupError):
+                found += [await self.get(number)] if number >= self._oldest_kept else []
+        return found
 
     async def create(self, request: IndexGeneration) -> None:
         async with self._changing:
-            if request.generation not in self._open and request.generation >= self._oldest_kept:
-                folder = private_folder(self._folder / str(request.generation))
-                self._open[request.generation] = await asyncio.to_thread(self._open_index, folder)
+            if request.generation >= self._oldest_kept and request.generation not in await self._places():
+                await self._stores[0].create(request.generation)
 
     async def remove(self, request: IndexRemoval) -> None:
-        async with self._changing:
-            for index in self._open.values():
-                await asyncio.to_thread(index.remove, request.version_id)
-                await asyncio.to_thread(index.labels.remove, request.version_id)
+        for index in await self._all():
+            await index.remove(request.version_id)
 
     async def relabel(self, request: IndexRelabel) -> None:
-        async with self._changing:
-            for index in self._open.values():
-                await asyncio.to_thread(index.labels.put, request.version_id, request.labels)
+        for index in await self._all():
+            await index.relabel(request)
 
     async def switch(self, request: IndexGeneration) -> None:
+        await self._hear_of_switch(body := request.SerializeToString())
+        await self._host.bus.broadcast(self._switches, body)
         async with self._changing:
-            self._oldest_kept = request.generation
-            for number in self._stored():
-                if number < request.generation:
-                    if index := self._open.pop(number, None):
-                        await asyncio.to_thread(index.close)
-                    await asyncio.to_thread(shutil.rmtree, self._folder / str(number))
+            for store in self._stores:
+                for number in await store.numbers():
+                    if number < request.generation:
+                        await store.drop(number)
+
+    async def _hear_of_switch(self, body: bytes) -> None:
+        self._oldest_kept = max(self._oldest_kept, IndexGeneration.FromString(body).generation)
+        self._open = {number: index for number, index in self._open.items() if number >= self._oldest_kept}

@@ -10,13 +10,16 @@ from typing import Any, TypeVar
 
 from citebus.bus import Bus, Transport
 from citebus.bus.calling import Send
+from citebus.bus.transport import Unsubscribe
 from citebus.errors import UnavailableError
 from citebus.kit.context import Context
 from citebus.kit.endpoints import ANNOUNCEMENTS, ROLL_CALL, Endpoint, Reply, Request
 from citebus.kit.host import Host
 from citebus.kit.node import Handler, Node, Operation, PromptType, Recovery, Stage, subject_of
+from citebus.listening import listen
 from citebus.llm import open_llm
-from citebus.settings import Settings
+from citebus.monitoring import metrics
+from citebus.settings import Settings, TlsSettings
 from citebus.telemetry import tracing
 from citebus.v1 import node_pb2 as pb
 
@@ -84,8 +87,10 @@ class Service:
         self._endpoints[endpoint] = handler
 
     @asynccontextmanager
-    async def running(self, settings: Settings, transport: Transport) -> AsyncIterator[object]:
-        """Runs one replica, and yields its state."""
+    async def running(
+        self, settings: Settings, transport: Transport, *, monitored: bool = False
+    ) -> AsyncIterator[object]:
+        """Runs one replica, and yields its state. If `monitored`, it serves its probes on the monitor port."""
         replica = f"{self.name}-{secrets.token_hex(3)}"
         async with AsyncExitStack() as stack:
             tracer = await stack.enter_async_context(tracing(self.name, replica))
@@ -93,14 +98,22 @@ class Service:
             llm = None
             if settings.llm.base_url and any(node.declaration.uses_llm for node in self.nodes.values()):
                 llm = await stack.enter_async_context(open_llm(settings.llm, tracer))
-            host = Host(settings, bus, llm)
+            host, subscriptions = Host(settings, bus, llm, [bus.check, _starting]), list[Unsubscribe]()
+            metrics.CAPACITY.labels(self.name).set(settings.bus.capacity)
+            if monitored:
+                await stack.enter_async_context(_probes(host))
             state = await stack.enter_async_context(self._setup(host))
-            stack.push_async_callback(bus.stop_serving)
-            for node in self.nodes.values():
-                await bus.serve(subject_of(node.declaration), partial(_run_node, node, host, state))
-            for endpoint, handler in self._endpoints.items():
-                await bus.serve(endpoint.subject, partial(_run_endpoint, endpoint, handler, state))
+            stack.push_async_callback(bus.drain, subscriptions, settings.drain_seconds)
+            handlers = {
+                subject_of(node.declaration): partial(_run_node, node, host, state) for node in self.nodes.values()
+            }
+            handlers |= {
+                each.subject: partial(_run_endpoint, each, run, state) for each, run in self._endpoints.items()
+            }
+            for subject, handler in handlers.items():
+                subscriptions.append(await bus.serve(subject, handler))
             await stack.enter_async_context(self._announced(host))
+            host.readiness.remove(_starting)
             yield state
 
     @asynccontextmanager
@@ -131,6 +144,19 @@ class Service:
         from citebus.cli.serving import serve_until_stopped  # The command line is built on the kit.
 
         serve_until_stopped(self)
+
+
+async def _starting() -> None:
+    raise UnavailableError("It is starting.")
+
+
+def _probes(host: Host) -> AbstractAsyncContextManager[str]:
+    # Most replicas never need these.
+    from citebus.http_server import serving_http
+    from citebus.monitoring.probes import probe_routes
+
+    listener = listen(host.settings.host, host.settings.monitor_port or 0, "CITEBUS_MONITOR_PORT")
+    return serving_http(probe_routes(host.readiness), listener, host.settings, TlsSettings())
 
 
 async def _run_node(node: Node, host: Host, state: object, body: bytes, send: Send) -> bytes:

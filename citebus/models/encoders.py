@@ -1,5 +1,7 @@
 """The embedder and the cross-encoder."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -22,20 +24,29 @@ Vectors = NDArray[np.float32]
 GRAPH_VERSION = 1
 
 
+class UnsupportedModelError(SetupError):
+    """It needs sentence-transformers."""
+
+
+def digest_with(weights: str, *prompts: str) -> str:
+    return hashlib.sha256(json.dumps([weights, *prompts]).encode()).hexdigest() if any(prompts) else weights
+
+
 class Embedder:
     def __init__(self, settings: ModelSettings) -> None:
         files = ModelFiles(settings.embedding)
-        self._session = _session(files, settings.cache_dir, classifier=False)
         self._first_token = _pools_first_token(files)
+        self._session = _session(files, settings.cache_dir, classifier=False)
+        self._prompts = settings.query_prompt, settings.passage_prompt
         self._tokenizer = files.tokenizer(files.embedding_window)
         self._pool = shared_pool(settings.threads)
         self.name = files.name
-        self.digest = files.digest
+        self.digest = digest_with(files.digest, *self._prompts)
         self.dimensions = int(files.config["hidden_size"])
 
     async def embed(self, texts: Sequence[str], priority: int = PRIORITY_QUERY) -> Vectors:
-        """A unit vector for each text."""
-        vectors = await self._pool.map(self._embed, texts, priority)
+        prompt = self._prompts[priority != PRIORITY_QUERY]
+        vectors = await self._pool.map(self._embed, [prompt + text for text in texts], priority)
         return np.array(vectors, np.float32).reshape(len(texts), self.dimensions)
 
     def _embed(self, text: str) -> Vectors:
@@ -47,7 +58,7 @@ class Embedder:
 class CrossEncoder:
     def __init__(self, settings: ModelSettings) -> None:
         files = ModelFiles(settings.reranking)
-        if len(files.config.get("id2label", ())) != 1:
+        if files.config.get("model_type") == "bert" and len(files.config.get("id2label", ())) != 1:
             raise SetupError(f"The model {files.name} is not a cross-encoder that gives one score.")
         self._session = _session(files, settings.cache_dir, classifier=True)
         self._tokenizer = files.tokenizer(files.positions)
@@ -77,7 +88,7 @@ def _pools_first_token(files: ModelFiles) -> bool:
     modes = modes or {str(pooling.get("pooling_mode", "mean"))}
     simple = len(modes) == 1 and modes <= {"mean", "mean_tokens", "cls", "cls_token"}
     if not simple or modules - {"Transformer", "Pooling", "Normalize"}:
-        raise SetupError(f"The model {files.name} needs more than mean or first-token pooling, so it cannot run.")
+        raise UnsupportedModelError(f"The model {files.name} needs more than mean or first-token pooling.")
     return bool(modes & {"cls", "cls_token"})
 
 
@@ -85,7 +96,9 @@ def _session(files: ModelFiles, cache_dir: Path, *, classifier: bool) -> onnxrun
     config = files.config
     kind = (config.get("model_type"), config.get("hidden_act"), config.get("position_embedding_type", "absolute"))
     if kind != ("bert", "gelu", "absolute"):
-        raise SetupError(f"The model {files.name} is not a plain BERT model ({kind[0]}), so it cannot run.")
+        raise UnsupportedModelError(f"The model {files.name} is not a plain BERT model ({kind[0]}).")
+    if not files.find(WEIGHTS):
+        raise UnsupportedModelError(f"The model {files.name} has no {WEIGHTS}.")
     path = cache_dir / f"{files.digest[:32]}-{'logit' if classifier else 'tokens'}-{GRAPH_VERSION}.onnx"
     if not path.exists():
         # Only the first start needs these, and they are slow to import.

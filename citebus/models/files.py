@@ -66,8 +66,16 @@ class ModelFiles:
     @cached_property
     def digest(self) -> str:
         """Identifies the weights, whatever name or folder they came by."""
-        with self.path(WEIGHTS).open("rb") as weights:
-            return hashlib.file_digest(weights, "sha256").hexdigest()
+        shards = (
+            sorted(set(self.json(f"{WEIGHTS}.index.json").get("weight_map", {}).values()))
+            if not self.find(WEIGHTS)
+            else [WEIGHTS]
+        )
+        digest = hashlib.sha256()
+        for name in shards or ["pytorch_model.bin"]:
+            with self.path(name).open("rb") as weights:
+                hashlib.file_digest(weights, lambda: digest)
+        return digest.hexdigest()
 
     @cached_property
     def positions(self) -> int:

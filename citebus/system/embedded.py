@@ -42,6 +42,14 @@ async def turn(settings: Settings) -> AsyncIterator[Running | None]:
 
 
 @asynccontextmanager
+async def alone(settings: Settings) -> AsyncIterator[None]:
+    async with turn(settings) as other:
+        if other:
+            raise SetupError(f"Citebus is already running on {settings.data_dir}, at {other.address}.")
+        yield
+
+
+@asynccontextmanager
 async def started(settings: Settings, transport: Transport, names: Collection[str]) -> AsyncIterator[Gateway]:
     """The named services, and the gateway."""
     async with AsyncExitStack() as stack:
@@ -55,8 +63,7 @@ async def started(settings: Settings, transport: Transport, names: Collection[st
 async def up(settings: Settings) -> AsyncIterator[tuple[Gateway, Transport]]:
     """Everything, for others to use. Yields the gateway and the bus."""
     async with AsyncExitStack() as stack:
-        if other := await stack.enter_async_context(turn(settings)):
-            raise SetupError(f"Citebus is already running on {settings.data_dir}, at {other.address}.")
+        await stack.enter_async_context(alone(settings))
         nats, private = settings.nats, NatsSettings()
         if not nats.url and (program := shutil.which("nats-server")):
             nats = private = await stack.enter_async_context(private_nats(program))

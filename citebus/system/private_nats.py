@@ -15,8 +15,8 @@ from citebus.errors import SetupError
 from citebus.settings import NatsSettings
 from citebus.tasks import background
 
-# The server is stopped when our end of its standard input closes, which even SIGKILL brings about.
-_TIED_TO_STDIN = 'exec 3<&0; (read -r _ <&3; kill $$) >/dev/null 2>&1 & exec "$@"'
+# The program after these words gets SIGTERM when our end of its stdin closes, which even SIGKILL brings about.
+TIED_TO_STDIN = "sh", "-c", 'exec 3<&0; (read -r _ <&3; kill $$) >/dev/null 2>&1 & exec "$@"', "sh"
 
 
 @asynccontextmanager
@@ -28,7 +28,7 @@ async def private_nats(program: str) -> AsyncIterator[NatsSettings]:
         options = {"host": "127.0.0.1", "port": -1, "authorization": {"token": token}}
         await asyncio.to_thread(config.write_text, json.dumps(options, indent=1))
         server = await asyncio.create_subprocess_exec(
-            *("sh", "-c", _TIED_TO_STDIN, "sh", program, "-c", config, "-js", "-sd", folder),
+            *(*TIED_TO_STDIN, program, "-c", config, "-js", "-sd", folder),
             stdin=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
             # Ctrl-C must stop the services first.

@@ -103,6 +103,7 @@ class Document(_message.Message):
     METADATA_FIELD_NUMBER: _builtins.int
     ORIGIN_FIELD_NUMBER: _builtins.int
     UPDATED_AT_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     connection: _builtins.str
@@ -117,6 +118,8 @@ class Document(_message.Message):
     page_count: _builtins.int
     chunk_count: _builtins.int
     origin: _builtins.str
+    detail: _builtins.str
+    """How far the newest upload is, or why it waits."""
     @_builtins.property
     def metadata(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]: ...
     @_builtins.property
@@ -138,10 +141,11 @@ class Document(_message.Message):
         metadata: _abc.Mapping[_builtins.str, _filter_pb2.MetadataValue] | None = ...,
         origin: _builtins.str = ...,
         updated_at: _timestamp_pb2.Timestamp | None = ...,
+        detail: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["updated_at", b"updated_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk_count", b"chunk_count", "connection", b"connection", "error", b"error", "id", b"id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "page_count", b"page_count", "sha256", b"sha256", "size", b"size", "state", b"state", "title", b"title", "updated_at", b"updated_at", "version_id", b"version_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk_count", b"chunk_count", "connection", b"connection", "detail", b"detail", "error", b"error", "id", b"id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "page_count", b"page_count", "sha256", b"sha256", "size", b"size", "state", b"state", "title", b"title", "updated_at", b"updated_at", "version_id", b"version_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

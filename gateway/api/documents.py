@@ -64,6 +64,7 @@ class DocumentApi:
                 if wrong_size or header.sha256 not in ("", incoming.sha256):
                     raise InvalidInputError("The file changed or was cut off while it was sent. Send it again.")
                 header.sha256 = incoming.sha256
+                await asyncio.to_thread(self._catalog.originals.stage, incoming)
                 receipt, jobs = await self._catalog.write(self._accept, caller, header, incoming)
         except OSError as error:
             raise UnavailableError(f"The server cannot store the file: {error.strerror}.") from None
@@ -84,7 +85,6 @@ class DocumentApi:
                 check_size(incoming.size + len(request.data), self._limits)
                 await asyncio.to_thread(incoming.write, request.data)
         check_size(incoming.size, self._limits)
-        await asyncio.to_thread(incoming.sync)
 
     async def watch_job(self, request: pb.WatchJobRequest, caller: Caller, send: Stream[pb.WatchJobResponse]) -> None:
         scope, upkeep = await self._catalog.read(with_attachments, caller), caller.principal.role == ROLE_ADMIN

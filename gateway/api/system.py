@@ -3,11 +3,12 @@ from importlib.metadata import version
 from citebus.catalog import Catalog, generations, jobs, reading, tickets
 from citebus.catalog.keys import Caller
 from citebus.kit import Host
-from citebus.system.services import service_names
+from citebus.system.services import INGEST, service_names
 from citebus.v1 import system_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN
 
 from ..registry import Registry
+from ..watching import NO_INGEST
 
 
 class SystemApi:
@@ -21,6 +22,10 @@ class SystemApi:
     async def get_status(self, request: pb.GetStatusRequest, caller: Caller) -> pb.GetStatusResponse:
         live = await self._registry.roll_call()
         documents, chunks = await self._catalog.read(reading.count, caller.scope)
+        upkeep = caller.principal.role == ROLE_ADMIN
+        waiting = await self._catalog.read(jobs.waiting, caller.scope, upkeep=upkeep)
+        if untried := waiting.pop("", 0):
+            waiting["Waiting for a free worker." if INGEST in live else f"Waiting: {NO_INGEST}"] = untried
         services = [
             pb.ServiceStatus(
                 name=name,
@@ -35,9 +40,8 @@ class SystemApi:
             services=services,
             documents=documents,
             chunks=chunks,
-            unfinished_jobs=await self._catalog.read(
-                jobs.count_unfinished, caller.scope, upkeep=caller.principal.role == ROLE_ADMIN
-            ),
+            unfinished_jobs=await self._catalog.read(jobs.count_unfinished, caller.scope, upkeep=upkeep),
+            waiting=waiting,
             generation=await self._catalog.read(generations.active),
         )
 

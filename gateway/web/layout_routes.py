@@ -14,7 +14,7 @@ from citebus.settings import Limits
 from citebus.v1.pipelines_pb2 import LayoutState, PostLayoutRequest
 
 from .. import layouts
-from ..dispatch import ClientGoneError, Rpc
+from ..dispatch import Rpc
 from .messages import as_json, error_response, pieces
 
 _METHODS = {"POST": "PostLayout", "GET": "GetLayout", "HEAD": "GetLayout", "DELETE": "EndLayout"}
@@ -34,8 +34,6 @@ def layout_routes(rpcs: Sequence[Rpc], limits: Limits) -> list[Route]:
             return JSONResponse(_reply((await rpc.call("http", request.headers, received)).state))
         except CitebusError as error:
             return error_response(error, when_invalid=422)
-        except ClientGoneError:
-            return Response(status_code=400)
 
     async def schema(_: Request) -> Response:
         return Response((files(layouts) / "schema.json").read_bytes(), media_type="application/schema+json")

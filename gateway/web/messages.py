@@ -12,12 +12,11 @@ from starlette.responses import JSONResponse
 from citebus import errors
 from citebus.definitions import explained
 
-from ..dispatch import ClientGoneError
-
 # As over gRPC.
 LARGEST_MESSAGE = 4 * 1024 * 1024
 _STATUS: dict[type[errors.CitebusError], tuple[int, str]] = {
     errors.InvalidInputError: (400, "invalid_argument"),
+    errors.ClientGoneError: (400, "cancelled"),
     errors.AuthenticationError: (401, "unauthenticated"),
     errors.ForbiddenError: (403, "permission_denied"),
     errors.NotFoundError: (404, "not_found"),
@@ -61,7 +60,7 @@ async def pieces(
             if len(waiting) > most:
                 raise too_large
     except ClientDisconnect:
-        raise ClientGoneError from None
+        raise errors.ClientGoneError("The client has gone.") from None
     yield waiting
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 from citebus.errors import CitebusError, InvalidInputError
 from citebus.tasks import cancel
 
-from ..dispatch import ClientGoneError, Rpc
+from ..dispatch import Rpc
 from .messages import LARGEST_MESSAGE, as_json, error_json, error_response, parsed, pieces
 
 
@@ -41,17 +40,15 @@ class _Exchange:
     streaming: bool = False
 
     async def serve(self) -> None:
-        with suppress(ClientGoneError):
-            try:
-                response = await self.rpc.call("http", self.request.headers, self._received, self._event)
-                if not self.rpc.method.server_streaming:
-                    return await JSONResponse(as_json(response))(self.request.scope, self.request.receive, self.send)
-            except CitebusError as error:
-                if not self.streaming:
-                    return await error_response(error)(self.request.scope, self.request.receive, self.send)
-                await self._write(f"event: error\ndata: {json.dumps(error_json(error))}\n\n")
-            await self._write("")
-        return None
+        try:
+            response = await self.rpc.call("http", self.request.headers, self._received, self._event)
+            if not self.rpc.method.server_streaming:
+                return await JSONResponse(as_json(response))(self.request.scope, self.request.receive, self.send)
+        except CitebusError as error:
+            if not self.streaming:
+                return await error_response(error)(self.request.scope, self.request.receive, self.send)
+            await self._write(f"event: error\ndata: {json.dumps(error_json(error))}\n\n")
+        return await self._write("")
 
     async def client_left(self) -> None:
         """Once the body has been read, all that can come is a disconnection."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
-from citebus.models.encoders import CrossEncoder
+from citebus.models.loading import Scoring
 from citebus.text.markers import without_lookalikes
 from citebus.text.passages import cite, labelled, text_at
 from citebus.text.words import content_terms, terms, topic_terms
@@ -52,7 +52,7 @@ class _Sentence:
 
 
 async def extend(
-    answer: Answer, question: str, passages: Sequence[Passage], settings: AnswerSettings, model: CrossEncoder
+    answer: Answer, question: str, passages: Sequence[Passage], settings: AnswerSettings, model: Scoring
 ) -> bool:
     """Adds the sentences that answer the question. False when the documents don't say."""
     best = (await _shortlist(question, passages, model))[: settings.max_sentences]
@@ -76,7 +76,7 @@ async def extend(
     return found
 
 
-async def _shortlist(question: str, passages: Sequence[Passage], model: CrossEncoder) -> list[_Sentence]:
+async def _shortlist(question: str, passages: Sequence[Passage], model: Scoring) -> list[_Sentence]:
     sentences = [sentence for passage in passages for sentence in _sentences(question, passage)]
     logits = await model.score(question, [labelled(s.passage.title, s.passage.section, s.text) for s in sentences])
     for sentence, logit in zip(sentences, logits, strict=True):

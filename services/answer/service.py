@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from citebus.errors import SetupError, UnavailableError
 from citebus.kit import Context, Host, PromptType, Recovery, Service, Stage
 from citebus.llm import Llm
-from citebus.models.encoders import CrossEncoder
+from citebus.models.loading import Scoring, load_cross_encoder
 from citebus.text.greetings import without_greeting
 from citebus.text.markers import without_lookalikes
 from citebus.v1.artifacts_pb2 import Answer, Evidence, FinalPrompt, Finding, History, Question, Turn
@@ -21,9 +21,9 @@ CHAT_SYSTEM = "You are a helpful assistant. You cannot see the firm's documents,
 
 
 @asynccontextmanager
-async def setup(host: Host) -> AsyncIterator[CrossEncoder]:
+async def setup(host: Host) -> AsyncIterator[Scoring]:
     # Its own copy of the model, so that answers go on while the rerank service is down.
-    yield await asyncio.to_thread(CrossEncoder, host.settings.models)
+    yield await asyncio.to_thread(load_cross_encoder, host.settings.models)
 
 
 service = Service("answer", setup)
@@ -36,7 +36,7 @@ async def compose(
     evidence: Evidence,
     settings: AnswerSettings,
     context: Context,
-    model: CrossEncoder,
+    model: Scoring,
 ) -> Answer:
     """Answers with citations, or says that the documents don't. With no LLM it quotes the best sentences."""
     prompt = augment(question.text, evidence.passages, settings, context)
@@ -74,7 +74,7 @@ def _latest(history: History | None, count: int) -> Sequence[Turn]:
     return history.turns[-count:] if history and count else []
 
 
-async def _quote(findings: Sequence[Finding], settings: AnswerSettings, model: CrossEncoder) -> Answer:
+async def _quote(findings: Sequence[Finding], settings: AnswerSettings, model: Scoring) -> Answer:
     answer, unanswered = Answer(), []
     for finding in findings:
         if not await extend(answer, without_greeting(finding.question), finding.passages, settings, model):

@@ -1,5 +1,6 @@
 """The embedded vector index: SQLite holds the vectors, and FAISS scans an 8-bit copy of them."""
 
+import asyncio
 import json
 import sqlite3
 import threading
@@ -9,12 +10,15 @@ from pathlib import Path
 import faiss
 import numpy as np
 
-from citebus.errors import SetupError, UnavailableError
+from citebus.errors import UnavailableError
+from citebus.kit.folders import EmbeddedIndex
 from citebus.kit.labels import Labels
-from citebus.models.encoders import Embedder, Vectors
+from citebus.models.encoders import Vectors
 from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope
+
+from .vectors import ModelId
 
 SCHEMA = """
     PRAGMA journal_mode=WAL;
@@ -35,9 +39,9 @@ _LIST = "(SELECT value FROM json_each(?))"
 
 
 class VectorIndex:
-    def __init__(self, folder: Path, embedder: Embedder) -> None:
+    def __init__(self, folder: Path, model: ModelId) -> None:
         self.labels = Labels(folder)
-        self._embedder = embedder
+        self.model = model
         self._lock = threading.Lock()
         self._closed = False
         self._db = sqlite3.connect(folder / "vectors.db", check_same_thread=False)
@@ -52,23 +56,14 @@ class VectorIndex:
         with self._db:
             self._db.execute(
                 "INSERT INTO model SELECT ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM model)",
-                (self._embedder.name, self._embedder.digest, self._embedder.dimensions),
+                (self.model.name, self.model.digest, self.model.dimensions),
             )
-        self._model, self._digest, dimensions = self._db.execute("SELECT * FROM model").fetchone()
-        self._scan = scanner(dimensions)
+        self.model = ModelId(*self._db.execute("SELECT * FROM model").fetchone())
+        self._scan = scanner(self.model.dimensions)
         self._connections = {row[0] for row in self._db.execute("SELECT DISTINCT connection_id FROM vectors")}
         with closing(self._db.execute("SELECT id, vector FROM vectors")) as rows:
             while batch := rows.fetchmany(10_000):
                 self._scan.add_with_ids(_stacked([row[1] for row in batch]), np.array([row[0] for row in batch]))
-
-    def check_model(self) -> None:
-        """Vectors of two models can't be compared, even when they have the same length."""
-        if self._digest != self._embedder.digest:
-            other = self._embedder.name if self._embedder.name != self._model else "other weights of that name"
-            raise SetupError(
-                f"The vector index was built with the model {self._model}, but {other} is in use. "
-                "Run `citebus reindex`, or set CITEBUS_MODELS__EMBEDDING back."
-            )
 
     def write(self, request: IndexWrite, vectors: Vectors) -> None:
         owner = request.connection_id, request.document_id, request.version_id
@@ -92,6 +87,7 @@ class VectorIndex:
 
     def remove(self, version_id: str) -> None:
         with self._lock:
+            self._check_open()
             with self._db:
                 rows = self._db.execute("DELETE FROM vectors WHERE version_id = ? RETURNING id", [version_id])
                 ids = [row[0] for row in rows]
@@ -139,6 +135,18 @@ class VectorIndex:
         with self._lock:
             self._closed = True
             self._db.close()
+
+
+class EmbeddedVectors(EmbeddedIndex[VectorIndex]):
+    @property
+    def model(self) -> ModelId:
+        return self.files.model
+
+    async def write(self, request: IndexWrite, vectors: Vectors) -> None:
+        await asyncio.to_thread(self.files.write, request, vectors)
+
+    async def search(self, queries: Vectors, scope: Scope, limit: int) -> list[Ranking]:
+        return await asyncio.to_thread(self.files.search, queries, scope, limit)
 
 
 def scanner(dimensions: int) -> faiss.Index:

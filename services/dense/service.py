@@ -2,47 +2,56 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
+from citebus.extras import needing
 from citebus.kit import Context, Host, Recovery, Service, Stage
 from citebus.kit.endpoints import DENSE_INDEX, EMBED
-from citebus.kit.indexes import SPARE_MATCHES, Generations
-from citebus.models.encoders import Embedder
+from citebus.kit.folders import Folder
+from citebus.kit.indexes import SPARE_MATCHES, Generations, Store
+from citebus.models.loading import load_embedder
 from citebus.text.passages import labelled
 from citebus.v1.artifacts_pb2 import Matches, Queries, Ranking
 from citebus.v1.endpoints_pb2 import Embeddings, EmbedRequest, IndexWrite
 from citebus.v1.settings_pb2 import DenseSettings
 
-from .index import VectorIndex
+from .index import EmbeddedVectors, VectorIndex
+from .vectors import WHAT, Embedders, ModelId, VectorSearch
 
 
 @dataclass
 class Dense:
-    embedder: Embedder
-    indexes: Generations[VectorIndex]
-
-    def index(self, generation: int) -> VectorIndex:
-        index = self.indexes[generation]
-        index.check_model()
-        return index
+    embedders: Embedders
+    indexes: Generations[VectorSearch]
 
     async def embed(self, request: EmbedRequest) -> Embeddings:
-        vectors = await self.embedder.embed(request.texts, request.priority)
-        return Embeddings(dimensions=self.embedder.dimensions, values=vectors.astype("<f4").tobytes())
+        vectors = await self.embedders.current.embed(request.texts, request.priority)
+        return Embeddings(dimensions=self.embedders.current.dimensions, values=vectors.astype("<f4").tobytes())
 
     async def write(self, request: IndexWrite) -> None:
-        index = self.index(request.generation)
+        index = await self.indexes.get(request.generation)
         texts = [labelled(request.title, entry.section, entry.text) for entry in request.entries]
-        await asyncio.to_thread(index.write, request, await self.embedder.embed(texts, request.priority))
+        await index.write(request, await (await self.embedders.of(index.model)).embed(texts, request.priority))
 
 
 @asynccontextmanager
 async def setup(host: Host) -> AsyncIterator[Dense]:
-    embedder = await asyncio.to_thread(Embedder, host.settings.models)
-    folder = host.settings.data_dir / "indexes" / "dense"
-    async with Generations(folder, "vector index", lambda path: VectorIndex(path, embedder)).owned() as indexes:
-        yield Dense(embedder, indexes)
+    settings = host.settings
+    embedder = await asyncio.to_thread(load_embedder, settings.models)
+    model, stores = ModelId(embedder.name, embedder.digest, embedder.dimensions), list[Store[VectorSearch]]()
+    folder = Folder(
+        settings.data_dir / "indexes" / "dense", WHAT, lambda path: EmbeddedVectors(VectorIndex(path, model))
+    )
+    async with AsyncExitStack() as stack:
+        if settings.weaviate.url:
+            with needing("weaviate"):
+                from .weaviate_index import open_weaviate
+            stores.append(await stack.enter_async_context(open_weaviate(settings.weaviate, model)))
+        if not settings.weaviate.is_target or await folder.numbers():
+            stores.insert(settings.weaviate.is_target, await stack.enter_async_context(folder.owned("Weaviate")))
+        indexes = await Generations(host, WHAT, stores).start()
+        yield Dense(Embedders(embedder, settings.models), indexes)
 
 
 service = Service("dense", setup)
@@ -59,9 +68,12 @@ async def search(queries: Queries, settings: DenseSettings, context: Context, de
     """Finds the chunks nearest in meaning to each semantic query. The score is a cosine."""
     if not context.run.generation or not queries.semantic:
         return Matches(leg="dense")
-    vectors = await dense.embedder.embed(queries.semantic)
-    index, limit = dense.index(context.run.generation), settings.candidates + SPARE_MATCHES
-    rankings = await asyncio.to_thread(index.search, vectors, context.run.scope, limit)
+    index = await dense.indexes.get(context.run.generation)
+    embedder = await dense.embedders.of(index.model)
+    if embedder is not dense.embedders.current:
+        context.warn(f"The vector index goes on with the model {embedder.name} until `citebus reindex` has ended.")
+    limit = settings.candidates + SPARE_MATCHES
+    rankings = await index.search(await embedder.embed(queries.semantic), context.run.scope, limit)
     if settings.HasField("threshold"):
         rankings = [Ranking(matches=[m for m in each.matches if m.score >= settings.threshold]) for each in rankings]
     return Matches(leg="dense", rankings=rankings)

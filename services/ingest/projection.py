@@ -6,7 +6,7 @@ from citebus.catalog import Catalog, generations, versions
 from citebus.kit import Host
 from citebus.kit.endpoints import DENSE_INDEX, SPARSE_INDEX
 from citebus.tasks import together
-from citebus.v1.endpoints_pb2 import PRIORITY_BULK, PRIORITY_UPLOAD, IndexGeneration, IndexRemoval
+from citebus.v1.endpoints_pb2 import PRIORITY_BULK, PRIORITY_UPLOAD, IndexGeneration, IndexRelabel, IndexRemoval
 
 INDEXES = DENSE_INDEX, SPARSE_INDEX
 BATCH_CHUNKS = 256
@@ -28,9 +28,13 @@ class Projection:
         self, version_id: str, generation: int, bulk: bool, progress: Callable[[int], Awaitable[None]] | None = None
     ) -> bool:
         """False when the version was erased meanwhile."""
-        done = 0
+        done, revisions = 0, set[int]()
         while request := await self._catalog.read(versions.index_write, version_id, done, BATCH_CHUNKS):
+            revisions.add(request.labels.revision)
             if not request.entries:
+                # The metadata changed meanwhile, and a batch may have landed after the job that told the indexes.
+                if len(revisions) > 1:
+                    await self.relabel(request.document_id)
                 return True
             if done and progress:
                 await progress(done)
@@ -41,11 +45,14 @@ class Projection:
         return False
 
     async def relabel(self, document_id: str) -> None:
-        for request in await self._catalog.read(versions.relabels, document_id):
-            await together(self._host.call(index.relabel, request) for index in INDEXES)
-            # Its sweep may have come first.
-            if not await self._catalog.read(versions.find, request.version_id):
-                await self.remove(request.version_id)
+        """Until what was sent is still the latest, since a server may apply two workers' changes in either order."""
+        sent: list[IndexRelabel] = []
+        while (latest := await self._catalog.read(versions.relabels, document_id)) != sent:
+            for request in (sent := latest):
+                await together(self._host.call(index.relabel, request) for index in INDEXES)
+                # Its sweep may have come first.
+                if not await self._catalog.read(versions.find, request.version_id):
+                    await self.remove(request.version_id)
 
     async def remove(self, version_id: str) -> None:
         await together(self._host.call(index.remove, IndexRemoval(version_id=version_id)) for index in INDEXES)

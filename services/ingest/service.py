@@ -28,7 +28,8 @@ async def setup(host: Host) -> AsyncIterator[None]:
     queues = [UPLOAD_QUEUE, BULK_QUEUE] * host.settings.ingest.workers
     # Fails now, with the cause, if the bus has no work queues.
     await host.bus.backlog(UPLOAD_QUEUE)
-    async with open_catalog(host.settings.data_dir) as catalog:
+    async with open_catalog(host.settings) as catalog:
+        host.readiness.append(catalog.ping)
         await catalog.write(jobs.forget_old)
         with ThreadPoolExecutor(len(queues), "citebus-parser") as parsers:
             worker = Worker(host, catalog, Work(host, catalog, chunker, parsers))

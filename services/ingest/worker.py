@@ -12,6 +12,8 @@ from citebus.catalog.jobs import Job, Kind
 from citebus.errors import CitebusError, unexpected
 from citebus.kit import Host
 from citebus.kit.endpoints import BULK_QUEUE, JOB_CHANGES, UPLOAD_QUEUE
+from citebus.monitoring import metrics
+from citebus.system.services import INGEST
 from citebus.tasks import background
 from citebus.v1.endpoints_pb2 import JobTicket
 
@@ -40,7 +42,9 @@ class Worker:
         try:
             with telemetry.span(self._bus.tracer, f"process {job.kind}", attributes, SpanKind.CONSUMER, ticket.trace):
                 async with background(self._keep_lease(job)):
-                    await self._attempt(job)
+                    with metrics.measured(INGEST, f"job.{job.kind}"):
+                        await self._attempt(job)
+            metrics.JOBS.labels(job.kind, "done").inc()
         except asyncio.CancelledError:
             await self._catalog.write(jobs.hand_back, job)
             raise
@@ -48,8 +52,10 @@ class Worker:
             if not job.kind.can_fail or (error.retryable and job.attempts < self._attempts):
                 pause = float(min(2 ** min(job.attempts - 1, 10), LONGEST_PAUSE_SECONDS))
                 await self._catalog.write(jobs.postpone, job, pause, f"Waiting to try again: {error}")
+                metrics.JOBS.labels(job.kind, "postponed").inc()
                 return pause
             await self._work.give_up(job, str(error))
+            metrics.JOBS.labels(job.kind, "failed").inc()
         finally:
             with suppress(CitebusError):
                 await self._bus.broadcast(JOB_CHANGES, job.id.encode())

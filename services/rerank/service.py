@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from citebus.kit import Host, Recovery, Service, Stage
-from citebus.models.encoders import CrossEncoder
+from citebus.models.loading import Scoring, load_cross_encoder
 from citebus.scores import scaled
 from citebus.text.greetings import without_greeting
 from citebus.text.passages import labelled, text_at
@@ -17,8 +17,8 @@ from .chunk_tools import tools
 
 
 @asynccontextmanager
-async def setup(host: Host) -> AsyncIterator[CrossEncoder]:
-    yield await asyncio.to_thread(CrossEncoder, host.settings.models)
+async def setup(host: Host) -> AsyncIterator[Scoring]:
+    yield await asyncio.to_thread(load_cross_encoder, host.settings.models)
 
 
 service = Service("rerank", setup)
@@ -27,7 +27,7 @@ service.include(tools)
 
 @service.node(Stage.RETRIEVAL, timeout=60, recovery=Recovery.SKIP)
 async def cross_encoder(
-    question: Question, queries: Queries, candidates: Candidates, settings: RerankSettings, model: CrossEncoder
+    question: Question, queries: Queries, candidates: Candidates, settings: RerankSettings, model: Scoring
 ) -> Candidates:
     """Reads the best candidates beside the question, and blends that score with the one they came with.
 

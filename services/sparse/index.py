@@ -1,5 +1,6 @@
 """The embedded keyword index, on Tantivy. It holds words and references, and no text to return."""
 
+import asyncio
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,21 +9,21 @@ import tantivy
 from tantivy import Occur, Query
 
 from citebus.errors import UnavailableError
+from citebus.kit.folders import EmbeddedIndex
 from citebus.kit.labels import Labels
-from citebus.text.words import content_terms, terms
 from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope
 
-FIELDS = "title", "section", "text"
-TITLE_WEIGHT, SECTION_WEIGHT = 2.0, 0.25
+from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, fields_of, words_of
+
 WRITER_BYTES = 32_000_000
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("chunk", stored=True, tokenizer_name="raw", index_option="basic")
-    for name in "connection_id", "document_id", "version_id":
+    for name in OWNERS:
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
     for name in FIELDS:
         builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
@@ -41,16 +42,12 @@ class KeywordIndex:
         self._lock = threading.Lock()
 
     def write(self, request: IndexWrite) -> None:
-        owners = {name: getattr(request, name) for name in ("connection_id", "document_id", "version_id")}
-
         def add(writer: tantivy.IndexWriter) -> None:
             self.labels.put(request.version_id, request.labels)
             for entry in request.entries:
                 chunk = f"{request.version_id}:{entry.ordinal}"
-                texts = {"title": request.title, "section": entry.section, "text": entry.text}
-                words = {name: " ".join(terms(text)) for name, text in texts.items()}
                 writer.delete_documents_by_term("chunk", chunk)
-                writer.add_document(tantivy.Document(chunk=chunk, **owners, **words))
+                writer.add_document(tantivy.Document(chunk=chunk, **fields_of(request, entry)))
 
         self._commit(add)
 
@@ -91,18 +88,19 @@ class KeywordIndex:
             self._writer = None
 
 
+class EmbeddedKeywords(EmbeddedIndex[KeywordIndex]):
+    async def write(self, request: IndexWrite) -> None:
+        await asyncio.to_thread(self.files.write, request)
+
+    async def search(self, queries: Sequence[str], scope: Scope, limit: int) -> list[Ranking]:
+        return await asyncio.to_thread(self.files.search, queries, scope, limit)
+
+
 def _any_word(query: str) -> Query:
-    """Built word by word, so that nothing in a question is read as query syntax."""
-    words = dict.fromkeys(content_terms(query) or terms(query))
-    return Query.boolean_query([(Occur.Should, _word(word)) for word in words])
+    return Query.boolean_query([(Occur.Should, _word(word)) for word in words_of(query)])
 
 
 def _word(word: str) -> Query:
-    """A word counts in the title or in the chunk, not in both.
-
-    Otherwise "the Acme contract" would favour that contract's chunks which say "Acme" most often.
-    """
-
     def found_in(field: str, weight: float) -> Query:
         return Query.boost_query(Query.term_query(SCHEMA, field, word, "freq"), weight)
 

@@ -1,26 +1,41 @@
 """Searches by words, with BM25. Owns the keyword index."""
 
-import asyncio
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 
+from citebus.extras import needing
 from citebus.kit import Context, Host, Recovery, Service, Stage
 from citebus.kit.endpoints import SPARSE_INDEX
-from citebus.kit.indexes import SPARE_MATCHES, Generations
+from citebus.kit.folders import Folder
+from citebus.kit.indexes import SPARE_MATCHES, Generations, Store
 from citebus.v1.artifacts_pb2 import Matches, Queries
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.settings_pb2 import SparseSettings
 
-from .index import KeywordIndex
+from .index import EmbeddedKeywords, KeywordIndex
+from .keywords import WHAT, KeywordSearch
 
-Indexes = Generations[KeywordIndex]
+Indexes = Generations[KeywordSearch]
 
 
-def setup(host: Host) -> AbstractAsyncContextManager[Indexes]:
-    return Generations(host.settings.data_dir / "indexes" / "sparse", "keyword index", KeywordIndex).owned()
+@asynccontextmanager
+async def setup(host: Host) -> AsyncIterator[Indexes]:
+    server, stores = host.settings.opensearch, list[Store[KeywordSearch]]()
+    folder = Folder(
+        host.settings.data_dir / "indexes" / "sparse", WHAT, lambda path: EmbeddedKeywords(KeywordIndex(path))
+    )
+    async with AsyncExitStack() as stack:
+        if server.url:
+            with needing("opensearch"):
+                from .opensearch_index import open_opensearch
+            stores.append(await stack.enter_async_context(open_opensearch(server)))
+        if not server.is_target or await folder.numbers():
+            stores.insert(server.is_target, await stack.enter_async_context(folder.owned("OpenSearch")))
+        yield await Generations(host, WHAT, stores).start()
 
 
 async def write(indexes: Indexes, request: IndexWrite) -> None:
-    await asyncio.to_thread(indexes[request.generation].write, request)
+    await (await indexes.get(request.generation)).write(request)
 
 
 service = Service("sparse", setup)
@@ -36,6 +51,5 @@ async def search(queries: Queries, settings: SparseSettings, context: Context, i
     """Finds the chunks that share the most telling words with each keyword query. The score is BM25."""
     if not context.run.generation:
         return Matches(leg="sparse")
-    index, limit = indexes[context.run.generation], settings.candidates + SPARE_MATCHES
-    rankings = await asyncio.to_thread(index.search, queries.keyword, context.run.scope, limit)
-    return Matches(leg="sparse", rankings=rankings)
+    index, limit = await indexes.get(context.run.generation), settings.candidates + SPARE_MATCHES
+    return Matches(leg="sparse", rankings=await index.search(queries.keyword, context.run.scope, limit))

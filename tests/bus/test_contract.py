@@ -315,3 +315,23 @@ async def test_slow_work_stays_with_its_worker_until_that_dies(join):
             await asyncio.sleep(ACK_WAIT * 1.5)
             assert taken.empty()
         assert await taken.get() == b"job"
+
+
+async def test_a_draining_replica_takes_nothing_new_and_finishes_what_it_has(join):
+    caller, leaving, reached, go_on = await join(), await join("leaving"), asyncio.Event(), asyncio.Event()
+
+    async def slow(body, send):
+        reached.set()
+        await go_on.wait()
+        return b"finished"
+
+    subscription = await leaving.serve("slow.call", slow)
+    request = asyncio.create_task(caller.request("slow.call", b"", timeout=30, read_only=False))
+    await reached.wait()
+    draining = asyncio.create_task(leaving.drain([subscription], 30))
+    await asyncio.sleep(0.3)
+    with pytest.raises(UnavailableError, match="not running"):
+        await caller.request("slow.call", b"", timeout=30, read_only=False)
+    go_on.set()
+    assert await request == b"finished"
+    await draining

@@ -5,9 +5,9 @@ from citebus.bus import nats as module
 from citebus.bus.nats import connect_nats
 from citebus.errors import SetupError, UnavailableError
 from citebus.settings import NatsSettings
+from citebus.system.cluster import free_port
 from tests.support.commands import serving
 from tests.support.system import eventually
-from tests.support.web import free_port
 
 
 @pytest.fixture(autouse=True)

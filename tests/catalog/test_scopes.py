@@ -6,7 +6,7 @@ from citebus.v1.node_pb2 import Scope
 async def test_narrowing_keeps_the_filter_and_leaves_the_callers_scope_alone(system):
     added = await system.add("lease.txt", "The rent is due.", connection="a")
     await system.add("other.txt", "The rent is late.", connection="b")
-    async with open_catalog(system.data_dir) as catalog:
+    async with open_catalog(system.settings) as catalog:
         wide = Scope(connection_ids=await catalog.read(connections.by_id))
         wide.filter.CopyFrom(Filter(operator=OPERATOR_EXISTS, key="signed"))
         narrow = await catalog.read(scopes.narrow, wide, ["a"], ["lease.txt"])

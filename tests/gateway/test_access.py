@@ -21,6 +21,8 @@ from citebus.v1 import access_pb2, documents_pb2, history_pb2, pipelines_pb2, qu
 from citebus.v1.artifacts_pb2 import Candidates
 from citebus.v1.documents_pb2_grpc import DocumentServiceStub
 
+pytestmark = pytest.mark.each_catalog
+
 FOR_ANY_KEY = {
     *("Search", "Ask", "GetStatus", "WhoAmI", "ListConnections", "ListNodeTypes", "ListPipelines", "GetLayout"),
     *documents_pb2.DESCRIPTOR.services_by_name["DocumentService"].methods_by_name,

@@ -1,14 +1,16 @@
+import asyncio
+
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from citebus import AsyncClient
-from citebus.errors import AuthenticationError, InvalidInputError, NotFoundError
+from citebus.errors import AuthenticationError, BusyError, InvalidInputError, NotFoundError
 from citebus.gateway.api import documents
 from citebus.v1 import access_pb2, documents_pb2, history_pb2, pipelines_pb2, query_pb2, system_pb2
 from citebus.v1.documents_pb2_grpc import DocumentServiceStub
-from tests.support.system import NOTICE
+from tests.support.system import NOTICE, eventually
 
 SERVICES = [
     service
@@ -148,3 +150,16 @@ async def test_a_bad_upload_is_refused_and_leaves_nothing(system, header, data, 
         assert (await call.code(), cause in await call.details()) == (grpc.StatusCode.INVALID_ARGUMENT, True)
     assert await system.client.documents() == []
     assert not any(path.is_file() for path in (system.data_dir / "originals").rglob("*"))
+
+
+async def test_a_full_gateway_refuses_a_run_and_takes_the_next_when_there_is_room(system, chat):
+    await system.start("gateway", bus={"capacity": 1})
+    await system.use_llm(chat, "answer")
+    chat.script = [go_on := asyncio.Event(), "Yes."]
+    first = asyncio.create_task(system.client.ask("Hello?", pipeline="none"))
+    await eventually(lambda: chat.requests)
+    with pytest.raises(BusyError, match="CITEBUS_BUS__CAPACITY"):
+        await system.client.search("rent")
+    go_on.set()
+    await first
+    assert not (await system.client.search("rent")).partial

@@ -1,24 +1,17 @@
 import json
-import operator
-from contextlib import closing
 from pathlib import Path
-from types import SimpleNamespace
 
-import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from citebus.errors import InvalidInputError
 from citebus.filters import matches
 from citebus.gateway.filter_parser import parse_filter
 from citebus.metadata import pack
-from citebus.services.dense.index import VectorIndex
-from citebus.services.sparse.index import KeywordIndex
 from citebus.settings import Limits
 from citebus.tasks import background
-from citebus.v1.endpoints_pb2 import IndexEntry, IndexLabels, IndexWrite
-from citebus.v1.node_pb2 import Scope
+from tests.support.filters import FILTERS, KEYS, VALUES
 from tests.support.system import eventually
 
 CASES = json.loads(Path(__file__).with_name("filter-cases.json").read_text())
@@ -67,71 +60,10 @@ async def test_the_deepest_filter_crosses_the_bus(library):
     assert not response.partial
 
 
-KEYS = st.sampled_from(["a", "b.c", "d e"])
-VALUES = st.sampled_from([-1.5, 0, 1, 2020, True, False, "", "1", "a", "B", "é", "it's", "1-1", "1-12", "\\"])
-SIGNS = {"==": operator.eq, "!=": operator.ne, ">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
-
-
-def written(value):
-    return json.dumps(value, ensure_ascii=False)
-
-
-def rank(metadata, key, constant):
-    """Puts a missing value, or one of another type, below every constant."""
-    kinds = [float if type(value) is int else type(value) for value in (metadata.get(key), constant)]
-    return (1, metadata[key]) if kinds[0] is kinds[1] else (0,)
-
-
-def comparison(key, sign, constant):
-    return f"{written(key)} {sign} {written(constant)}", lambda m: SIGNS[sign](rank(m, key, constant), (1, constant))
-
-
-def listed(key, word, constants):
-    def test(metadata):
-        return any(rank(metadata, key, each) == (1, each) for each in constants) == (word == "IN")
-
-    return f"{written(key)} {word} {written(constants)}", test
-
-
-def joined(word, parts):
-    combine = {"AND": all, "OR": any}[word]
-    return f" {word} ".join(f"({text})" for text, _ in parts), lambda m: combine(test(m) for _, test in parts)
-
-
-# A filter's text, and its meaning as the manual gives it, worked out apart from the product's evaluator.
-FILTERS = st.recursive(
-    st.builds(comparison, KEYS, st.sampled_from(sorted(SIGNS)), VALUES)
-    | st.builds(listed, KEYS, st.sampled_from(["IN", "NIN"]), st.lists(VALUES, min_size=1, max_size=3))
-    | KEYS.map(lambda key: (f"{written(key)} IS NULL", lambda m: key not in m)),
-    lambda inner: (
-        inner.map(lambda part: (f"NOT {part[0]}", lambda m: not part[1](m)))
-        | st.builds(joined, st.sampled_from(["AND", "OR"]), st.lists(inner, min_size=2, max_size=3))
-    ),
-    max_leaves=5,
-)
-
-
-@settings(max_examples=25)
-@given(st.lists(st.dictionaries(KEYS, VALUES), min_size=4, max_size=8), st.lists(FILTERS, min_size=8, max_size=8))
-def test_each_index_finds_exactly_the_documents_that_match(tmp_path_factory, documents, filters):
-    vector = np.ones((1, 4), np.float32) / 2
-    model = SimpleNamespace(name="model", digest="1", dimensions=4)
-    with (
-        closing(VectorIndex(tmp_path_factory.mktemp("dense"), model)) as dense,
-        closing(KeywordIndex(tmp_path_factory.mktemp("sparse"))) as sparse,
-    ):
-        for number, metadata in enumerate(documents):
-            labels = IndexLabels(metadata=pack(metadata), revision=int(bool(metadata)))
-            entries = [IndexEntry(text="rent")]
-            write = IndexWrite(connection_id="c", version_id=str(number), entries=entries, labels=labels)
-            dense.write(write, vector)
-            sparse.write(write)
-        for source, meaning in filters:
-            expected = {str(number) for number, metadata in enumerate(documents) if meaning(metadata)}
-            assert {str(number) for number, metadata in enumerate(documents) if holds(source, metadata)} == expected
-            scope = Scope(connection_ids=["c"], filter=parse_filter(source, Limits()))
-            for [ranking] in dense.search(vector, scope, 99), sparse.search(["rent"], scope, 99):
-                assert {match.ref.version_id for match in ranking.matches} == expected
+@given(st.dictionaries(KEYS, VALUES), FILTERS)
+def test_the_evaluator_gives_a_random_filter_its_meaning(metadata, condition):
+    source, meaning = condition
+    assert holds(source, metadata) == meaning(metadata)
 
 
 async def legs(system, condition):

@@ -13,6 +13,8 @@ from citebus.v1.artifacts_pb2 import Answer, Candidates, Evidence
 from tests.support.chat_server import HANG
 from tests.support.system import eventually
 
+pytestmark = pytest.mark.each_catalog
+
 RENT, DEPOSIT = "How much is the rent?", "How much is the deposit?"
 
 

@@ -10,6 +10,8 @@ from citebus.kit import Service, Stage
 from citebus.v1.artifacts_pb2 import Candidates, Evidence
 from tests.support.system import eventually, running_system
 
+pytestmark = pytest.mark.each_catalog
+
 SHARED = """
 prompts:
   - {name: house, type: retrieval_semantic_query, text: Be formal.}

@@ -3,13 +3,16 @@
 import asyncio
 import inspect
 import json
-import sqlite3
 import time
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from citebus import AsyncClient
 from citebus.bus import MemoryTransport
+from citebus.catalog import Catalog
+from citebus.catalog.tables import schema
 from citebus.client.channel import read_admin_key
 from citebus.names import spoken
 from citebus.settings import Settings
@@ -27,7 +30,7 @@ class System:
         self.data_dir = folder / "data"
         self.transport = MemoryTransport()
         self.states = {}
-        self._overrides = {"data_dir": self.data_dir, "grpc_port": 0, "http_port": 0, **overrides}
+        self._overrides = {"data_dir": self.data_dir, "grpc_port": 0, "http_port": 0, "drain_seconds": 0, **overrides}
         self._stacks = {}
 
     async def start(self, service, **overrides):
@@ -74,11 +77,20 @@ class System:
         client.key_id, client.secret = made.key.id, made.secret
         return client
 
+    @property
+    def settings(self):
+        return Settings(**self._overrides)
+
+    @contextmanager
+    def catalog(self):
+        """A transaction of the test's own."""
+        with closing(Catalog(self.settings)) as catalog, catalog.transaction() as db:
+            yield db
+
     def catalog_bytes(self):
         """Every value in the catalog's tables."""
-        with closing(sqlite3.connect(self.data_dir / "catalog.db")) as db:
-            tables = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()]
-            values = [value for table in tables for row in db.execute(f"SELECT * FROM {table}") for value in row]
+        with self.catalog() as db:
+            values = [value for table in schema.tables.values() for row in db.execute(table.select()) for value in row]
         return b"\n".join(value if isinstance(value, bytes) else str(value).encode() for value in values)
 
 
@@ -109,3 +121,11 @@ async def eventually(condition, seconds=30):
             return value
         assert time.monotonic() < deadline, "it never came true"
         await asyncio.sleep(0.02)
+
+
+def setting_names(model=Settings, prefix="CITEBUS_"):
+    for name, field in model.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            yield from setting_names(field.annotation, f"{prefix}{name.upper()}__")
+        else:
+            yield prefix + name.upper()

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from citebus.system.cluster import free_port
 from citebus.system.running import find_running
 from tests.support.commands import CITEBUS, citebus, run, serving
 from tests.support.system import EXAMPLES, NOTICE, eventually
-from tests.support.web import free_port
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from contextlib import aclosing
 import pytest
 
 from citebus.errors import UnavailableError
+from citebus.system.cluster import free_port
 from tests.support.chat_server import DROP, END_EARLY, HANG
-from tests.support.web import free_port
 
 QUESTION, QUOTED = "How much is the rent?", "The rent is £900 a month. [1]"
 

@@ -2,8 +2,7 @@
 
 import asyncio
 import shutil
-import sqlite3
-from contextlib import closing
+from pathlib import Path
 
 import pytest
 from safetensors.numpy import load_file, save_file
@@ -19,6 +18,8 @@ from citebus.v1.documents_pb2 import STATE_FAILED, STATE_READY
 from tests.support.files import pdf
 from tests.support.system import eventually
 
+pytestmark = pytest.mark.each_catalog
+
 OLD, NEW = "The rent is £900 a month.", "The rent is £950 a month."
 
 
@@ -30,7 +31,7 @@ async def indexed(system):
     """How many entries the dense and the sparse index hold, once no job is left."""
 
     async def idle():
-        async with open_catalog(system.data_dir) as catalog:
+        async with open_catalog(system.settings) as catalog:
             return not await catalog.read(lambda db: db.execute(select(tables.jobs).where(jobs.UNFINISHED)).first())
 
     await eventually(idle)
@@ -45,7 +46,7 @@ def originals(system):
 @pytest.fixture
 def gate(system, monkeypatch):
     """Holds the dense service's next write until the gate is set."""
-    gate, embedder = asyncio.Event(), system.states["dense"].embedder
+    gate, embedder = asyncio.Event(), system.states["dense"].embedders.current
     gate.reached, gate.armed, embed = asyncio.Event(), False, embedder.embed
 
     async def held(texts, *priority):
@@ -96,7 +97,9 @@ async def test_a_delete_holds_at_once_and_the_indexes_follow_when_they_can(syste
     await system.start("ingest")
     assert (await indexed(system), originals(system)) == ((0, 0), [])
     await system.stop()
-    assert b"900 a month" not in (system.data_dir / "catalog.db").read_bytes()
+    assert b"900 a month" not in system.catalog_bytes() + b"".join(
+        map(Path.read_bytes, system.data_dir.glob("catalog.db"))
+    )
 
 
 async def test_a_file_can_come_back_right_after_its_delete_and_be_shared_by_two_names(system):
@@ -187,8 +190,8 @@ async def test_a_job_whose_worker_died_is_taken_up_unless_it_kills_every_worker(
     async with background(system.add("lease.txt", OLD)):
         await gate.reached.wait()
         await system.stop("ingest")
-    with closing(sqlite3.connect(system.data_dir / "catalog.db")) as db, db:
-        db.execute("UPDATE jobs SET state = 'running', attempts = ?", [deaths])
+    with system.catalog() as db:
+        db.exec_driver_sql(f"UPDATE jobs SET state = 'running', attempts = {deaths}")
     await system.start("ingest")
     assert await indexed(system) == ((1, 1) if state == STATE_READY else (0, 0))
     assert [document.state for document in await system.client.documents()] == [state]
@@ -242,19 +245,57 @@ async def test_a_lost_index_is_reported_and_rebuilt(system, service, file, fault
     assert await indexed(system) == (1, 1)
 
 
-async def test_an_index_refuses_another_model_of_the_same_size_until_it_is_rebuilt(system, tmp_path):
-    await system.add("lease.txt", OLD)
-    other = shutil.copytree(ModelFiles(ModelSettings().embedding).path("config.json").parent, tmp_path / "other")
-    weights = load_file(other / "model.safetensors")
-    weights["embeddings.LayerNorm.bias"] += 0.01
-    save_file(weights, other / "model.safetensors")
-    await system.start("dense", models={"embedding": str(other), "cache_dir": other})
+def other_weights(folder, change):
+    shutil.copytree(ModelFiles(ModelSettings().embedding).path("config.json").parent, folder, dirs_exist_ok=True)
+    weights = load_file(folder / "model.safetensors")
+    weights["embeddings.LayerNorm.bias"] += change
+    save_file(weights, folder / "model.safetensors")
+    return {"embedding": str(folder), "cache_dir": folder}
 
-    response = await system.client.search("rent")
-    assert response.partial
-    assert "was built with the model sentence-transformers/all-MiniLM-L6-v2" in response.warnings[0]
-    with pytest.raises(CitebusError, match="citebus reindex"):
-        await system.add("second.txt", NEW)
-    await system.client.reindex()
+
+async def test_an_index_goes_on_with_its_own_model_until_it_is_rebuilt_and_never_takes_another(system, tmp_path):
+    async def searched():
+        response = await system.client.search("rent", documents=["lease.txt"])
+        return response.hits[0].scores.get("dense"), response.partial, " ".join(response.warnings)
+
+    await system.add("lease.txt", OLD)
+    before, _, _ = await searched()
+    await system.start("dense", models=other_weights(tmp_path / "other", 0.1))
     await system.add("second.txt", NEW)
-    assert await indexed(system) == (2, 2)
+    score, partial, warning = await searched()
+    assert (score, partial, "all-MiniLM-L6-v2 until `citebus reindex`" in warning) == (before, False, True)
+    await system.client.reindex()
+    score, *rest = await searched()
+    assert (score != before, rest, await indexed(system)) == (True, [False, ""], (2, 2))
+
+    # Now the weights that built it are gone.
+    await system.start("dense", models=other_weights(tmp_path / "other", 0.2))
+    score, partial, warning = await searched()
+    assert (score, partial, "other weights or prompts under that name" in warning) == (None, True, True)
+    with pytest.raises(CitebusError, match="citebus reindex"):
+        await system.add("third.txt", NEW)
+
+
+async def test_the_status_and_the_list_say_why_jobs_wait(system):
+    async def reasons():
+        return " ".join((await system.client.status()).waiting)
+
+    async def says(cause):
+        return cause in await reasons()
+
+    await system.stop("ingest", "sparse")
+    async with background(system.add("lease.txt", OLD)):
+        await eventually(lambda: says("The ingest service is not running"))
+        await system.start("ingest")
+        await eventually(lambda: says("The sparse service is not running"))
+        assert "sparse service" in (await system.client.documents())[0].detail
+
+
+async def test_a_nul_or_a_huge_number_is_no_fault(system):
+    await system.add("lease.txt", OLD)
+    with pytest.raises(NotFoundError):
+        await system.client.read("a\0b")
+    with pytest.raises(NotFoundError):
+        await system.client.revision(2**32 - 1)
+    conversation = await system.client.new_conversation("a\0b")
+    assert (await system.client.ask("How much is the rent?\0", conversation_id=conversation.id)).answered

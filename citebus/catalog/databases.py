@@ -1,0 +1,64 @@
+"""What differs between SQLite and PostgreSQL: connecting, and how a transaction begins."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from citebus.datafiles import locked
+from citebus.errors import SetupError
+from citebus.extras import needing
+
+# Any number will do that nothing else in the database locks.
+WRITE_LOCK = 0x43495445
+# A replica that freezes or loses its network in mid-write must not stop all others for long.
+_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=120s -c lock_timeout=150s"
+
+
+@dataclass(frozen=True)
+class Database:
+    # Holds no password.
+    name: str
+    engine: Engine
+    begin_read: str
+    begin_write: str
+    migrating: Callable[[], AbstractContextManager[object]] = nullcontext
+
+
+def sqlite(path: Path) -> Database:
+    # A failed statement's parameters are document text, which must not reach a log.
+    engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": 60}, hide_parameters=True)
+    event.listen(engine, "connect", _configure)
+    # Two processes that both switch a new file to WAL would not wait for each other.
+    return Database(str(path), engine, "BEGIN", "BEGIN IMMEDIATE", lambda: locked(path.with_suffix(".lock"), wait=True))
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    # The driver's own transactions start too late to make a read and the write after it one step.
+    connection.isolation_level = None
+    for pragma in "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON":
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def postgres(address: str) -> Database:
+    """Writes take turns, as they do in SQLite, so the same code is right on both."""
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        url = URL.create("none")
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise SetupError("CITEBUS_CATALOG__URL must be like postgresql://USER:PASSWORD@HOST/DATABASE.")
+    defaults = {"connect_timeout": "5", "options": _POSTGRES_OPTIONS, "client_encoding": "utf8"}
+    url = url.set(drivername="postgresql+psycopg", query={**defaults, **url.query})
+    with needing("postgres"):
+        engine = create_engine(url, hide_parameters=True, pool_pre_ping=True)
+    return Database(
+        f"{url.database} at {url.host or 'this machine'}",
+        engine,
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY",
+        f"SELECT pg_advisory_xact_lock({WRITE_LOCK})",
+    )

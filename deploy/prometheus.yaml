@@ -1,0 +1,7 @@
+global:
+  scrape_interval: 15s
+scrape_configs:
+  # A service's name resolves to each of its replicas.
+  - job_name: citebus
+    dns_sd_configs:
+      - {type: A, port: 9464, names: [gateway, intent, planner, dense, sparse, rerank, answer, ingest]}
