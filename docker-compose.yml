@@ -3,7 +3,7 @@ name: citebus
 
 x-service: &service
   image: citebus:0.1.0
-  build: {context: ., dockerfile: deploy/Dockerfile}
+  pull_policy: never
   restart: unless-stopped
   stop_grace_period: 35s
   read_only: true
@@ -32,6 +32,8 @@ x-check: &check {interval: 10s, start_period: 2m}
 services:
   gateway:
     <<: *service
+    # The services use the image that this builds.
+    build: {context: ., dockerfile: deploy/Dockerfile}
     command: [serve, gateway]
     environment:
       <<: [*environment, *catalog]

@@ -18,6 +18,7 @@ from citebus import AsyncClient
 from citebus.client.channel import read_admin_key
 from citebus.errors import BusyError
 from citebus.system.cluster import Cluster
+from citebus.system.services import service_names
 from citebus.tasks import together
 from tests.support.commands import serving
 from tests.support.programs import Nats
@@ -90,7 +91,7 @@ async def overload(client, cluster, environment, stack):
         served, refused = await load(lambda: client.ask("Go", pipeline="delay"), 10 * GATEWAY_CAPACITY, SECONDS, 0.4)
         sizes.append(gateway.memory_info().rss / 2**20)
     times = [statistics.median(each) * 1000 for each in (served, refused)]
-    print(f"Ten times the clients: {len(served)} served in {times[0]:.0f} ms, {len(refused)} refused in {times[1]:.0f}")
+    print(f"Tenfold load: {len(served)} served in {times[0]:.0f} ms, {len(refused)} refused in {times[1]:.0f} ms")
     print(f"The gateway's memory after each {SECONDS} s: {', '.join(f'{size:.0f}' for size in sizes)} MiB")
     flat = report("Memory, last against first", sizes[-1] / sizes[0], sizes[-1] <= 1.1 * sizes[0], "at most 1.1")
     return (
@@ -103,11 +104,15 @@ async def main():
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         bus = (await stack.enter_async_context(Nats())).variables | {"CITEBUS_DATA_DIR": str(folder)}
-        counts = {"gateway": 1, "dense": 1, "sparse": 1, "ingest": 1, "rerank": 2}
+        counts = dict.fromkeys(service_names(), 1) | {"rerank": 2}
         own = {"CITEBUS_MODELS__THREADS": "1", "CITEBUS_BUS__CAPACITY": str(GATEWAY_CAPACITY)}
         cluster = await stack.enter_async_context(Cluster(folder, counts, bus | own, (0, 0)))
         client = await stack.enter_async_context(AsyncClient(cluster.address, read_admin_key(folder)))
-        held = [await rerank_rates(client, cluster, folder), await delay_rates(client, bus, stack)]
+        await client.ask(QUESTION)
+        sizes = {each.service: psutil.Process(each.process.pid).memory_info().rss / 2**20 for each in cluster.replicas}
+        print("Memory at the start, in MiB: " + ", ".join(f"{name} {size:.0f}" for name, size in sizes.items()))
+        async with AsyncExitStack() as tools:
+            held = [await rerank_rates(client, cluster, folder), await delay_rates(client, bus, tools)]
         return not all([*held, await overload(client, cluster, bus, stack)])
 
 

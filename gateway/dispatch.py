@@ -5,7 +5,7 @@ import logging
 import re
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -15,12 +15,13 @@ from google.protobuf.message_factory import GetMessageClass
 from opentelemetry.trace import SpanKind, Tracer
 
 from citebus import telemetry
-from citebus.errors import CitebusError, unexpected
+from citebus.errors import BusyError, CitebusError, unexpected
 from citebus.monitoring import metrics
 from citebus.system.services import GATEWAY
 from citebus.v1.options_pb2 import ROLE_ADMIN, open_to
 
 from .api import Stream
+from .api.queries import QueryApi
 from .keys import Keys, require
 
 log = logging.getLogger(__name__)
@@ -31,12 +32,32 @@ class Api(Protocol):
     def descriptor(self) -> Any: ...
 
 
+class Places:
+    """The runs that a gateway takes at once. None waits for a place, so an overload piles nothing up."""
+
+    def __init__(self, count: int) -> None:
+        self._free = count
+
+    @contextmanager
+    def taken(self, operation: str) -> Iterator[None]:
+        if not self._free:
+            metrics.REQUESTS.labels(GATEWAY, operation, "busy").inc()
+            raise BusyError("The gateway is busy (CITEBUS_BUS__CAPACITY). Try again, or run more replicas of it.")
+        self._free -= 1
+        try:
+            yield
+        finally:
+            self._free += 1
+
+
 @dataclass(frozen=True)
 class Rpc:
     api: Api
     method: MethodDescriptor
     keys: Keys
     tracer: Tracer
+    # For the RPCs that start a run.
+    places: Places | None
 
     @property
     def name(self) -> str:
@@ -64,7 +85,12 @@ class Rpc:
                 if send:
                     await send(response)
 
-        with telemetry.span(self.tracer, self.name, attributes, SpanKind.SERVER, headers), self._observed() as facts:
+        with (
+            # Before the key is looked up, or refusing would take as much time as it saves.
+            self.places.taken(self.method.name) if self.places else nullcontext(),
+            telemetry.span(self.tracer, self.name, attributes, SpanKind.SERVER, headers),
+            self._observed() as facts,
+        ):
             caller = await self.keys.authenticate(headers)
             facts["key_id"] = caller.key.id
             require(caller, self.method.GetOptions().Extensions[open_to] or ROLE_ADMIN, f"call {self.method.name}")
@@ -89,8 +115,13 @@ class Rpc:
             log.info("%s: %s", self.method.name, facts["outcome"], extra=facts)
 
 
-def rpcs_of(apis: Sequence[Api], keys: Keys, tracer: Tracer) -> list[Rpc]:
-    rpcs = [Rpc(api, method, keys, tracer) for api in apis for method in api.descriptor.methods]
+def rpcs_of(apis: Sequence[Api], keys: Keys, tracer: Tracer, capacity: int) -> list[Rpc]:
+    places = {QueryApi.descriptor.full_name: Places(capacity)}
+    rpcs = [
+        Rpc(api, method, keys, tracer, places.get(api.descriptor.full_name))
+        for api in apis
+        for method in api.descriptor.methods
+    ]
     for rpc in rpcs:
         metrics.expect(GATEWAY, rpc.method.name)
     return rpcs

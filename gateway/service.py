@@ -8,7 +8,7 @@ from citebus.catalog import Catalog, audit, open_catalog, revisions
 from citebus.kit import Host, Service
 from citebus.kit.endpoints import JOB_CHANGES, READ_DOCUMENT
 from citebus.system.services import GATEWAY
-from citebus.tasks import background
+from citebus.tasks import background, together
 
 from . import grpc_server
 from .api.access import AccessApi
@@ -53,16 +53,19 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         await bus.serve(READ_DOCUMENT.at(bus.replica).subject, runner.read_for_node)
         await stack.enter_async_context(background(recorder.keep_expiring(), watch.measure_queues()))
         apis: list[Api] = [
-            QueryApi(runner, settings.bus.capacity),
+            QueryApi(runner),
             DocumentApi(host, catalog, watch, registry, runner.snapshots),
             PipelineApi(host, catalog, registry, runner.snapshots),
             HistoryApi(host, catalog, recorder),
             AccessApi(host, catalog),
             SystemApi(host, catalog, registry),
         ]
-        rpcs = rpcs_of(apis, keys, bus.tracer)
-        address = await stack.enter_async_context(grpc_server.serving(rpcs, settings))
-        yield Gateway(address, await stack.enter_async_context(http_server.serving(rpcs, host)))
+        rpcs = rpcs_of(apis, keys, bus.tracer, settings.bus.capacity)
+        # Both doors close at once, so that they share the time to drain.
+        doors = AsyncExitStack(), AsyncExitStack()
+        stack.push_async_callback(lambda: together(door.aclose() for door in doors))
+        address = await doors[0].enter_async_context(grpc_server.serving(rpcs, settings))
+        yield Gateway(address, await doors[1].enter_async_context(http_server.serving(rpcs, host)))
 
 
 async def _end_layout_if_alone(catalog: Catalog, registry: Registry) -> None:

@@ -1,6 +1,7 @@
 """A backup is a data folder without indexes: a SQLite catalog, the originals, and the admin key."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, func, insert, select, update
@@ -49,23 +50,31 @@ def _in_folder(settings: Settings, folder: Path) -> Settings:
 
 async def _copy(source: Catalog, target: Catalog) -> tuple[int, list[str]]:
     """The files go first, so that a copy that fails leaves the target's catalog as it was."""
+    copied: set[str] = set()
+
+    def copy_files(wanted: set[str]) -> None:
+        for sha256 in wanted - copied:
+            with suppress(SetupError):
+                target.originals.put(source.originals.read(sha256))
+                copied.add(sha256)
 
     def from_snapshot(old: Connection) -> tuple[int, list[str]]:
-        with target.transaction() as new:
-            _check_unused(new)
-        lost = 0
-        for sha256 in old.scalars(select(tables.versions.c.sha256).distinct()).all():
-            try:
-                target.originals.put(source.originals.read(sha256))
-            except SetupError:
-                lost += 1
+        copy_files(wanted := _originals(old))
         with target.transaction() as new:
             _check_unused(new)
             _copy_rows(old, new)
+        lost = len(wanted - copied)
         warnings = [f"Original files that were missing, or deleted meanwhile, were left out: {lost}."] * bool(lost)
         return old.execute(select(func.count()).select_from(tables.documents)).scalar_one(), warnings
 
+    await target.read(_check_unused)
+    # Nearly all of them are copied before the snapshot, which PostgreSQL ends if it stands idle for long.
+    await asyncio.to_thread(copy_files, await source.read(_originals))
     return await source.read(from_snapshot)
+
+
+def _originals(db: Connection) -> set[str]:
+    return set(db.scalars(select(tables.versions.c.sha256)))
 
 
 def _check_unused(db: Connection) -> None:

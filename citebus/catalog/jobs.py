@@ -71,6 +71,12 @@ def claim(db: Connection, job_id: str) -> Job | float | None:
     return _job(db.execute(update(jobs).where(jobs.c.id == job_id).values(lease).returning(jobs)).one())
 
 
+def was_dropped(db: Connection, job_id: str) -> bool:
+    """Whether a worker died with this file in hand."""
+    dropped = jobs.c.kind == Kind.INGEST, jobs.c.state == State.RUNNING
+    return db.execute(select(jobs.c.id).where(jobs.c.id == job_id, *dropped)).first() is not None
+
+
 def _change(db: Connection, job: Job, **values: Any) -> bool:
     """Does nothing when the job has ended, or has passed to another worker."""
     mine = jobs.c.id == job.id, jobs.c.attempts == job.attempts, jobs.c.state == State.RUNNING

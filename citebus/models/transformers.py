@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import sentence_transformers
 import torch
+from transformers.utils.logging import disable_progress_bar
 
 from citebus.errors import SetupError
 from citebus.models.batches import Batcher
@@ -61,6 +62,7 @@ class TorchCrossEncoder:
 
 
 def _open(kind: Callable[..., Any], name: str, settings: ModelSettings) -> Any:
+    disable_progress_bar()  # It would be written into the log.
     if settings.threads:
         torch.set_num_threads(settings.threads)
     try:

@@ -22,11 +22,16 @@ from citebus.tasks import together
 log = logging.getLogger(__name__)
 
 READY = b" is ready"
+_given: set[int] = set()
 
 
 def free_port() -> int:
-    with listen("127.0.0.1", 0, "CITEBUS_HOST") as listener:
-        return int(listener.getsockname()[1])
+    """Never the same one twice, although its last taker may not be listening yet."""
+    while True:
+        with listen("127.0.0.1", 0, "CITEBUS_HOST") as listener:
+            if (port := int(listener.getsockname()[1])) not in _given:
+                _given.add(port)
+                return port
 
 
 @dataclass

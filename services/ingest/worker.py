@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from opentelemetry.trace import SpanKind
 
@@ -32,9 +32,15 @@ class Worker:
         self._attempts = host.settings.ingest.attempts
         self._catalog = catalog
         self._work = work
+        self._suspects = asyncio.Lock()
 
     async def take(self, item: bytes) -> float | None:
+        """Files that a dying worker held are tried one at a time, so only the one at fault uses up its attempts."""
         ticket = JobTicket.FromString(item)
+        async with self._suspects if await self._catalog.read(jobs.was_dropped, ticket.job_id) else nullcontext():
+            return await self._take(ticket)
+
+    async def _take(self, ticket: JobTicket) -> float | None:
         job = await self._claim(ticket.job_id)
         if not isinstance(job, Job):
             return job
@@ -103,4 +109,4 @@ class Worker:
             async with asyncio.timeout(LAST_SWEEPS_SECONDS):
                 for job in await self._catalog.read(jobs.free):
                     if job.kind is Kind.SWEEP:
-                        await self.take(JobTicket(job_id=job.id).SerializeToString())
+                        await self._take(JobTicket(job_id=job.id))

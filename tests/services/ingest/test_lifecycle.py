@@ -197,6 +197,24 @@ async def test_a_job_whose_worker_died_is_taken_up_unless_it_kills_every_worker(
     assert [document.state for document in await system.client.documents()] == [state]
 
 
+async def test_files_that_a_dead_worker_held_are_tried_one_at_a_time(system, gate):
+    def attempts():
+        with system.catalog() as db:
+            return sorted(db.scalars(select(tables.jobs.c.attempts)))
+
+    await system.stop("ingest")
+    async with background(system.add("a.txt", OLD), system.add("b.txt", NEW)):
+        await eventually(lambda: attempts() == [0, 0])
+    with system.catalog() as db:
+        db.exec_driver_sql("UPDATE jobs SET state = 'running', attempts = 1")
+    gate.armed = True
+    await system.start("ingest")
+    await gate.reached.wait()
+    assert attempts() == [1, 2]
+    gate.set()
+    assert await indexed(system) == (2, 2)
+
+
 async def test_an_upload_overtakes_a_bulk_load(system, gate):
     await system.start("ingest", ingest={"workers": 1})
     gate.armed = True
