@@ -97,7 +97,7 @@ def _passage(row: Row[Any]) -> Passage:
 
 
 def _pages(stored: Sequence[Sequence[int]]) -> list[Page]:
-    return [Page(number=number, start=start, end=end) for number, start, end in stored]
+    return [Page(number=number, start=start, end=end, unreadable=any(rest)) for number, start, end, *rest in stored]
 
 
 def list_documents(db: Connection, scope: Scope, after: tuple[str, str], limit: int) -> list[Document]:

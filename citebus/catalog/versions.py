@@ -56,7 +56,8 @@ def store(
 
 
 def _stored(pages: Sequence[Page]) -> list[list[int]]:
-    return [[page.number, page.start, page.end] for page in pages]
+    """Only a page that is unreadable has a fourth number."""
+    return [[page.number, page.start, page.end, *([1] if page.unreadable else [])] for page in pages]
 
 
 def index_write(db: Connection, version_id: str, first: int, limit: int) -> IndexWrite | None:

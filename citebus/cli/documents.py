@@ -53,7 +53,7 @@ def show(name: str, connection: str, as_json: bool) -> None:
         async with connected(()) as client:
             found = await client.read(name, connection)
         if as_json:
-            pages = [fields(page, "number", "start", "end") for page in found.pages]
+            pages = [fields(page, "number", "start", "end", "unreadable") for page in found.pages]
             say_json({**_described(found.document), "text": found.text, "pages": pages})
         else:
             say(found.text, end="" if found.text.endswith("\n") else "\n")

@@ -265,20 +265,24 @@ class Page(_message.Message):
     NUMBER_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
+    UNREADABLE_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counted from 1, whatever is printed on the page."""
     start: _builtins.int
     end: _builtins.int
+    unreadable: _builtins.bool
+    """It shows something that could not be read as text, such as a scan without OCR. A blank page is not unreadable."""
     def __init__(
         self,
         *,
         number: _builtins.int = ...,
         start: _builtins.int = ...,
         end: _builtins.int = ...,
+        unreadable: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "number", b"number", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "number", b"number", "start", b"start", "unreadable", b"unreadable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

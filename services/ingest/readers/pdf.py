@@ -35,7 +35,7 @@ def read_pdf(data: bytes, settings: Settings) -> Extracted:
     extracted.text = "\n".join(text[each.start : each.end].replace("\n", " ") for each in extracted.paragraphs)
     start = 0
     for number, page in enumerate(texts, 1):
-        extracted.pages.append(Page(number=number, start=start, end=start + len(page)))
+        extracted.pages.append(Page(number=number, start=start, end=start + len(page), unreadable=number in scanned))
         start = min(start + len(page) + bool(page), len(text))
     if scanned:
         listed = ", ".join(map(str, scanned[:20])) + (" and more" if scanned[20:] else "")
