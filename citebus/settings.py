@@ -133,6 +133,7 @@ class IngestSettings(Section):
     attempts: PositiveInt = 8
     chunk_tokens: Annotated[int, Field(ge=32)] = 128
     legacy_encoding: Annotated[str, AfterValidator(_encoding)] = "cp1252"
+    ocr_languages: Annotated[str, Field(pattern=r"^\w+(\+\w+)*$")] = "eng"
 
 
 class PipelineSettings(Section):
@@ -146,6 +147,8 @@ class RunSettings(Section):
 class Limits(Section):
     file_bytes: PositiveInt = 100 * MIB
     unpacked_bytes: PositiveInt = 1024 * MIB
+    parse_seconds: PositiveFloat = 600
+    parse_memory_bytes: PositiveInt = 2048 * MIB
     pages: PositiveInt = 5_000
     chunks: PositiveInt = 50_000
     metadata_bytes: PositiveInt = 8_192
