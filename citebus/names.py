@@ -11,6 +11,16 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _BY_ENDING = {
     ".pdf": "pdf",
     ".docx": "docx",
+    ".odt": "odt",
+    ".rtf": "rtf",
+    ".pptx": "pptx",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".eml": "eml",
+    ".jsonl": "records",
+    ".ndjson": "records",
     ".html": "html",
     ".htm": "html",
     ".md": "markdown",
@@ -18,6 +28,16 @@ _BY_ENDING = {
     ".txt": "text",
     ".text": "text",
 }
+_SAVE_AS = {
+    **dict.fromkeys((".doc", ".pages"), "DOCX"),
+    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "XLSX"),
+    **dict.fromkeys((".ppt", ".odp", ".key"), "PPTX"),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "PDF"),
+    ".msg": "EML",
+    ".json": "JSON Lines",
+}
+FORMATS = "PDF, DOCX, ODT, RTF, PPTX, XLSX, CSV, EML, HTML, Markdown, text or JSON Lines"
+_RECORD = re.compile(r"(?is)(.+?\.(?:jsonl|ndjson))#.+")
 
 
 def canonical(name: str) -> str:
@@ -36,9 +56,24 @@ def spoken(enum_value: str) -> str:
     return enum_value.rpartition("_")[2].lower()
 
 
+def record_name(file: str, record_id: str) -> str:
+    return canonical(f"{file}#{record_id}")
+
+
+def record_of(name: str) -> str:
+    """The JSON Lines file whose record has this name. Empty for any other document."""
+    return found[1] if (found := _RECORD.fullmatch(name)) else ""
+
+
+def holds_records(name: str) -> bool:
+    return _BY_ENDING.get(PurePosixPath(name).suffix.lower()) == "records"
+
+
 def format_of(name: str) -> str:
+    if record_of(name):
+        return "record"
     ending = PurePosixPath(name).suffix.lower()
     if ending not in _BY_ENDING:
         what = f"{ending} files" if ending else "a file whose name has no ending"
-        raise InvalidInputError(f"Citebus cannot read {what}. Save it as PDF, DOCX, HTML, Markdown or text.")
+        raise InvalidInputError(f"Citebus cannot read {what}. Save it as {_SAVE_AS.get(ending, FORMATS)}.")
     return _BY_ENDING[ending]

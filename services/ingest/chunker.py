@@ -15,7 +15,7 @@ from citebus.text.passages import page_at
 from citebus.text.sentences import sentence_spans, trim
 from citebus.v1.artifacts_pb2 import Passage, Span
 
-from .extracted import Extracted
+from .extracted import READABLE, Extracted
 from .outline import Block, blocks
 from .titles import find_own_title, full_title
 
@@ -24,8 +24,6 @@ SPECIAL_TOKENS = 2
 LONGEST_CHUNK_CHARACTERS = 2000
 # Where to cut a sentence that is too long, best first.
 _CUTS = [re.compile(pattern) for pattern in (r"[;:]\s|\n", r",\s", r"\s")]
-_WORD = re.compile(r"\S+")
-_READABLE = re.compile(r"[^\W_]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +43,6 @@ class Chunker:
 
     def chunk(self, name: str, extracted: Extracted) -> tuple[str, list[Passage]]:
         """The title to index the document under, and its chunks."""
-        # A word is a token at least, so this refuses a huge document without the work of chunking it.
-        if next(islice(_WORD.finditer(extracted.text), self._limit * self._target, None), None):
-            raise past_limit("The document", self._limit, "chunks", "chunks")
         own_title = find_own_title(extracted)
         title = self._clip(full_title(name, own_title, extracted.text), self._window // 5)
         chunks = list(islice(self._chunks(extracted, title, own_title), self._limit + 1))
@@ -109,7 +104,7 @@ class Chunker:
                 longest = max(offsets[room][0], 1) if tokens > room else stop - start
                 stop = start + _cut(text[start : start + longest])
                 tokens = self._count(text[start:stop])
-            if _READABLE.search(text, start, stop):
+            if READABLE.search(text, start, stop):
                 yield _Piece(*trim(text, start, stop), tokens, is_sentence)
             start = stop
 

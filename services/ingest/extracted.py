@@ -1,20 +1,37 @@
 """What a reader takes from a file."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from citebus.v1.artifacts_pb2 import Page
 
 # Control characters would reach terminals and spreadsheets, and PostgreSQL refuses NUL.
 _UNPRINTABLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff]")
 _LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+READABLE = re.compile(r"[^\W_]")
+BETWEEN_PARAGRAPHS = "\n\n"
+
+HEADING_LEVELS = range(1, 7)
+# The row of a sheet that heads the rows below it.
+COLUMN_NAMES = 7
+# A note or a running header, which belongs to no section.
+OUTSIDE = -1
 
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
     start: int
     end: int
-    # 1 to 6 where the file marks it as a heading.
+    # One of the levels above, where the file marks it so.
+    heading_level: int = 0
+
+
+class Text(NamedTuple):
+    """A paragraph that has no place yet."""
+
+    words: str
     heading_level: int = 0
 
 
@@ -29,3 +46,31 @@ class Extracted:
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", _LINE_ENDS.sub("\n", text))
+
+
+def tidy(text: str) -> str:
+    lines = (" ".join(line.split()) for line in printable(text).split("\n"))
+    return "\n".join(filter(None, lines))
+
+
+def assemble(texts: Iterable[Text], title: str = "") -> Extracted:
+    return assemble_pages([texts], title, numbered=False)
+
+
+def assemble_pages(pages: Iterable[Iterable[Text]], title: str = "", *, numbered: bool = True) -> Extracted:
+    extracted = Extracted("", [], " ".join(printable(title).split()))
+    kept: list[str] = []
+    end = 0
+    for number, texts in enumerate(pages, 1):
+        first = len(kept)
+        for text in texts:
+            if words := tidy(text.words):
+                start = end + len(BETWEEN_PARAGRAPHS) if kept else 0
+                end = start + len(words)
+                kept.append(words)
+                extracted.paragraphs.append(Paragraph(start, end, text.heading_level))
+        if numbered:
+            start = extracted.paragraphs[first].start if len(kept) > first else end
+            extracted.pages.append(Page(number=number, start=start, end=end))
+    extracted.text = BETWEEN_PARAGRAPHS.join(kept)
+    return extracted

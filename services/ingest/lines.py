@@ -8,7 +8,7 @@ from .extracted import Paragraph
 
 _LINE = re.compile(r"\S(?:.*\S)?")
 _CLOSED = re.compile(r"(?:[.!?:;。][\"'”’)\]]*|[;,] (?:and|or))$")
-_BULLET = re.compile(r"[-*•·●▪◦]\s|[=-]{3}")
+BULLET = re.compile(r"[-*•·●▪◦]\s|[=-]{3}")
 _BEFORE_CLAUSE = re.compile(
     r"(?<=[a-z)\"”A-Z][.:])\s+(?=(?:Section\s+)?\d{1,2}\.(?:\d{1,2}\.?)*\s+(?P<caption>[A-Z][^.\n]{3,60})\.\s+[A-Z(])"
 )
@@ -24,14 +24,15 @@ def find_paragraphs(text: str) -> list[Paragraph]:
     paragraphs = []
     opening = lines[0][0]
     for (start, end), (next_start, next_end) in pairwise(lines):
-        blank_between = text.count("\n", end, next_start) > 1
-        if not _runs_on(text[start:end], text[next_start:next_end], width, blank_between, start == opening):
-            paragraphs += _clauses(text, opening, end)
+        line, following = text[start:end], text[next_start:next_end]
+        full = width in WRAPPED_WIDTHS and len(line) + len(following.split(maxsplit=1)[0]) >= 0.75 * width
+        if not runs_on(line, following, full=full, apart=text.count("\n", end, next_start) > 1, opens=start == opening):
+            paragraphs += split_clauses(text, opening, end)
             opening = next_start
-    return paragraphs + _clauses(text, opening, lines[-1][1])
+    return paragraphs + split_clauses(text, opening, lines[-1][1])
 
 
-def _clauses(text: str, start: int, end: int) -> list[Paragraph]:
+def split_clauses(text: str, start: int, end: int) -> list[Paragraph]:
     """Text that lost its line breaks still shows where a captioned clause starts."""
     paragraphs = []
     for gap in _BEFORE_CLAUSE.finditer(text, start, end):
@@ -41,15 +42,19 @@ def _clauses(text: str, start: int, end: int) -> list[Paragraph]:
     return [*paragraphs, Paragraph(start, end)]
 
 
-def _runs_on(line: str, following: str, width: int, blank_between: bool, opens: bool) -> bool:
-    starts_item = LABEL.match(following) or _BULLET.match(following)
+def is_closed(line: str) -> bool:
+    return bool(_CLOSED.search(line[-8:]))
+
+
+def runs_on(line: str, following: str, *, full: bool, apart: bool, opens: bool) -> bool:
+    """Whether a paragraph goes on after a line that may fill its width, have a gap below, or be its first."""
+    starts_item = LABEL.match(following) or BULLET.match(following)
     if opens and (label := LABEL.fullmatch(line)):
         return not starts_item and (not label["named"] or is_caption(following))
-    closed = _CLOSED.search(line[-8:])
-    if not closed and not starts_item and following[0].islower() and not is_caption(line):
+    closed = is_closed(line)
+    if not closed and not starts_item and following[0].islower() and not (opens and is_caption(line)):
         return True
-    if blank_between or (closed and (starts_item or is_caption(following))):
+    if apart or (closed and (starts_item or is_caption(following))):
         return False
-    full = width in WRAPPED_WIDTHS and len(line) + len(following.split(maxsplit=1)[0]) >= 0.75 * width
     long_heading = opens and is_caption(line.lstrip("0123456789. ")) and not following.isupper()
-    return full and not long_heading and not _BULLET.match(following)
+    return full and not long_heading and not BULLET.match(following)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from .clauses import LABEL, is_caption
-from .extracted import Extracted, Paragraph
+from .extracted import OUTSIDE, Extracted, Paragraph
 
-# Headings that are told by their look rank below the six levels that a file can mark.
+# Headings that are told by their look rank below the levels that a file can mark.
 ATTACHMENT_LEVEL, CLAUSE_LEVEL, CAPTION_LEVEL, ITEM_LEVEL = 9, 10, 20, 30
 _RUN_IN = re.compile(r"(.{2,100}?)\s?[.:](?:\s+|$)", re.DOTALL)
 _CONTENTS_ENTRY = re.compile(r"[^\d]\d{1,3}$")
@@ -42,7 +42,7 @@ class _Opening:
 
 
 def blocks(extracted: Extracted, own_title: str) -> Iterator[Block]:
-    marked_up = any(paragraph.heading_level for paragraph in extracted.paragraphs[1:])
+    marked_up = any(paragraph.heading_level > 0 for paragraph in extracted.paragraphs[1:])
     openings = [_opening(extracted.text, paragraph, marked_up) for paragraph in extracted.paragraphs]
     above: list[_Opening] = []
     last_clause: tuple[str, list[_Opening]] = "", []
@@ -62,7 +62,8 @@ def blocks(extracted: Extracted, own_title: str) -> Iterator[Block]:
             if opening.article or opening.level < ATTACHMENT_LEVEL:
                 last_clause = opening.article, above
         body = opening.body if opening else paragraph.start
-        yield Block(paragraph.start, body, paragraph.end, tuple(outer.heading for outer in above))
+        path = () if paragraph.heading_level == OUTSIDE else tuple(outer.heading for outer in above)
+        yield Block(paragraph.start, body, paragraph.end, path)
 
 
 def _opening(text: str, paragraph: Paragraph, marked_up: bool) -> _Opening | None:
@@ -74,6 +75,8 @@ def _opening(text: str, paragraph: Paragraph, marked_up: bool) -> _Opening | Non
     def opens(level: int, heading: str, length: int) -> _Opening:
         return _Opening(level, " ".join(heading.split()), paragraph.start + length, number.partition(".")[0])
 
+    if paragraph.heading_level == OUTSIDE:
+        return None
     if paragraph.heading_level:
         return opens(paragraph.heading_level, content, len(content))
     if not label:

@@ -4,10 +4,11 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+from citebus.names import record_of
 from citebus.text.words import terms
 
 from .clauses import LABEL, is_caption
-from .extracted import Extracted, printable
+from .extracted import HEADING_LEVELS, OUTSIDE, Extracted, printable
 
 _KIND_OF_DOCUMENT = re.compile(r"(?i)\b(?:agreement|contract|policy|terms|licen[cs]e|lease|deed|report|handbook)\b")
 TITLE_PARAGRAPHS = 15
@@ -17,8 +18,9 @@ OPENING_CHARACTERS = 10_000
 def find_own_title(extracted: Extracted) -> str:
     if extracted.title:
         return extracted.title
-    opening = [(" ".join(extracted.text[p.start : p.end].split()), p) for p in extracted.paragraphs[:TITLE_PARAGRAPHS]]
-    if opening[0][1].heading_level:
+    first = sorted(extracted.paragraphs[:TITLE_PARAGRAPHS], key=lambda p: p.heading_level == OUTSIDE)
+    opening = [(" ".join(extracted.text[p.start : p.end].split()), p) for p in first]
+    if opening[0][1].heading_level in HEADING_LEVELS:
         return opening[0][0]
     captions = [text for text, _ in opening if is_caption(text) and not LABEL.match(text)]
     named = next(filter(_KIND_OF_DOCUMENT.search, captions), "")
@@ -27,6 +29,9 @@ def find_own_title(extracted: Extracted) -> str:
 
 def full_title(name: str, own_title: str, text: str) -> str:
     """The words of the file's name, which people call it by, and then its own title if that adds any."""
+    if record_of(name):
+        # Thousands of records may share the file's name, which tells none from another.
+        return own_title
     stem = str(PurePosixPath(unquote(name)).with_suffix(""))
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_/]+|(?<=\D)-|-(?=\D)", " ", printable(stem))
     known = set(re.findall(r"[A-Z]{4,}", text[:OPENING_CHARACTERS].upper()))

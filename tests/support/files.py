@@ -5,6 +5,7 @@ import io
 import docx
 from reportlab.pdfgen import canvas
 
+from citebus.services.ingest.options import Options
 from citebus.services.ingest.readers import read
 from citebus.services.ingest.service import load_chunker
 from citebus.settings import Settings
@@ -33,7 +34,8 @@ def word(build):
 
 
 def extract(name, content, **settings):
-    return read(name, content.encode() if isinstance(content, str) else content, Settings(**settings))
+    data = content.encode() if isinstance(content, str) else content
+    return read(name, io.BytesIO(data), Options.of(Settings(**settings)))
 
 
 def chunks(name, content, **settings):

@@ -1,22 +1,40 @@
 """A reader for each format."""
 
 import re
+from importlib import import_module
+from itertools import islice
+from typing import BinaryIO
 
-from citebus.errors import InvalidInputError
+from citebus.errors import InvalidInputError, past_limit
 from citebus.names import format_of
-from citebus.settings import Settings
 
-from ..extracted import Extracted
-from .docx import read_docx
-from .html import read_html, read_markdown
-from .pdf import read_pdf
-from .plain import read_text
+from ..extracted import READABLE, Extracted
+from ..options import Options
 
-_READERS = {"pdf": read_pdf, "docx": read_docx, "html": read_html, "markdown": read_markdown, "text": read_text}
+# The module of each format, which has a function read_FORMAT. It is imported when first needed, to start quickly.
+_MODULES = {
+    "pdf": "pdf",
+    "docx": "docx",
+    "odt": "odt",
+    "rtf": "rtf",
+    "pptx": "slides",
+    "xlsx": "sheets",
+    "csv": "sheets",
+    "eml": "mail",
+    "html": "html",
+    "markdown": "markdown",
+    "text": "plain",
+    "records": "records",
+    "record": "records",
+}
 
 
-def read(name: str, data: bytes, settings: Settings) -> Extracted:
-    extracted = _READERS[format_of(name)](data, settings)
-    if not re.search(r"[^\W_]", extracted.text):
-        raise InvalidInputError("The file holds no text.")
+def read(name: str, file: BinaryIO, options: Options) -> Extracted:
+    kind = format_of(name)
+    extracted: Extracted = getattr(import_module(f".{_MODULES[kind]}", __name__), f"read_{kind}")(file, options)
+    if not READABLE.search(extracted.text):
+        raise InvalidInputError(" ".join(["The file holds no text.", *extracted.warnings]))
+    # A word is a token at least, so this refuses a huge document without the work of chunking it.
+    if next(islice(re.finditer(r"\S+", extracted.text), options.chunks * options.chunk_tokens, None), None):
+        raise past_limit("The document", options.chunks, "chunks", "chunks")
     return extracted

@@ -1,16 +1,17 @@
-"""HTML, and through it Markdown and DOCX: a paragraph for each block, and for each row of a table."""
+"""HTML, and through it Markdown and mail: a paragraph for each block, and for each row of a table."""
 
-import re
 from collections.abc import Iterator
+from typing import BinaryIO
 
-from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_body_declared_encoding
 
-from citebus.settings import Settings
 from citebus.text.decoding import decode
 
-from ..extracted import Extracted, Paragraph, printable
+from ..extracted import Extracted, Text, assemble, printable, tidy
+from ..options import Options
+from .blocks import LONGEST_ROW
+from .numerals import integer, numeral
 
 _UNSEEN = "head, script, style, noscript, template, nav, svg, iframe, select, button, [hidden]"
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -20,54 +21,33 @@ _BLOCKS = {
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "li", "main", "ol", "p", "pre"),
     *("section", "summary", "table", "tr", "ul"),
 }
-# A longer row is a page laid out as a table, whose blocks are paragraphs of their own.
-LONGEST_ROW = 1000
-_FRONT_MATTER = re.compile(r"\A---\n(\w[\w -]*:.*?)\n---\n", re.DOTALL)
 
 
-def read_html(data: bytes, settings: Settings) -> Extracted:
-    return from_html(decode(data, html_body_declared_encoding(data) or settings.ingest.legacy_encoding))
+def read_html(file: BinaryIO, options: Options) -> Extracted:
+    data = file.read()
+    return from_html(decode(data, html_body_declared_encoding(data) or options.legacy_encoding))
 
 
-def read_markdown(data: bytes, settings: Settings) -> Extracted:
-    # Text copied from a web page has no-break spaces, after which a "#" would be no heading.
-    source = printable(decode(data, settings.ingest.legacy_encoding)).replace("\xa0", " ")
-    # Left alone, front matter would be a heading. With HTML on, "<Customer name>" would vanish as a tag.
-    source = _FRONT_MATTER.sub(r"```\n\1\n```\n", source)
-    return from_html(MarkdownIt("js-default", {"html": False}).render(source))
-
-
-def from_html(markup: str, *, number_lists: bool = True) -> Extracted:
+def from_html(markup: str) -> Extracted:
     tree = LexborHTMLParser(markup)
     title = tree.css_first("head > title")
-    extracted = Extracted("", [], " ".join(printable(title.text()).split()) if title else "")
+    words = title.text() if title else ""
     for unseen in reversed(tree.css(_UNSEEN)):
         unseen.decompose()
-    if number_lists:
-        _number_lists(tree)
-    blocks, start = [], 0
-    for block, level in _blocks(tree.body) if tree.body else ():
-        blocks.append(block)
-        extracted.paragraphs.append(Paragraph(start, start + len(block), level))
-        start += len(block) + 2
-    extracted.text = "\n\n".join(blocks)
-    return extracted
+    _number_lists(tree)
+    return assemble(_blocks(tree.body) if tree.body else (), words)
 
 
 def _number_lists(tree: LexborHTMLParser) -> None:
     """Clauses are cited by the numbers that a browser would show."""
     for ordered in tree.css("ol"):
-        first = ordered.attributes.get("start") or ""
-        letters = ordered.attributes.get("type") or "1"
-        items = (child for child in ordered.iter() if child.tag == "li")
-        for number, item in enumerate(items, int(first) if first.isdecimal() and len(first) < 9 else 1):
-            if letters == "1":
-                item.attrs["data-label"] = f"{number}. "
-            elif letters in ("a", "A") and 0 < number <= 26:
-                item.attrs["data-label"] = f"{chr(ord(letters) + number - 1)}. "
+        number = integer(ordered.attributes.get("start"), 1) - 1
+        for item in (child for child in ordered.iter() if child.tag == "li"):
+            number = integer(item.attributes.get("value"), number + 1)
+            item.attrs["data-label"] = f"{numeral(number, ordered.attributes.get('type') or '1')}. "
 
 
-def _blocks(body: LexborNode) -> Iterator[tuple[str, int]]:
+def _blocks(body: LexborNode) -> Iterator[Text]:
     pieces: list[str] = []
     label = ""
     row = None
@@ -85,7 +65,7 @@ def _blocks(body: LexborNode) -> Iterator[tuple[str, int]]:
             pieces.append(" ")
         elif tag in _BLOCKS:
             if block := _tidy(pieces):
-                yield label + block, level
+                yield Text(label + block, level)
                 label = ""
             pieces = []
             row = node.mem_id if opening and tag == "tr" and len(node.text()) <= LONGEST_ROW else None
@@ -96,7 +76,7 @@ def _blocks(body: LexborNode) -> Iterator[tuple[str, int]]:
             elif tag in _HEADINGS:
                 level = _HEADINGS[tag] if opening else 0
     if block := _tidy(pieces):
-        yield block, 0
+        yield Text(block)
 
 
 def _walk(root: LexborNode) -> Iterator[tuple[LexborNode, bool]]:
@@ -111,5 +91,4 @@ def _walk(root: LexborNode) -> Iterator[tuple[LexborNode, bool]]:
 
 
 def _tidy(pieces: list[str]) -> str:
-    lines = (" ".join(line.split()) for line in "".join(pieces).split("\n"))
-    return "\n".join(filter(None, lines)).removesuffix(" |")
+    return tidy("".join(pieces)).removesuffix(" |")
