@@ -38,6 +38,7 @@ services:
     environment:
       <<: [*environment, *catalog]
       CITEBUS_ADMIN_KEY: ${ADMIN_KEY:?Run make secrets}
+      CITEBUS_TRACE_URL: http://127.0.0.1:16686/trace/{trace_id}
     volumes: ["originals:/originals"]
     ports: ["127.0.0.1:50051:50051", "127.0.0.1:8765:8765"]
     depends_on: {nats: *healthy, postgres: *healthy}

@@ -173,6 +173,7 @@ class Settings(BaseSettings):
     grpc_port: Port = 50051
     http_port: Port = 8765
     monitor_port: Port | None = None
+    trace_url: Url = ""
     drain_seconds: NonNegativeFloat = 25
     admin_key: Annotated[SecretStr, Field(min_length=16)] | None = None
     address: str = ""

@@ -65,7 +65,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         doors = AsyncExitStack(), AsyncExitStack()
         stack.push_async_callback(lambda: together(door.aclose() for door in doors))
         address = await doors[0].enter_async_context(grpc_server.serving(rpcs, settings))
-        yield Gateway(address, await doors[1].enter_async_context(http_server.serving(rpcs, host)))
+        yield Gateway(address, await doors[1].enter_async_context(http_server.serving(rpcs, host, catalog)))
 
 
 async def _end_layout_if_alone(catalog: Catalog, registry: Registry) -> None:

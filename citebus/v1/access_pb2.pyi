@@ -51,23 +51,31 @@ class Connection(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     COMPARTMENT_FIELD_NUMBER: _builtins.int
     SENSITIVITY_FIELD_NUMBER: _builtins.int
+    REVIEW_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     compartment: _builtins.str
     """A new connection's default is its own name."""
     sensitivity: Global___Sensitivity.ValueType
     """A new connection's default is internal."""
+    review: _builtins.bool
+    """Its documents are kept to be scanned, and no search sees them. Can be set only while it has none.
+    A new connection's default is true for the name "for-review".
+    """
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         compartment: _builtins.str = ...,
         sensitivity: Global___Sensitivity.ValueType = ...,
+        review: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_review", b"_review", "review", b"review"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["compartment", b"compartment", "name", b"name", "sensitivity", b"sensitivity"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_review", b"_review", "compartment", b"compartment", "name", b"name", "review", b"review", "sensitivity", b"sensitivity"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__review: _TypeAlias = _typing.Literal["review"]  # noqa: Y015
+    _WhichOneofArgType__review: _TypeAlias = _typing.Literal["_review", b"_review"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__review) -> _WhichOneofReturnType__review | None: ...
 
 Global___Connection: _TypeAlias = Connection  # noqa: Y015
 

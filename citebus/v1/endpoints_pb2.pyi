@@ -295,11 +295,16 @@ class RunDocument(_message.Message):
     VERSION_ID_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     PAGES_FIELD_NUMBER: _builtins.int
+    SECTIONS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     version_id: _builtins.str
     text: _builtins.str
     @_builtins.property
     def pages(self) -> _containers.RepeatedCompositeFieldContainer[_artifacts_pb2.Page]: ...
+    @_builtins.property
+    def sections(self) -> _containers.RepeatedCompositeFieldContainer[Global___Section]:
+        """In order. Each lasts until the next starts."""
+
     def __init__(
         self,
         *,
@@ -307,14 +312,38 @@ class RunDocument(_message.Message):
         version_id: _builtins.str = ...,
         text: _builtins.str = ...,
         pages: _abc.Iterable[_artifacts_pb2.Page] | None = ...,
+        sections: _abc.Iterable[Global___Section] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "pages", b"pages", "text", b"text", "version_id", b"version_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "pages", b"pages", "sections", b"sections", "text", b"text", "version_id", b"version_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RunDocument: _TypeAlias = RunDocument  # noqa: Y015
+
+@_typing.final
+class Section(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    path: _builtins.str
+    """The headings above it, joined by " > "."""
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        path: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Section: _TypeAlias = Section  # noqa: Y015
 
 @_typing.final
 class JobTicket(_message.Message):

@@ -26,33 +26,33 @@ from citebus.v1 import filter_pb2 as citebus_dot_v1_dot_filter__pb2
 from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63itebus/v1/node.proto\x12\ncitebus.v1\x1a\x17\x63itebus/v1/filter.proto\x1a\x19google/protobuf/any.proto\"5\n\x05Input\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x10\n\x08optional\x18\x02 \x01(\x08\x12\x0c\n\x04many\x18\x03 \x01(\x08\"\x92\x03\n\x08NodeType\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12 \n\x05stage\x18\x04 \x01(\x0e\x32\x11.citebus.v1.Stage\x12 \n\x05needs\x18\x05 \x03(\x0b\x32\x11.citebus.v1.Input\x12\r\n\x05gives\x18\x06 \x03(\t\x12\x10\n\x08\x62ranches\x18\x07 \x03(\t\x12\x15\n\rsettings_type\x18\x08 \x01(\t\x12\x16\n\x0esettings_files\x18\t \x03(\x0c\x12\x10\n\x08uses_llm\x18\n \x01(\x08\x12\x17\n\x0ftimeout_seconds\x18\x0b \x01(\x01\x12&\n\x08recovery\x18\x0c \x01(\x0e\x32\x14.citebus.v1.Recovery\x12\x14\n\x0cprompt_types\x18\r \x03(\t\x12\x30\n\x11\x65vidence_manifest\x18\x0e \x03(\x0e\x32\x15.citebus.v1.Operation\x12\x0e\n\x06\x61\x63tion\x18\x0f \x01(\x08\x12\x13\n\x0b\x63ode_digest\x18\x10 \x01(\t\"\x9c\x01\n\x0c\x41nnouncement\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0f\n\x07replica\x18\x02 \x01(\t\x12(\n\nnode_types\x18\x03 \x03(\x0b\x32\x14.citebus.v1.NodeType\x12\x0f\n\x07leaving\x18\x04 \x01(\x08\x12\x1b\n\x13llm_timeout_seconds\x18\x05 \x01(\x01\x12\x12\n\nstarted_at\x18\x06 \x01(\x01\"Y\n\x05Scope\x12\x16\n\x0e\x63onnection_ids\x18\x01 \x03(\t\x12\x14\n\x0c\x64ocument_ids\x18\x02 \x03(\t\x12\"\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x12.citebus.v1.Filter\"f\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07gateway\x18\x02 \x01(\t\x12 \n\x05scope\x18\x03 \x01(\x0b\x32\x11.citebus.v1.Scope\x12\x12\n\ngeneration\x18\x04 \x01(\r\x12\x0c\n\x04test\x18\x05 \x01(\x08\"\xd9\x01\n\x0bNodeRequest\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.citebus.v1.Run\x12&\n\x08settings\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12$\n\x06inputs\x18\x03 \x03(\x0b\x32\x14.google.protobuf.Any\x12\x13\n\x0bwithout_llm\x18\x04 \x01(\x08\x12\x14\n\x0cinstructions\x18\x05 \x03(\t\x12\r\n\x05model\x18\x06 \x01(\t\x12\x16\n\tllm_calls\x18\x07 \x01(\rH\x00\x88\x01\x01\x42\x0c\n\n_llm_calls\"8\n\tNodeEvent\x12\x12\n\x08progress\x18\x01 \x01(\tH\x00\x12\x0f\n\x05token\x18\x02 \x01(\tH\x00\x42\x06\n\x04kind\"\x8a\x01\n\tNodeReply\x12%\n\x07outputs\x18\x01 \x03(\x0b\x32\x14.google.protobuf.Any\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x0f\n\x07partial\x18\x03 \x01(\x08\x12\x0f\n\x07replica\x18\x04 \x01(\t\x12\x0f\n\x07skipped\x18\x05 \x01(\t\x12\x11\n\tllm_calls\x18\x06 \x01(\r*\x91\x01\n\x05Stage\x12\x15\n\x11STAGE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTAGE_INTENT\x10\x01\x12\x0f\n\x0bSTAGE_QUERY\x10\x02\x12\x13\n\x0fSTAGE_RETRIEVAL\x10\x03\x12\x0f\n\x0bSTAGE_CHUNK\x10\x04\x12\x12\n\x0eSTAGE_EVIDENCE\x10\x05\x12\x14\n\x10STAGE_GENERATION\x10\x06*d\n\x08Recovery\x12\x18\n\x14RECOVERY_UNSPECIFIED\x10\x00\x12\x11\n\rRECOVERY_FAIL\x10\x01\x12\x11\n\rRECOVERY_SKIP\x10\x02\x12\x18\n\x14RECOVERY_WITHOUT_LLM\x10\x03*@\n\tOperation\x12\x19\n\x15OPERATION_UNSPECIFIED\x10\x00\x12\x18\n\x14OPERATION_NEIGHBOURS\x10\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63itebus/v1/node.proto\x12\ncitebus.v1\x1a\x17\x63itebus/v1/filter.proto\x1a\x19google/protobuf/any.proto\"J\n\x05Input\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x10\n\x08optional\x18\x02 \x01(\x08\x12\x0c\n\x04many\x18\x03 \x01(\x08\x12\x13\n\x0b\x61lternative\x18\x04 \x01(\x08\"\x92\x03\n\x08NodeType\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12 \n\x05stage\x18\x04 \x01(\x0e\x32\x11.citebus.v1.Stage\x12 \n\x05needs\x18\x05 \x03(\x0b\x32\x11.citebus.v1.Input\x12\r\n\x05gives\x18\x06 \x03(\t\x12\x10\n\x08\x62ranches\x18\x07 \x03(\t\x12\x15\n\rsettings_type\x18\x08 \x01(\t\x12\x16\n\x0esettings_files\x18\t \x03(\x0c\x12\x10\n\x08uses_llm\x18\n \x01(\x08\x12\x17\n\x0ftimeout_seconds\x18\x0b \x01(\x01\x12&\n\x08recovery\x18\x0c \x01(\x0e\x32\x14.citebus.v1.Recovery\x12\x14\n\x0cprompt_types\x18\r \x03(\t\x12\x30\n\x11\x65vidence_manifest\x18\x0e \x03(\x0e\x32\x15.citebus.v1.Operation\x12\x0e\n\x06\x61\x63tion\x18\x0f \x01(\x08\x12\x13\n\x0b\x63ode_digest\x18\x10 \x01(\t\"\x9c\x01\n\x0c\x41nnouncement\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0f\n\x07replica\x18\x02 \x01(\t\x12(\n\nnode_types\x18\x03 \x03(\x0b\x32\x14.citebus.v1.NodeType\x12\x0f\n\x07leaving\x18\x04 \x01(\x08\x12\x1b\n\x13llm_timeout_seconds\x18\x05 \x01(\x01\x12\x12\n\nstarted_at\x18\x06 \x01(\x01\"Y\n\x05Scope\x12\x16\n\x0e\x63onnection_ids\x18\x01 \x03(\t\x12\x14\n\x0c\x64ocument_ids\x18\x02 \x03(\t\x12\"\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x12.citebus.v1.Filter\"f\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07gateway\x18\x02 \x01(\t\x12 \n\x05scope\x18\x03 \x01(\x0b\x32\x11.citebus.v1.Scope\x12\x12\n\ngeneration\x18\x04 \x01(\r\x12\x0c\n\x04test\x18\x05 \x01(\x08\"\xd9\x01\n\x0bNodeRequest\x12\x1c\n\x03run\x18\x01 \x01(\x0b\x32\x0f.citebus.v1.Run\x12&\n\x08settings\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12$\n\x06inputs\x18\x03 \x03(\x0b\x32\x14.google.protobuf.Any\x12\x13\n\x0bwithout_llm\x18\x04 \x01(\x08\x12\x14\n\x0cinstructions\x18\x05 \x03(\t\x12\r\n\x05model\x18\x06 \x01(\t\x12\x16\n\tllm_calls\x18\x07 \x01(\rH\x00\x88\x01\x01\x42\x0c\n\n_llm_calls\"8\n\tNodeEvent\x12\x12\n\x08progress\x18\x01 \x01(\tH\x00\x12\x0f\n\x05token\x18\x02 \x01(\tH\x00\x42\x06\n\x04kind\"\x8a\x01\n\tNodeReply\x12%\n\x07outputs\x18\x01 \x03(\x0b\x32\x14.google.protobuf.Any\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x0f\n\x07partial\x18\x03 \x01(\x08\x12\x0f\n\x07replica\x18\x04 \x01(\t\x12\x0f\n\x07skipped\x18\x05 \x01(\t\x12\x11\n\tllm_calls\x18\x06 \x01(\r*\xa1\x01\n\x05Stage\x12\x15\n\x11STAGE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTAGE_INTENT\x10\x01\x12\x0f\n\x0bSTAGE_QUERY\x10\x02\x12\x13\n\x0fSTAGE_RETRIEVAL\x10\x03\x12\x0f\n\x0bSTAGE_CHUNK\x10\x04\x12\x12\n\x0eSTAGE_EVIDENCE\x10\x05\x12\x14\n\x10STAGE_GENERATION\x10\x06\x12\x0e\n\nSTAGE_SCAN\x10\x07*d\n\x08Recovery\x12\x18\n\x14RECOVERY_UNSPECIFIED\x10\x00\x12\x11\n\rRECOVERY_FAIL\x10\x01\x12\x11\n\rRECOVERY_SKIP\x10\x02\x12\x18\n\x14RECOVERY_WITHOUT_LLM\x10\x03*@\n\tOperation\x12\x19\n\x15OPERATION_UNSPECIFIED\x10\x00\x12\x18\n\x14OPERATION_NEIGHBOURS\x10\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citebus.v1.node_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STAGE']._serialized_start=1323
-  _globals['_STAGE']._serialized_end=1468
-  _globals['_RECOVERY']._serialized_start=1470
-  _globals['_RECOVERY']._serialized_end=1570
-  _globals['_OPERATION']._serialized_start=1572
-  _globals['_OPERATION']._serialized_end=1636
+  _globals['_STAGE']._serialized_start=1344
+  _globals['_STAGE']._serialized_end=1505
+  _globals['_RECOVERY']._serialized_start=1507
+  _globals['_RECOVERY']._serialized_end=1607
+  _globals['_OPERATION']._serialized_start=1609
+  _globals['_OPERATION']._serialized_end=1673
   _globals['_INPUT']._serialized_start=89
-  _globals['_INPUT']._serialized_end=142
-  _globals['_NODETYPE']._serialized_start=145
-  _globals['_NODETYPE']._serialized_end=547
-  _globals['_ANNOUNCEMENT']._serialized_start=550
-  _globals['_ANNOUNCEMENT']._serialized_end=706
-  _globals['_SCOPE']._serialized_start=708
-  _globals['_SCOPE']._serialized_end=797
-  _globals['_RUN']._serialized_start=799
-  _globals['_RUN']._serialized_end=901
-  _globals['_NODEREQUEST']._serialized_start=904
-  _globals['_NODEREQUEST']._serialized_end=1121
-  _globals['_NODEEVENT']._serialized_start=1123
-  _globals['_NODEEVENT']._serialized_end=1179
-  _globals['_NODEREPLY']._serialized_start=1182
-  _globals['_NODEREPLY']._serialized_end=1320
+  _globals['_INPUT']._serialized_end=163
+  _globals['_NODETYPE']._serialized_start=166
+  _globals['_NODETYPE']._serialized_end=568
+  _globals['_ANNOUNCEMENT']._serialized_start=571
+  _globals['_ANNOUNCEMENT']._serialized_end=727
+  _globals['_SCOPE']._serialized_start=729
+  _globals['_SCOPE']._serialized_end=818
+  _globals['_RUN']._serialized_start=820
+  _globals['_RUN']._serialized_end=922
+  _globals['_NODEREQUEST']._serialized_start=925
+  _globals['_NODEREQUEST']._serialized_end=1142
+  _globals['_NODEEVENT']._serialized_start=1144
+  _globals['_NODEEVENT']._serialized_end=1200
+  _globals['_NODEREPLY']._serialized_start=1203
+  _globals['_NODEREPLY']._serialized_end=1341
 # @@protoc_insertion_point(module_scope)

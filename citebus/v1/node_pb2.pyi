@@ -34,6 +34,8 @@ class _StageEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Stage.ValueType
     STAGE_CHUNK: _Stage.ValueType  # 4
     STAGE_EVIDENCE: _Stage.ValueType  # 5
     STAGE_GENERATION: _Stage.ValueType  # 6
+    STAGE_SCAN: _Stage.ValueType  # 7
+    """A branch beside retrieval, which ends at generation."""
 
 class Stage(_Stage, metaclass=_StageEnumTypeWrapper): ...
 
@@ -44,6 +46,8 @@ STAGE_RETRIEVAL: Stage.ValueType  # 3
 STAGE_CHUNK: Stage.ValueType  # 4
 STAGE_EVIDENCE: Stage.ValueType  # 5
 STAGE_GENERATION: Stage.ValueType  # 6
+STAGE_SCAN: Stage.ValueType  # 7
+"""A branch beside retrieval, which ends at generation."""
 Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 class _Recovery:
@@ -95,21 +99,25 @@ class Input(_message.Message):
     TYPE_FIELD_NUMBER: _builtins.int
     OPTIONAL_FIELD_NUMBER: _builtins.int
     MANY_FIELD_NUMBER: _builtins.int
+    ALTERNATIVE_FIELD_NUMBER: _builtins.int
     type: _builtins.str
     """The full name of an artifact's message."""
     optional: _builtins.bool
     many: _builtins.bool
     """The node takes one from each of its nearest producers."""
+    alternative: _builtins.bool
+    """Of the optional inputs that have this, the node needs at least one."""
     def __init__(
         self,
         *,
         type: _builtins.str = ...,
         optional: _builtins.bool = ...,
         many: _builtins.bool = ...,
+        alternative: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["many", b"many", "optional", b"optional", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternative", b"alternative", "many", b"many", "optional", b"optional", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -23,10 +23,11 @@ _sym_db = _symbol_database.Default()
 
 
 from citebus.v1 import artifacts_pb2 as citebus_dot_v1_dot_artifacts__pb2
+from citebus.v1 import flags_pb2 as citebus_dot_v1_dot_flags__pb2
 from citebus.v1 import options_pb2 as citebus_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63itebus/v1/query.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x18\x63itebus/v1/options.proto\"\xd6\x02\n\nRunOptions\x12\x10\n\x08pipeline\x18\x01 \x01(\t\x12\x12\n\x05top_k\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x0b\x63onnections\x18\x03 \x03(\t\x12\x11\n\tdocuments\x18\x04 \x03(\t\x12\x0e\n\x06\x66ilter\x18\x05 \x01(\t\x12\x0c\n\x04mode\x18\x06 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x07 \x01(\t\x12\x13\n\x0b\x61ttachments\x18\x08 \x03(\t\x12!\n\x07history\x18\t \x03(\x0b\x32\x10.citebus.v1.Turn\x12\x1c\n\x0f\x64\x65nse_threshold\x18\n \x01(\x01H\x01\x88\x01\x01\x12\x1d\n\x10rerank_threshold\x18\x0b \x01(\x01H\x02\x88\x01\x01\x12\x0c\n\x04test\x18\x0c \x01(\x08\x12\r\n\x05\x64raft\x18\r \x01(\x08\x42\x08\n\x06_top_kB\x12\n\x10_dense_thresholdB\x13\n\x11_rerank_threshold\"\xd0\x01\n\x07RunInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\r\n\x05\x64raft\x18\x03 \x01(\x08\x12\x0e\n\x06layout\x18\x04 \x01(\t\x12\x10\n\x08pipeline\x18\x05 \x01(\t\x12\x0c\n\x04mode\x18\x06 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x07 \x01(\t\x12\r\n\x05steps\x18\x08 \x01(\r\x12\x11\n\tllm_calls\x18\t \x01(\r\x12\x17\n\x0f\x65vidence_tokens\x18\n \x01(\r\x12\x14\n\x0c\x62udget_spent\x18\x0b \x01(\t\"\xc1\x02\n\nStageEvent\x12\x0c\n\x04node\x18\x01 \x01(\t\x12\x11\n\tnode_type\x18\x02 \x01(\t\x12\x0f\n\x07service\x18\x03 \x01(\t\x12\x0f\n\x07replica\x18\x04 \x01(\t\x12%\n\x05state\x18\x05 \x01(\x0e\x32\x16.citebus.v1.StageState\x12\x10\n\x08start_ms\x18\x06 \x01(\x01\x12\x13\n\x0b\x64uration_ms\x18\x07 \x01(\x01\x12\x32\n\x06\x63ounts\x18\x08 \x03(\x0b\x32\".citebus.v1.StageEvent.CountsEntry\x12\x0f\n\x07preview\x18\t \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\n \x01(\t\x12\x0c\n\x04step\x18\x0b \x01(\r\x12\x10\n\x08uses_llm\x18\x0c \x01(\x08\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"G\n\rSearchRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.citebus.v1.RunOptions\"\xb2\x01\n\x0eSearchResponse\x12!\n\x04hits\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x0f\n\x07partial\x18\x03 \x01(\x08\x12\x10\n\x08trace_id\x18\x04 \x01(\t\x12&\n\x06stages\x18\x05 \x03(\x0b\x32\x16.citebus.v1.StageEvent\x12 \n\x03run\x18\x06 \x01(\x0b\x32\x13.citebus.v1.RunInfo\"G\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.citebus.v1.RunOptions\"\xa7\x02\n\tAskResult\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x10\n\x08\x61nswered\x18\x02 \x01(\x08\x12\'\n\tcitations\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Citation\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x0f\n\x07partial\x18\x05 \x01(\x08\x12\x10\n\x08trace_id\x18\x06 \x01(\t\x12&\n\x06stages\x18\x07 \x03(\x0b\x32\x16.citebus.v1.StageEvent\x12 \n\x03run\x18\x08 \x01(\x0b\x32\x13.citebus.v1.RunInfo\x12-\n\x0c\x66inal_prompt\x18\t \x01(\x0b\x32\x17.citebus.v1.FinalPrompt\x12!\n\x04hits\x18\n \x03(\x0b\x32\x13.citebus.v1.Passage\"\xa3\x01\n\x0b\x41skResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12(\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x14.citebus.v1.EvidenceH\x00\x12\x0f\n\x05token\x18\x03 \x01(\tH\x00\x12\'\n\x06result\x18\x04 \x01(\x0b\x32\x15.citebus.v1.AskResultH\x00\x42\x07\n\x05\x65vent*\xc2\x01\n\nStageState\x12\x1b\n\x17STAGE_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13STAGE_STATE_STARTED\x10\x01\x12\x18\n\x14STAGE_STATE_PROGRESS\x10\x02\x12\x18\n\x14STAGE_STATE_FINISHED\x10\x03\x12\x17\n\x13STAGE_STATE_SKIPPED\x10\x04\x12\x19\n\x15STAGE_STATE_RECOVERED\x10\x05\x12\x16\n\x12STAGE_STATE_FAILED\x10\x06\x32\x95\x01\n\x0cQueryService\x12\x45\n\x06Search\x12\x19.citebus.v1.SearchRequest\x1a\x1a.citebus.v1.SearchResponse\"\x04\xe0\xf6\x18\x01\x12>\n\x03\x41sk\x12\x16.citebus.v1.AskRequest\x1a\x17.citebus.v1.AskResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63itebus/v1/query.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x16\x63itebus/v1/flags.proto\x1a\x18\x63itebus/v1/options.proto\"\xe8\x02\n\nRunOptions\x12\x10\n\x08pipeline\x18\x01 \x01(\t\x12\x12\n\x05top_k\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x0b\x63onnections\x18\x03 \x03(\t\x12\x11\n\tdocuments\x18\x04 \x03(\t\x12\x0e\n\x06\x66ilter\x18\x05 \x01(\t\x12\x0c\n\x04mode\x18\x06 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x07 \x01(\t\x12\x13\n\x0b\x61ttachments\x18\x08 \x03(\t\x12!\n\x07history\x18\t \x03(\x0b\x32\x10.citebus.v1.Turn\x12\x1c\n\x0f\x64\x65nse_threshold\x18\n \x01(\x01H\x01\x88\x01\x01\x12\x1d\n\x10rerank_threshold\x18\x0b \x01(\x01H\x02\x88\x01\x01\x12\x0c\n\x04test\x18\x0c \x01(\x08\x12\r\n\x05\x64raft\x18\r \x01(\x08\x12\x10\n\x08playbook\x18\x0e \x01(\tB\x08\n\x06_top_kB\x12\n\x10_dense_thresholdB\x13\n\x11_rerank_threshold\"\xd0\x01\n\x07RunInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\r\x12\r\n\x05\x64raft\x18\x03 \x01(\x08\x12\x0e\n\x06layout\x18\x04 \x01(\t\x12\x10\n\x08pipeline\x18\x05 \x01(\t\x12\x0c\n\x04mode\x18\x06 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x07 \x01(\t\x12\r\n\x05steps\x18\x08 \x01(\r\x12\x11\n\tllm_calls\x18\t \x01(\r\x12\x17\n\x0f\x65vidence_tokens\x18\n \x01(\r\x12\x14\n\x0c\x62udget_spent\x18\x0b \x01(\t\"\xc1\x02\n\nStageEvent\x12\x0c\n\x04node\x18\x01 \x01(\t\x12\x11\n\tnode_type\x18\x02 \x01(\t\x12\x0f\n\x07service\x18\x03 \x01(\t\x12\x0f\n\x07replica\x18\x04 \x01(\t\x12%\n\x05state\x18\x05 \x01(\x0e\x32\x16.citebus.v1.StageState\x12\x10\n\x08start_ms\x18\x06 \x01(\x01\x12\x13\n\x0b\x64uration_ms\x18\x07 \x01(\x01\x12\x32\n\x06\x63ounts\x18\x08 \x03(\x0b\x32\".citebus.v1.StageEvent.CountsEntry\x12\x0f\n\x07preview\x18\t \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\n \x01(\t\x12\x0c\n\x04step\x18\x0b \x01(\r\x12\x10\n\x08uses_llm\x18\x0c \x01(\x08\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"G\n\rSearchRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.citebus.v1.RunOptions\"\xb2\x01\n\x0eSearchResponse\x12!\n\x04hits\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x10\n\x08warnings\x18\x02 \x03(\t\x12\x0f\n\x07partial\x18\x03 \x01(\x08\x12\x10\n\x08trace_id\x18\x04 \x01(\t\x12&\n\x06stages\x18\x05 \x03(\x0b\x32\x16.citebus.v1.StageEvent\x12 \n\x03run\x18\x06 \x01(\x0b\x32\x13.citebus.v1.RunInfo\"G\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\'\n\x07options\x18\x02 \x01(\x0b\x32\x16.citebus.v1.RunOptions\"\xc8\x02\n\tAskResult\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x10\n\x08\x61nswered\x18\x02 \x01(\x08\x12\'\n\tcitations\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Citation\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x0f\n\x07partial\x18\x05 \x01(\x08\x12\x10\n\x08trace_id\x18\x06 \x01(\t\x12&\n\x06stages\x18\x07 \x03(\x0b\x32\x16.citebus.v1.StageEvent\x12 \n\x03run\x18\x08 \x01(\x0b\x32\x13.citebus.v1.RunInfo\x12-\n\x0c\x66inal_prompt\x18\t \x01(\x0b\x32\x17.citebus.v1.FinalPrompt\x12!\n\x04hits\x18\n \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x1f\n\x05scans\x18\x0b \x03(\x0b\x32\x10.citebus.v1.Scan\"\xa3\x01\n\x0b\x41skResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12(\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x14.citebus.v1.EvidenceH\x00\x12\x0f\n\x05token\x18\x03 \x01(\tH\x00\x12\'\n\x06result\x18\x04 \x01(\x0b\x32\x15.citebus.v1.AskResultH\x00\x42\x07\n\x05\x65vent*\xc2\x01\n\nStageState\x12\x1b\n\x17STAGE_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13STAGE_STATE_STARTED\x10\x01\x12\x18\n\x14STAGE_STATE_PROGRESS\x10\x02\x12\x18\n\x14STAGE_STATE_FINISHED\x10\x03\x12\x17\n\x13STAGE_STATE_SKIPPED\x10\x04\x12\x19\n\x15STAGE_STATE_RECOVERED\x10\x05\x12\x16\n\x12STAGE_STATE_FAILED\x10\x06\x32\x95\x01\n\x0cQueryService\x12\x45\n\x06Search\x12\x19.citebus.v1.SearchRequest\x1a\x1a.citebus.v1.SearchResponse\"\x04\xe0\xf6\x18\x01\x12>\n\x03\x41sk\x12\x16.citebus.v1.AskRequest\x1a\x17.citebus.v1.AskResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,26 +40,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_QUERYSERVICE'].methods_by_name['Search']._serialized_options = b'\340\366\030\001'
   _globals['_QUERYSERVICE'].methods_by_name['Ask']._loaded_options = None
   _globals['_QUERYSERVICE'].methods_by_name['Ask']._serialized_options = b'\340\366\030\001'
-  _globals['_STAGESTATE']._serialized_start=1764
-  _globals['_STAGESTATE']._serialized_end=1958
-  _globals['_RUNOPTIONS']._serialized_start=93
-  _globals['_RUNOPTIONS']._serialized_end=435
-  _globals['_RUNINFO']._serialized_start=438
-  _globals['_RUNINFO']._serialized_end=646
-  _globals['_STAGEEVENT']._serialized_start=649
-  _globals['_STAGEEVENT']._serialized_end=970
-  _globals['_STAGEEVENT_COUNTSENTRY']._serialized_start=925
-  _globals['_STAGEEVENT_COUNTSENTRY']._serialized_end=970
-  _globals['_SEARCHREQUEST']._serialized_start=972
-  _globals['_SEARCHREQUEST']._serialized_end=1043
-  _globals['_SEARCHRESPONSE']._serialized_start=1046
-  _globals['_SEARCHRESPONSE']._serialized_end=1224
-  _globals['_ASKREQUEST']._serialized_start=1226
-  _globals['_ASKREQUEST']._serialized_end=1297
-  _globals['_ASKRESULT']._serialized_start=1300
-  _globals['_ASKRESULT']._serialized_end=1595
-  _globals['_ASKRESPONSE']._serialized_start=1598
-  _globals['_ASKRESPONSE']._serialized_end=1761
-  _globals['_QUERYSERVICE']._serialized_start=1961
-  _globals['_QUERYSERVICE']._serialized_end=2110
+  _globals['_STAGESTATE']._serialized_start=1839
+  _globals['_STAGESTATE']._serialized_end=2033
+  _globals['_RUNOPTIONS']._serialized_start=117
+  _globals['_RUNOPTIONS']._serialized_end=477
+  _globals['_RUNINFO']._serialized_start=480
+  _globals['_RUNINFO']._serialized_end=688
+  _globals['_STAGEEVENT']._serialized_start=691
+  _globals['_STAGEEVENT']._serialized_end=1012
+  _globals['_STAGEEVENT_COUNTSENTRY']._serialized_start=967
+  _globals['_STAGEEVENT_COUNTSENTRY']._serialized_end=1012
+  _globals['_SEARCHREQUEST']._serialized_start=1014
+  _globals['_SEARCHREQUEST']._serialized_end=1085
+  _globals['_SEARCHRESPONSE']._serialized_start=1088
+  _globals['_SEARCHRESPONSE']._serialized_end=1266
+  _globals['_ASKREQUEST']._serialized_start=1268
+  _globals['_ASKREQUEST']._serialized_end=1339
+  _globals['_ASKRESULT']._serialized_start=1342
+  _globals['_ASKRESULT']._serialized_end=1670
+  _globals['_ASKRESPONSE']._serialized_start=1673
+  _globals['_ASKRESPONSE']._serialized_end=1836
+  _globals['_QUERYSERVICE']._serialized_start=2036
+  _globals['_QUERYSERVICE']._serialized_end=2185
 # @@protoc_insertion_point(module_scope)

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from citebus.v1 import artifacts_pb2 as _artifacts_pb2
+from citebus.v1 import flags_pb2 as _flags_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -62,6 +63,7 @@ class RunOptions(_message.Message):
     RERANK_THRESHOLD_FIELD_NUMBER: _builtins.int
     TEST_FIELD_NUMBER: _builtins.int
     DRAFT_FIELD_NUMBER: _builtins.int
+    PLAYBOOK_FIELD_NUMBER: _builtins.int
     pipeline: _builtins.str
     """The default is "balanced"."""
     top_k: _builtins.int
@@ -78,6 +80,8 @@ class RunOptions(_message.Message):
     """A test run returns the final prompt, and calls no LLM for the answer if the pipeline says so."""
     draft: _builtins.bool
     """For admins: a test run on the drafts, in place of the active revision."""
+    playbook: _builtins.str
+    """For a run that scans. The default is "commercial"."""
     @_builtins.property
     def connections(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names that narrow the key's scope."""
@@ -86,7 +90,7 @@ class RunOptions(_message.Message):
     def documents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def attachments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Names of the conversation's attachments. The question is about these alone."""
+        """Names of the conversation's attachments. The question is about these alone, and they are scanned."""
 
     @_builtins.property
     def history(self) -> _containers.RepeatedCompositeFieldContainer[_artifacts_pb2.Turn]:
@@ -108,10 +112,11 @@ class RunOptions(_message.Message):
         rerank_threshold: _builtins.float | None = ...,
         test: _builtins.bool = ...,
         draft: _builtins.bool = ...,
+        playbook: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "dense_threshold", b"dense_threshold", "rerank_threshold", b"rerank_threshold", "top_k", b"top_k"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "attachments", b"attachments", "connections", b"connections", "conversation_id", b"conversation_id", "dense_threshold", b"dense_threshold", "documents", b"documents", "draft", b"draft", "filter", b"filter", "history", b"history", "mode", b"mode", "pipeline", b"pipeline", "rerank_threshold", b"rerank_threshold", "test", b"test", "top_k", b"top_k"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "attachments", b"attachments", "connections", b"connections", "conversation_id", b"conversation_id", "dense_threshold", b"dense_threshold", "documents", b"documents", "draft", b"draft", "filter", b"filter", "history", b"history", "mode", b"mode", "pipeline", b"pipeline", "playbook", b"playbook", "rerank_threshold", b"rerank_threshold", "test", b"test", "top_k", b"top_k"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dense_threshold: _TypeAlias = _typing.Literal["dense_threshold"]  # noqa: Y015
     _WhichOneofArgType__dense_threshold: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold"]  # noqa: Y015
@@ -363,6 +368,7 @@ class AskResult(_message.Message):
     RUN_FIELD_NUMBER: _builtins.int
     FINAL_PROMPT_FIELD_NUMBER: _builtins.int
     HITS_FIELD_NUMBER: _builtins.int
+    SCANS_FIELD_NUMBER: _builtins.int
     answer: _builtins.str
     answered: _builtins.bool
     partial: _builtins.bool
@@ -386,6 +392,10 @@ class AskResult(_message.Message):
     def hits(self) -> _containers.RepeatedCompositeFieldContainer[_artifacts_pb2.Passage]:
         """Of a mode that gives evidence and no answer."""
 
+    @_builtins.property
+    def scans(self) -> _containers.RepeatedCompositeFieldContainer[_flags_pb2.Scan]:
+        """Of a run that scanned documents, without their clauses."""
+
     def __init__(
         self,
         *,
@@ -399,10 +409,11 @@ class AskResult(_message.Message):
         run: Global___RunInfo | None = ...,
         final_prompt: _artifacts_pb2.FinalPrompt | None = ...,
         hits: _abc.Iterable[_artifacts_pb2.Passage] | None = ...,
+        scans: _abc.Iterable[_flags_pb2.Scan] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["final_prompt", b"final_prompt", "run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "final_prompt", b"final_prompt", "hits", b"hits", "partial", b"partial", "run", b"run", "stages", b"stages", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "final_prompt", b"final_prompt", "hits", b"hits", "partial", b"partial", "run", b"run", "scans", b"scans", "stages", b"stages", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

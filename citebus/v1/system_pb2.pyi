@@ -94,6 +94,8 @@ class GetStatusResponse(_message.Message):
     UNFINISHED_JOBS_FIELD_NUMBER: _builtins.int
     GENERATION_FIELD_NUMBER: _builtins.int
     WAITING_FIELD_NUMBER: _builtins.int
+    TRACE_URL_FIELD_NUMBER: _builtins.int
+    HAS_LLM_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     bus: _builtins.str
     documents: _builtins.int
@@ -102,6 +104,10 @@ class GetStatusResponse(_message.Message):
     unfinished_jobs: _builtins.int
     generation: _builtins.int
     """The generation of the indexes in use; 0 before the first document."""
+    trace_url: _builtins.str
+    """The address of a trace in the operator's dashboard, with "{trace_id}" for its id. Empty when there is none."""
+    has_llm: _builtins.bool
+    """Whether some service has an LLM."""
     @_builtins.property
     def services(self) -> _containers.RepeatedCompositeFieldContainer[Global___ServiceStatus]: ...
     @_builtins.property
@@ -119,10 +125,12 @@ class GetStatusResponse(_message.Message):
         unfinished_jobs: _builtins.int = ...,
         generation: _builtins.int = ...,
         waiting: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        trace_url: _builtins.str = ...,
+        has_llm: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bus", b"bus", "chunks", b"chunks", "documents", b"documents", "generation", b"generation", "services", b"services", "unfinished_jobs", b"unfinished_jobs", "version", b"version", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bus", b"bus", "chunks", b"chunks", "documents", b"documents", "generation", b"generation", "has_llm", b"has_llm", "services", b"services", "trace_url", b"trace_url", "unfinished_jobs", b"unfinished_jobs", "version", b"version", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -16,6 +16,7 @@ class SystemApi:
 
     def __init__(self, host: Host, catalog: Catalog, registry: Registry) -> None:
         self._bus = host.bus
+        self._trace_url = host.settings.trace_url
         self._catalog = catalog
         self._registry = registry
 
@@ -43,6 +44,8 @@ class SystemApi:
             unfinished_jobs=await self._catalog.read(jobs.count_unfinished, caller.scope, upkeep=upkeep),
             waiting=waiting,
             generation=await self._catalog.read(generations.active),
+            trace_url=self._trace_url,
+            has_llm=any(self._registry.llm_seconds.values()),
         )
 
     async def reindex(self, request: pb.ReindexRequest, caller: Caller) -> pb.ReindexResponse:

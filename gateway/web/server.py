@@ -7,6 +7,7 @@ from contextlib import AbstractAsyncContextManager
 
 from starlette.routing import Route
 
+from citebus.catalog import Catalog
 from citebus.errors import SetupError
 from citebus.http_server import serving_http
 from citebus.kit import Host
@@ -21,7 +22,7 @@ from .rpc_routes import RpcRoute
 log = logging.getLogger(__name__)
 
 
-def serving(rpcs: Sequence[Rpc], host: Host) -> AbstractAsyncContextManager[str]:
+def serving(rpcs: Sequence[Rpc], host: Host, catalog: Catalog) -> AbstractAsyncContextManager[str]:
     routes = [*probe_routes(host.readiness), *layout_routes(rpcs, host.settings.limits)]
     routes += [Route(f"/{rpc.name}", RpcRoute(rpc), methods=["POST"]) for rpc in rpcs]
     return serving_http(routes, _listen(host.settings), host.settings, host.settings.tls)
