@@ -5,7 +5,7 @@ import os
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -85,13 +85,24 @@ class Originals:
             self.keep(incoming)
 
     def read(self, sha256: str) -> bytes:
-        try:
-            if not self._bucket:
-                return (self._folder / sha256).read_bytes()
-            with self._in_bucket(sha256, absent_is_outage=False) as key:
-                return bytes(self._s3.cat_file(key))
-        except FileNotFoundError:
-            raise SetupError(f"The uploaded file is not in {self._bucket or self._folder}. Ingest it again.") from None
+        with self.on_disk(sha256) as path:
+            return path.read_bytes()
+
+    @contextmanager
+    def on_disk(self, sha256: str) -> Iterator[Path]:
+        """Where the file can be opened. One in a bucket is fetched for the while."""
+        with ExitStack() as stack:
+            try:
+                if self._bucket:
+                    path = stack.enter_context(self.receive()).path
+                    with self._in_bucket(sha256, absent_is_outage=False) as key:
+                        self._s3.get_file(key, str(path))
+                else:
+                    path = (self._folder / sha256).resolve(strict=True)
+            except FileNotFoundError:
+                where = self._bucket or self._folder
+                raise SetupError(f"The uploaded file is not in {where}. Ingest it again.") from None
+            yield path
 
     def remove(self, sha256: str) -> None:
         if self._bucket:
