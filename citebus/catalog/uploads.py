@@ -18,7 +18,7 @@ Outcome = tuple[pb.Receipt | None, list[jobs.Job]]
 def match(db: Connection, connection_id: str, header: pb.UploadHeader) -> Outcome:
     """Settles an upload whose bytes are stored already and have not failed. No receipt when they are needed."""
     stored = _find(db, connection_id, header.name)
-    if stored is None or stored.sha256 != header.sha256 or stored.state == jobs.State.FAILED:
+    if header.reread or stored is None or stored.sha256 != header.sha256 or stored.state == jobs.State.FAILED:
         return None, []
     relabels = _relabel(db, stored, header)
     if stored.state != jobs.State.READY:
@@ -84,7 +84,7 @@ def _relabel(db: Connection, stored: Row[Any], header: pb.UploadHeader) -> list[
     change = update(documents).where(documents.c.id == stored.id)
     if header.origin not in ("", stored.origin):
         db.execute(change.values(origin=header.origin))
-    merged = stored.metadata | metadata.unpack(header.metadata)
+    merged = ({} if header.replace_metadata else stored.metadata) | metadata.unpack(header.metadata)
     # Compared as messages, because Python holds that True equals 1.
     if metadata.pack(merged) == metadata.pack(stored.metadata):
         return []

@@ -8,6 +8,8 @@ from citebus import metadata
 from citebus.cli.operating import INDEXING_SERVICES
 from citebus.cli.output import fields, json_option, note, say, say_json, say_table
 from citebus.cli.session import connected, run
+from citebus.errors import InvalidInputError
+from citebus.names import canonical, holds_records, record_of
 from citebus.v1.documents_pb2 import Document
 
 connection_option = click.option("--connection", default="", help="Look only in this connection.")
@@ -66,15 +68,23 @@ def show(name: str, connection: str, as_json: bool) -> None:
 @connection_option
 @json_option
 def delete(name: str, connection: str, as_json: bool) -> None:
-    """Delete a document: its text, its index entries and the stored copy of its file."""
+    """Delete a document: its text, its index entries and the stored copy of its file.
+
+    The name of a JSON Lines file stands for all of its records.
+    """
 
     async def command() -> None:
         async with connected(INDEXING_SERVICES) as client:
-            deleted = await client.delete(name, connection)
-        if as_json:
-            say_json({"document": deleted.name, "connection": deleted.connection, "status": "deleted"})
-        else:
-            say(f"Deleted {deleted.name}.")
+            stored = await client.documents(connection) if holds_records(name) else []
+            records = [each for each in stored if record_of(each.name) == canonical(name)]
+            if len(choices := sorted({each.connection for each in records})) > 1:
+                raise InvalidInputError(f"Several connections have {name!r}. Name one of them: {', '.join(choices)}.")
+            for each in [record.name for record in records] or [name]:
+                deleted = await client.delete(each, connection)
+                if as_json:
+                    say_json({"document": deleted.name, "connection": deleted.connection, "status": "deleted"})
+                else:
+                    say(f"Deleted {deleted.name}.")
 
     run(command())
 

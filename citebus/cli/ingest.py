@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +23,10 @@ from citebus.errors import (
     UnavailableError,
 )
 from citebus.metadata import Value
+from citebus.names import holds_records, record_of
+from citebus.records import listed
 from citebus.tasks import together
+from citebus.v1.documents_pb2 import Document
 
 if TYPE_CHECKING:
     from citebus.client import AsyncClient
@@ -51,26 +54,35 @@ def _parse_meta(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> 
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option("--connection", default="default", show_default=True, help="The collection to store them in.")
 @click.option("--meta", metavar="KEY=VALUE", multiple=True, callback=_parse_meta, help="Metadata for every file.")
-@click.option("--sync", is_flag=True, help="Also delete the documents whose files have left these folders.")
+@click.option(
+    "--sync", is_flag=True, help="Also delete the documents that have left these folders or JSON Lines files."
+)
+@click.option("--reread", is_flag=True, help="Read unchanged files again, as after installing OCR.")
 @json_option
-def ingest(paths: Sequence[Path], connection: str, meta: dict[str, Value], sync: bool, as_json: bool) -> None:
-    """Add files and folders: PDF, DOCX, HTML, Markdown and text.
+def ingest(
+    paths: Sequence[Path], connection: str, meta: dict[str, Value], sync: bool, reread: bool, as_json: bool
+) -> None:
+    """Add files and folders: PDF, DOCX, ODT, RTF, PPTX, XLSX, CSV, EML, HTML, Markdown, text and JSON Lines.
 
     A document is named by its path inside the folder given. An unchanged file is skipped, and a
-    changed one replaces the document of its name.
+    changed one replaces the document of its name. Each record of a JSON Lines file is a document,
+    named FILE#ID.
     """
-    if sync and not any(path.is_dir() for path in paths):
-        raise click.UsageError("--sync needs a folder that exists.")
-    run(_Ingestion(connection, meta, as_json).run(paths, sync))
+    if sync and not any(path.is_dir() or holds_records(path.name) for path in paths):
+        raise click.UsageError("--sync needs a folder that exists, or a JSON Lines file.")
+    run(_Ingestion(connection, meta, reread, as_json).run(paths, sync))
 
 
 @dataclass
 class _Ingestion:
     connection: str
     meta: dict[str, Value]
+    reread: bool
     as_json: bool
     totals: Counter[str] = field(default_factory=Counter)
     outage: CitebusError | None = None
+    # The names of the records of each JSON Lines file that had no bad line.
+    records: dict[str, Collection[str]] = field(default_factory=dict)
 
     async def run(self, paths: Sequence[Path], sync: bool) -> bool:
         sources = find_sources(paths)
@@ -94,6 +106,7 @@ class _Ingestion:
 
     async def _ingest(self, client: "AsyncClient", source: Source, bulk: bool, progress: Progress) -> None:
         change, error, warnings = "none", source.problem, []
+        records: Counter[str] = Counter()
         if self.outage:
             error = f"It was not sent, because of an earlier failure: {self.outage}"
         try:
@@ -106,15 +119,21 @@ class _Ingestion:
                     origin=source.origin,
                     bulk=bulk,
                     on_progress=progress.detail,
+                    reread=self.reread,
                 )
                 change, warnings = done.change, done.warnings
+                records = Counter([*map(_VERBS.__getitem__, done.records.values()), *["failed"] * len(done.bad_lines)])
+                if done.bad_lines:
+                    error = f"{listed(done.bad_lines)} The other records were stored."
+                elif done.records:
+                    self.records[source.name] = done.records.keys()
         except (AuthenticationError, ForbiddenError, NotFoundError):
             raise
         except CitebusError as problem:
             error = str(problem)
             if isinstance(problem, UnavailableError):
                 self.outage = problem
-        self.totals["failed" if error else _VERBS[change]] += 1
+        self.totals.update(records or ["failed" if error else _VERBS[change]])
         with progress.aside():
             warn(f"{source.name}: {warning}" for warning in warnings)
             if error:
@@ -122,9 +141,9 @@ class _Ingestion:
             if self.as_json:
                 status = "failed" if error else "unchanged" if change == "none" else "ready"
                 facts = {"status": status, "error": error, "change": change, "warnings": warnings}
-                say_json({"document": source.name, **facts})
+                say_json({"document": source.name, **facts, **({"records": records} if records else {})})
             elif not error:
-                say(f"{_VERBS[change]:<10} {source.name}")
+                say(f"{_VERBS[change]:<10} {source.name}" + (f" ({records.total():,} records)" if records else ""))
         progress.advance()
 
     async def _sync(self, client: "AsyncClient", paths: Sequence[Path], sources: list[Source]) -> None:
@@ -136,7 +155,14 @@ class _Ingestion:
             stored = await client.documents(self.connection)
         except NotFoundError:
             return
-        gone = {each.name for each in stored if each.origin in origins and each.name not in present}
+
+        def has_left(document: Document) -> bool:
+            file = record_of(document.name) or document.name
+            if file in self.records:
+                return document.name not in self.records[file]
+            return document.origin in origins and file not in present
+
+        gone = {each.name for each in stored if has_left(each)}
         if gone and not any(each.version_id for each in stored if each.name not in gone):
             raise InvalidInputError("Nothing was deleted: --sync does not empty a connection.")
         for name in sorted(gone):

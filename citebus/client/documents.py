@@ -4,8 +4,7 @@ import asyncio
 import hashlib
 import os
 import stat
-from collections.abc import AsyncIterator, Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -13,23 +12,16 @@ from typing import IO
 from citebus import metadata as values
 from citebus.client.calling import Caller
 from citebus.client.channel import translated
+from citebus.client.ingested import Content, Ingested, OnProgress
+from citebus.client.records import ingest_records
 from citebus.errors import CitebusError, InvalidInputError
-from citebus.names import spoken
+from citebus.names import holds_records, spoken
 from citebus.v1 import documents_pb2 as pb
 from citebus.v1.documents_pb2_grpc import DocumentServiceStub
 
-OnProgress = Callable[[str], None]
+__all__ = ["DocumentCalls", "Ingested", "OnProgress"]
 
 UPLOAD_PIECE = 512 * 1024
-
-
-@dataclass(frozen=True)
-class Ingested:
-    name: str
-    document_id: str
-    # "added", "replaced", "metadata" or "none".
-    change: str
-    warnings: list[str]
 
 
 class DocumentCalls(Caller):
@@ -44,10 +36,12 @@ class DocumentCalls(Caller):
         bulk: bool = False,
         on_progress: OnProgress | None = None,
         conversation_id: str = "",
+        reread: bool = False,
     ) -> Ingested:
         """Uploads a file unless it is stored already, and returns when it can be searched.
 
         With a conversation, the file becomes its attachment, which nothing outside it retrieves.
+        Otherwise each record of a JSON Lines file becomes a document, and a bad line fails alone.
         """
         file = Path(path)
         name = name or file.name
@@ -59,32 +53,39 @@ class DocumentCalls(Caller):
                 origin=origin,
                 metadata=values.pack(metadata or {}),
                 bulk=bulk,
+                reread=reread,
             )
             try:
-                receipt = await self._upload(file, header)
+                facts = await asyncio.to_thread(file.stat)
+                if not stat.S_ISREG(facts.st_mode):
+                    raise InvalidInputError("It is not an ordinary file.")
+                header.size = facts.st_size
+                if holds_records(name) and not conversation_id:
+                    return await ingest_records(file, header, self._store, on_progress)
+                return await self._store(header, lambda: file.open("rb"), on_progress)
             except OSError as error:
                 raise InvalidInputError(f"The file cannot be read: {error.strerror}.") from None
-            warnings = await self._wait(receipt.job_id, on_progress) if receipt.job_id else []
-        return Ingested(name, receipt.document_id, spoken(pb.Change.Name(receipt.change)), warnings)
 
-    async def _upload(self, path: Path, header: pb.UploadHeader) -> pb.Receipt:
-        facts = await asyncio.to_thread(path.stat)
-        if not stat.S_ISREG(facts.st_mode):
-            raise InvalidInputError("It is not an ordinary file.")
-        header.size = facts.st_size
+    async def _store(self, header: pb.UploadHeader, content: Content, on_progress: OnProgress | None) -> Ingested:
+        with translated(self.address):
+            receipt = await self._upload(content, header)
+            warnings = await self._wait(receipt.job_id, on_progress) if receipt.job_id else []
+        return Ingested(header.name, receipt.document_id, spoken(pb.Change.Name(receipt.change)), warnings)
+
+    async def _upload(self, content: Content, header: pb.UploadHeader) -> pb.Receipt:
         offer = partial(
             self._call, DocumentServiceStub(self._channel).OfferDocument, pb.OfferDocumentRequest, header=header
         )
 
         async def upload() -> pb.UploadDocumentResponse:
-            with path.open("rb") as file:
+            with content() as file:
                 return await DocumentServiceStub(self._channel).UploadDocument(
                     _pieces(header, file), metadata=self._headers
                 )
 
         if header.size > 16 * UPLOAD_PIECE:
             await self._patiently(offer)  # A file over the limit is refused before the time is spent to hash it.
-        with path.open("rb") as file:
+        with content() as file:
             header.sha256 = (await asyncio.to_thread(hashlib.file_digest, file, "sha256")).hexdigest()
         offered = await self._patiently(offer)
         return offered.receipt if offered.HasField("receipt") else (await self._patiently(upload)).receipt

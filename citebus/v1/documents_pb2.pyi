@@ -219,8 +219,10 @@ class UploadHeader(_message.Message):
     SIZE_FIELD_NUMBER: _builtins.int
     SHA256_FIELD_NUMBER: _builtins.int
     CONVERSATION_ID_FIELD_NUMBER: _builtins.int
+    REPLACE_METADATA_FIELD_NUMBER: _builtins.int
+    REREAD_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Unique in the connection. Its ending gives the format."""
+    """Unique in the connection. Its ending gives the format. FILE.jsonl#ID names one record, sent as its line."""
     connection: _builtins.str
     """An admin's upload makes it on first use. The default is "default"."""
     origin: _builtins.str
@@ -232,6 +234,10 @@ class UploadHeader(_message.Message):
     sha256: _builtins.str
     conversation_id: _builtins.str
     """Makes the file an attachment of this conversation, in place of a connection's document."""
+    replace_metadata: _builtins.bool
+    """Drops the keys of the document's metadata that this upload lacks."""
+    reread: _builtins.bool
+    """Reads the file again although it is unchanged, as after OCR was installed."""
     @_builtins.property
     def metadata(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]:
         """Added to the document's metadata."""
@@ -247,10 +253,12 @@ class UploadHeader(_message.Message):
         size: _builtins.int | None = ...,
         sha256: _builtins.str = ...,
         conversation_id: _builtins.str = ...,
+        replace_metadata: _builtins.bool = ...,
+        reread: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "size", b"size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "bulk", b"bulk", "connection", b"connection", "conversation_id", b"conversation_id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "sha256", b"sha256", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "bulk", b"bulk", "connection", b"connection", "conversation_id", b"conversation_id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "replace_metadata", b"replace_metadata", "reread", b"reread", "sha256", b"sha256", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__size: _TypeAlias = _typing.Literal["size"]  # noqa: Y015
     _WhichOneofArgType__size: _TypeAlias = _typing.Literal["_size", b"_size"]  # noqa: Y015

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from citebus.v1.artifacts_pb2 import Page
 
@@ -42,6 +42,17 @@ class Extracted:
     title: str = ""
     pages: list[Page] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def as_json(self) -> list[Any]:
+        paragraphs = [(each.start, each.end, each.heading_level) for each in self.paragraphs]
+        pages = [(page.number, page.start, page.end, page.unreadable) for page in self.pages]
+        return [self.text, paragraphs, self.title, pages, self.warnings]
+
+    @classmethod
+    def from_json(cls, values: list[Any]) -> Self:
+        text, paragraphs, title, pages, warnings = values
+        pages = [Page(number=number, start=start, end=end, unreadable=unread) for number, start, end, unread in pages]
+        return cls(text, [Paragraph(*each) for each in paragraphs], title, pages, warnings)
 
 
 def printable(text: str) -> str:

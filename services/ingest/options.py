@@ -1,7 +1,8 @@
 """What the readers need of the settings. A parser process gets these, and so need not load the rest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from citebus.settings import Settings
@@ -11,22 +12,16 @@ if TYPE_CHECKING:
 class Options:
     legacy_encoding: str
     ocr_languages: str
+    chunk_tokens: int
     unpacked_bytes: int
     pages: int
     chunks: int
-    chunk_tokens: int
+    # Told how far a slow reader is.
+    report: Callable[[str], None] = lambda _: None
 
-    @classmethod
-    def of(cls, settings: "Settings") -> Self:
-        ingest, limits = settings.ingest, settings.limits
-        return cls(
-            legacy_encoding=ingest.legacy_encoding,
-            ocr_languages=ingest.ocr_languages,
-            unpacked_bytes=limits.unpacked_bytes,
-            pages=limits.pages,
-            chunks=limits.chunks,
-            chunk_tokens=ingest.chunk_tokens,
-        )
 
-    def report(self, detail: str) -> None:
-        """How far a slow reader is. A parser process passes it on."""
+def options_from(settings: "Settings") -> dict[str, Any]:
+    return {
+        **settings.ingest.model_dump(include={"legacy_encoding", "ocr_languages", "chunk_tokens"}),
+        **settings.limits.model_dump(include={"unpacked_bytes", "pages", "chunks"}),
+    }

@@ -13,6 +13,7 @@ from citebus.settings import Settings
 from citebus.tasks import background
 
 from .chunker import Chunker
+from .parsers import Parsers
 from .work import Work
 from .worker import Worker
 
@@ -31,9 +32,13 @@ async def setup(host: Host) -> AsyncIterator[None]:
     async with open_catalog(host.settings) as catalog:
         host.readiness.append(catalog.ping)
         await catalog.write(jobs.forget_old)
-        with ThreadPoolExecutor(len(queues), "citebus-parser") as parsers:
-            worker = Worker(host, catalog, Work(host, catalog, chunker, parsers))
-            async with background(worker.republish(), *(host.bus.work(queue, worker.take) for queue in queues)):
+        with ThreadPoolExecutor(len(queues), "citebus-chunker") as threads:
+            parsers = Parsers(host.settings)
+            worker = Worker(host, catalog, Work(host, catalog, chunker, parsers, threads))
+            async with (
+                parsers.running(),
+                background(worker.republish(), *(host.bus.work(queue, worker.take) for queue in queues)),
+            ):
                 yield
             await worker.sweep_before_stopping()
 

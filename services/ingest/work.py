@@ -2,6 +2,10 @@
 
 import asyncio
 from concurrent.futures import Executor
+from contextlib import ExitStack
+from functools import partial
+
+from sqlalchemy import Connection
 
 from citebus.catalog import Catalog, generations, jobs, tickets, versions
 from citebus.catalog.jobs import Job, Kind
@@ -9,20 +13,19 @@ from citebus.errors import InvalidInputError
 from citebus.kit import Host
 from citebus.kit.endpoints import JOB_CHANGES
 from citebus.tasks import together
-from citebus.v1.artifacts_pb2 import Passage
 
 from .chunker import Chunker
-from .extracted import Extracted
+from .parsers import Parsers
 from .projection import Projection
-from .readers import read
 
 
 class Work:
-    def __init__(self, host: Host, catalog: Catalog, chunker: Chunker, parsers: Executor) -> None:
+    def __init__(self, host: Host, catalog: Catalog, chunker: Chunker, parsers: Parsers, threads: Executor) -> None:
         self._host = host
         self._catalog = catalog
         self._chunker = chunker
         self._parsers = parsers
+        self._threads = threads
         self._indexes = Projection(host, catalog)
 
     async def do(self, job: Job) -> None:
@@ -34,12 +37,15 @@ class Work:
         }[job.kind](job)
 
     async def give_up(self, job: Job, cause: str) -> None:
-        if not await self._catalog.write(jobs.finish, job, cause):
-            return
-        if job.kind is Kind.REINDEX:
-            await self._catalog.write(generations.give_up, int(job.subject))
-        elif job.kind is Kind.INGEST:
-            await tickets.publish(self._host.bus, [await self._catalog.write(jobs.add, Kind.SWEEP, job.subject)])
+        def fail(db: Connection) -> list[Job]:
+            """In one transaction, so that no job fails without being cleared up after."""
+            if not jobs.finish(db, job, cause):
+                return []
+            if job.kind is Kind.REINDEX:
+                generations.give_up(db, int(job.subject))
+            return [jobs.add(db, Kind.SWEEP, job.subject)] if job.kind is Kind.INGEST else []
+
+        await tickets.publish(self._host.bus, await self._catalog.write(fail))
 
     async def _ingest(self, job: Job) -> None:
         version = await self._catalog.read(versions.find, job.subject)
@@ -58,12 +64,11 @@ class Work:
         await tickets.publish(self._host.bus, sweeps)
 
     async def _extract(self, job: Job, version: versions.Version) -> int:
-        def parse() -> tuple[Extracted, str, list[Passage]]:
-            name = version.document_name
-            extracted = read(name, self._catalog.originals.read(version.sha256), self._host.settings)
-            return extracted, *self._chunker.chunk(name, extracted)
-
-        extracted, title, chunks = await asyncio.get_running_loop().run_in_executor(self._parsers, parse)
+        name, in_thread = version.document_name, asyncio.get_running_loop().run_in_executor
+        with ExitStack() as held:
+            path = await in_thread(self._threads, held.enter_context, self._catalog.originals.on_disk(version.sha256))
+            extracted = await self._parsers.parse(name, path, partial(self._report, job))
+        title, chunks = await in_thread(self._threads, self._chunker.chunk, name, extracted)
         if not chunks:
             raise InvalidInputError("The file holds no text.")
         if extracted.warnings:

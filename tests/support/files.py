@@ -5,7 +5,7 @@ import io
 import docx
 from reportlab.pdfgen import canvas
 
-from citebus.services.ingest.options import Options
+from citebus.services.ingest.options import Options, options_from
 from citebus.services.ingest.readers import read
 from citebus.services.ingest.service import load_chunker
 from citebus.settings import Settings
@@ -35,7 +35,7 @@ def word(build):
 
 def extract(name, content, **settings):
     data = content.encode() if isinstance(content, str) else content
-    return read(name, io.BytesIO(data), Options.of(Settings(**settings)))
+    return read(name, io.BytesIO(data), Options(**options_from(Settings(**settings))))
 
 
 def chunks(name, content, **settings):

@@ -86,7 +86,9 @@ class Numbers:
         return scheme
 
     def _count(self, numbered: Element, levels: dict[int, Element], counts: dict[int, int], depth: int) -> None:
-        overrides = {integer(each.get("ilvl"), 0): value(each, "startOverride") for each in numbered.iter("lvlOverride")}
+        overrides = {
+            integer(each.get("ilvl"), 0): value(each, "startOverride") for each in numbered.iter("lvlOverride")
+        }
         for at in range(depth + 1):
             if at == depth and overrides.get(at) is not None and (numbered, at) not in self._restarted:
                 self._restarted.add((numbered, at))

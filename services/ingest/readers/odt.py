@@ -45,7 +45,9 @@ class _List:
             self.counts.append(integer(levels.get(len(self.counts) + 1, {}).get("start-value"), 1))
         self.counts[-1] = integer(restart, self.counts[-1])
         styles = [levels.get(at, {}).get("num-format", "") for at in range(1, depth + 1)]
-        written = [style and numeral(count, style.split(",")[0]) for count, style in zip(self.counts, styles, strict=True)]
+        written = [
+            style and numeral(count, style.split(",")[0]) for count, style in zip(self.counts, styles, strict=True)
+        ]
         level = levels.get(depth, {})
         if not written[-1]:
             return ""

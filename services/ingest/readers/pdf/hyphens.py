@@ -36,7 +36,7 @@ class Hyphens:
             return False
         if head + tail in self._words:
             return True
-        if head in _PREFIXES or (following[0].isupper() and line[-2].islower()) :
+        if head in _PREFIXES or (following[0].isupper() and line[-2].islower()):
             return False
         if tail in self._words and (head in self._words or len(tail) > 5):
             return False

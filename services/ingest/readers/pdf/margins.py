@@ -21,7 +21,12 @@ _PAGE_NUMBER = re.compile(
 # After "page", at either end of a few words, or padded with zeros as a Bates number is.
 _NUMBER_IN_HEADER = [
     re.compile(pattern)
-    for pattern in (r"(?i)\bpage (\d{1,4})\b", r"^(\d{1,4})(?: \S+){3}", r"(?:\S+ ){3}(\d{1,4})$", r"(?<!\d)(0\d{3,9})$")
+    for pattern in (
+        r"(?i)\bpage (\d{1,4})\b",
+        r"^(\d{1,4})(?: \S+){3}",
+        r"(?:\S+ ){3}(\d{1,4})$",
+        r"(?<!\d)(0\d{3,9})$",
+    )
 ]
 _ROMAN = {numeral(number, "i"): number for number in range(1, 40)}
 

@@ -24,6 +24,7 @@ LONGEST_STAMP = 300
 # Shares of the page that are dark. Below the first it is blank, and so it is below the second if that is no words.
 DUST, MARKS = 0.00002, 0.003
 LEAST_CONFIDENCE, FAIR_CONFIDENCE = 50, 75
+_LACKS_LANGUAGE = b"Failed loading language"
 _LIGHT = bytes(range(176, 256))
 
 
@@ -79,11 +80,11 @@ def recognise(picture: Picture, sheet: Sheet, languages: str) -> None:
     except FileNotFoundError:
         sheet.problem = (
             "Scanned pages need OCR, and Tesseract is not installed where the ingest service runs. "
-            "Install it (apt install tesseract-ocr, or brew install tesseract), and ingest the file again."
+            "Install it (apt install tesseract-ocr, or brew install tesseract), and ingest the file with --reread."
         )
     except subprocess.CalledProcessError as error:
         sheet.problem = f"Tesseract failed at OCR, with status {error.returncode}."
-        if b"Failed loading language" in error.stderr:
+        if _LACKS_LANGUAGE in error.stderr:
             sheet.problem = f"Tesseract lacks the OCR data for {languages} (CITEBUS_INGEST__OCR_LANGUAGES). Install it."
     else:
         if confidence >= LEAST_CONFIDENCE:
@@ -107,8 +108,13 @@ def _run(picture: Picture, languages: str, *flags: str) -> tuple[list[list[Run]]
         # Its own threads make it slower, when pages are read side by side.
         env=os.environ | {"OMP_THREAD_LIMIT": "1"},
     )
+    if _LACKS_LANGUAGE in done.stderr.replace(_LACKS_LANGUAGE + b" 'osd'", b""):
+        # With one of several languages it would go on, and misread the others.
+        raise subprocess.CalledProcessError(1, done.args, stderr=done.stderr)
     found = defaultdict(list)
-    for word in csv.DictReader(done.stdout.decode(errors="replace").split("\n"), delimiter="\t", quoting=csv.QUOTE_NONE):
+    for word in csv.DictReader(
+        done.stdout.decode(errors="replace").split("\n"), delimiter="\t", quoting=csv.QUOTE_NONE
+    ):
         if text := printable(word["text"] or "").strip():
             left, top, width, height = (int(word[side]) / picture.scale for side in ("left", "top", "width", "height"))
             box = left, top, left + width, top + height

@@ -17,7 +17,8 @@ _HYPHENS = "\x02\ufffe"
 _LINE = re.compile(f"[^\r\n{_HYPHENS}]+[{_HYPHENS}]?")
 _WORD = re.compile(r"\S+")
 _SPELT_OUT = str.maketrans(
-    dict.fromkeys(_HYPHENS, "-") | {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\uf0a7": "•"}
+    dict.fromkeys(_HYPHENS, "-")
+    | {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•", "\uf0a7": "•"}
 )
 # What a font gives that does not say which letters its shapes are.
 _NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
