@@ -69,9 +69,10 @@ def _parse(number: int, line: str) -> Record:
     if not isinstance(fields, dict):
         return Record(number, problem='It is not one JSON object, such as {"id": "a1", "text": "..."}.')
     record = Record(number, _take(fields, ID_FIELDS) or f"line-{number}", _take(fields, TITLE_FIELDS))
+    has_text_field = any(key.lower() in TEXT_FIELDS and isinstance(value, str | None) for key, value in fields.items())
     record.text = _take(fields, TEXT_FIELDS)
     values = dict(_flattened(fields))
-    if not (record.text or record.title):
+    if not (record.text or has_text_field):
         record.text = "\n\n".join(f"{key}: {value}" for key, value in values.items() if _is_plain(value))
     for key, value in values.items():
         if _is_plain(value) and len(str(value)) <= LONGEST_VALUE:

@@ -14,8 +14,8 @@ READABLE = re.compile(r"[^\W_]")
 BETWEEN_PARAGRAPHS = "\n\n"
 
 HEADING_LEVELS = range(1, 7)
-# The row of a sheet that heads the rows below it.
-COLUMN_NAMES = 7
+# What heads the rows of a sheet.
+SHEET_NAME, COLUMN_NAMES = 7, 8
 # A note or a running header, which belongs to no section.
 OUTSIDE = -1
 

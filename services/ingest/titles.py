@@ -8,7 +8,7 @@ from citebus.names import record_of
 from citebus.text.words import terms
 
 from .clauses import LABEL, is_caption
-from .extracted import HEADING_LEVELS, OUTSIDE, Extracted, printable
+from .extracted import HEADING_LEVELS, OUTSIDE, SHEET_NAME, Extracted, printable
 
 _KIND_OF_DOCUMENT = re.compile(r"(?i)\b(?:agreement|contract|policy|terms|licen[cs]e|lease|deed|report|handbook)\b")
 TITLE_PARAGRAPHS = 15
@@ -20,9 +20,10 @@ def find_own_title(extracted: Extracted) -> str:
         return extracted.title
     first = sorted(extracted.paragraphs[:TITLE_PARAGRAPHS], key=lambda p: p.heading_level == OUTSIDE)
     opening = [(" ".join(extracted.text[p.start : p.end].split()), p) for p in first]
-    if opening[0][1].heading_level in HEADING_LEVELS:
+    if opening[0][1].heading_level in HEADING_LEVELS and not LABEL.match(opening[0][0]):
         return opening[0][0]
-    captions = [text for text, _ in opening if is_caption(text) and not LABEL.match(text)]
+    unmarked = (text for text, paragraph in opening if paragraph.heading_level < SHEET_NAME)
+    captions = [text for text in unmarked if is_caption(text) and not LABEL.match(text)]
     named = next(filter(_KIND_OF_DOCUMENT.search, captions), "")
     return named or (captions[0] if captions and captions[0] == opening[0][0] and len(opening) > 1 else "")
 

@@ -1,8 +1,10 @@
 """Makes the files that tests ingest."""
 
 import io
+import zipfile
 
 import docx
+import pypdfium2
 from reportlab.pdfgen import canvas
 
 from citebus.services.ingest.options import Options, options_from
@@ -40,3 +42,43 @@ def extract(name, content, **settings):
 
 def chunks(name, content, **settings):
     return load_chunker(Settings(**settings)).chunk(name, extract(name, content, **settings))[1]
+
+
+def drawn(*pages):
+    """A PDF. A page is a function of the canvas, or (x, y, text) in the order in which they are drawn."""
+    out = io.BytesIO()
+    document = canvas.Canvas(out)
+    for page in pages:
+        if callable(page):
+            page(document)
+        else:
+            for x, y, text in page:
+                document.drawString(x, 800 - y, text)
+        document.showPage()
+    document.save()
+    return out.getvalue()
+
+
+def scan(text, turn=0):
+    """A page for `drawn` that is only a picture of the text."""
+    with pypdfium2.PdfDocument(pdf(text)) as printed:
+        image = printed[0].render(2, grayscale=True, crop=(0, 700, 200, 0)).to_pil().rotate(turn, expand=True)
+
+    def draw(page):
+        page.setPageSize(size := (image.width / 2, image.height / 2))
+        page.drawInlineImage(image, 0, 0, *size)
+
+    return draw
+
+
+def zipped(members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def paragraphs(name, content, **settings):
+    extracted = extract(name, content, **settings)
+    return [extracted.text[each.start : each.end] for each in extracted.paragraphs]

@@ -12,7 +12,7 @@ from typing import BinaryIO
 from citebus.errors import InvalidInputError
 from citebus.text.decoding import decode
 
-from ..extracted import COLUMN_NAMES, Extracted, Text, assemble, printable
+from ..extracted import COLUMN_NAMES, SHEET_NAME, Extracted, Text, assemble, printable, tidy
 from ..options import Options
 from .archives import open_archive
 from .blocks import row_line
@@ -23,6 +23,8 @@ OPENING_ROWS = 30
 _NAMED_SEPARATOR = re.compile(r'(?i)"?sep=(.)"?\n')
 # A year may name a column. Any other figure shows that the row holds data.
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d$)\W*\d[\W\d]*")
+# A program wrote the formula, and no spreadsheet has calculated it.
+_UNCALCULATED = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>)')
 _HIDDEN = re.compile(rb"""(<(?:\w+:)?row\s[^>]*?)\bhidden=["']\w+["']""")
 
 
@@ -30,14 +32,21 @@ def read_xlsx(file: BinaryIO, options: Options) -> Extracted:
     with open_archive(file, "XLSX", options) as archive:
         # The converter leaves out hidden rows, and a filter that was left on hides most of them.
         data = archive.edited(lambda _, xml: _HIDDEN.sub(rb"\1", xml) if b"hidden=" in xml else xml)
+        sheets = archive.xml(archive.first_related("", "officeDocument")).iter("sheet")
+        hidden = [tidy(sheet.get("name", "")) for sheet in sheets if sheet.get("state", "visible") != "visible"]
     found: list[Text] = []
     for block in convert(data, "xlsx").blocks:
         if block.table:
             cells = ((texts(slot.cell.blocks) if slot.cell else () for slot in slots) for slots in block.table.grid)
             found += _rows([" ".join(text.words for text in cell) for cell in row] for row in cells)
         else:
-            found += texts([block])
-    return assemble(found)
+            found += [Text(text.words, SHEET_NAME if text.heading_level else 0) for text in texts([block])]
+    extracted = assemble(found)
+    if hidden:
+        extracted.warnings.append(f"These sheets are hidden, and were not read: {', '.join(hidden)}.")
+    if _UNCALCULATED.search(data):
+        extracted.warnings.append("Some formulas have no value yet. Open the file in a spreadsheet, and save it again.")
+    return extracted
 
 
 def read_csv(file: BinaryIO, options: Options) -> Extracted:

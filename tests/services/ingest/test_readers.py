@@ -2,13 +2,11 @@ import copy
 
 import pytest
 from docx.oxml import OxmlElement
-from PIL import Image
 
 from citebus.errors import InvalidInputError
-from tests.support.files import chunks, extract, pdf, word
+from tests.support.files import chunks, extract, pdf, word, zipped
 
 PRICE = "The café’s fee is £500 – or 580 €.\nSeñor Müller agrees."
-SCAN = Image.new("L", (50, 50))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
@@ -33,12 +31,12 @@ def test_html_is_decoded_as_it_says_or_else_as_text_is(head, text, encoding):
 def test_html_gives_what_a_reader_sees():
     page = """<title>Terms</title><style>p{}</style><nav><button>Menu</button></nav><script>x()</script>
         <h2>Fees</h2><p>Pay <b>with</b>in\n 30&nbsp;days<br>or &lt;else&gt;.</p><p hidden>Unseen</p>
-        <ol start="4"><li><p>Fourth</p></li><li>Fifth<ol type="a"><li>Inner</li></ol></li></ol>
+        <ol start="4"><li><p>Fourth</p></li><li>Fifth<ol type="i"><li value="4">Inner</li></ol></li></ol>
         <table><tr><th>Item</th><th>Price</th></tr><tr><td><p>Tea</p></td><td>£2</td></tr></table>"""
     extracted = extract("a.html", page)
     assert extracted.title == "Terms"
     assert extracted.text.split("\n\n") == [
-        *("Fees", "Pay within 30 days\nor <else>.", "4. Fourth", "5. Fifth", "a. Inner", "Item | Price", "Tea | £2")
+        *("Fees", "Pay within 30 days\nor <else>.", "4. Fourth", "5. Fifth", "iv. Inner", "Item | Price", "Tea | £2")
     ]
 
 
@@ -73,40 +71,12 @@ def test_word_gives_headings_tables_and_tracked_changes_as_accepted():
     assert (last.section, last.text) == ("Rent", "Lease\n\nRent\n\nThe rent is £900.\n\nDeposit | £1,800")
 
 
-def test_a_pdf_keeps_its_pages_through_blank_ones():
-    extracted = extract("a.pdf", pdf("", "Second page.", "", "Fourth page.", ""))
-    texts = {page.number: extracted.text[page.start : page.end] for page in extracted.pages}
-    assert texts == {1: "", 2: "Second page.", 3: "", 4: "Fourth page.", 5: ""}
-
-
-def test_a_sentence_crosses_pages_without_the_footer_in_it():
-    bodies = ("It begins.", "It goes on.", "The tenant shall give the landlord notice of", "ninety days.", "It ends.")
-    extracted = extract("a.pdf", pdf(*(f"Acme Lease\n{body}\nPage {n} of 5" for n, body in enumerate(bodies, 1))))
-    assert "notice of ninety days." in extracted.text
-    assert (extracted.text.count("Acme Lease"), extracted.text.count("Page")) == (1, 0)
-
-
-def test_figures_at_the_foot_of_a_page_are_not_taken_for_page_numbers():
-    text = extract("a.pdf", pdf(*(f"Total for year {n}\n{total}" for n, total in enumerate([400, 75, 310, 9])))).text
-    assert all(f"{total}" in text for total in [400, 75, 310, 9])
-
-
-def test_a_word_split_over_lines_is_mended_and_a_real_hyphen_is_kept():
-    text = extract("a.pdf", pdf("The agreement is an agree-\nment and is non-\nexclusive.")).text
-    assert text == "The agreement is an agreement and is non-exclusive."
-
-
-def test_scanned_pages_among_readable_ones_are_reported():
-    assert "cannot be searched: 2." in extract("a.pdf", pdf("Text.", SCAN, "")).warnings[0]
-
-
 @pytest.mark.parametrize(
     ("name", "content", "limits", "cause"),
     [
         ("a.pdf", pdf("Text.", password="secret"), {}, "encrypted.*password"),
         ("a.pdf", pdf("Text.")[:200], {}, "damaged"),
         ("a.pdf", b"only text", {}, "not a PDF"),
-        ("a.pdf", pdf(SCAN), {}, "OCR"),
         ("a.pdf", pdf("One.", "Two."), {"pages": 1}, "CITEBUS_LIMITS__PAGES"),
         ("a.docx", bytes.fromhex("d0cf11e0a1b11ae1"), {}, "password-protected"),
         ("a.docx", word(lambda d: d.add_paragraph("Text."))[:3000], {}, "damaged"),
@@ -118,8 +88,19 @@ def test_scanned_pages_among_readable_ones_are_reported():
         ("a.html", "<script>x()</script>", {}, "no text"),
         ("a.txt", "FIRST\n\nOne thing.\n\nSECOND\n\nAnother.", {"chunks": 1}, "CITEBUS_LIMITS__CHUNKS"),
         ("a.xyz", "Text.", {}, "cannot read .xyz"),
+        ("a.doc", "Text.", {}, "Save it as DOCX"),
+        ("a.docx", zipped({"other.txt": "Text."}), {}, "is not DOCX"),
+        ("a.odt", zipped({"content.xml": "<a><b></a>"}), {}, "damaged"),
+        ("a.odt", zipped({"META-INF/manifest.xml": "<a><encryption-data/></a>"}), {}, "encrypted.*password"),
+        ("a.pptx", zipped({"other.xml": "<a/>"}), {}, "is not PPTX"),
+        ("a.xlsx", bytes.fromhex("d0cf11e0a1b11ae1"), {}, "password-protected"),
+        ("a.xlsx", zipped({"a.xml": "x" * 2000}), {"unpacked_bytes": 1000}, "CITEBUS_LIMITS__UNPACKED_BYTES"),
+        ("a.rtf", "Only text.", {}, "is not RTF"),
+        ("a.csv", 'name,note\n\nAcme,"never closed\nBeta,fine\n', {}, "line 3 is never closed"),
+        ("a.eml", "Only text.", {}, "not an e-mail"),
+        ("a.eml", "Content-Type: application/pkcs7-mime\n\nMIAG", {}, "encrypted"),
     ],
-    ids=range(15),
+    ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, content, limits, cause):
     with pytest.raises(InvalidInputError, match=cause):

@@ -6,7 +6,7 @@ import os
 import subprocess
 from collections import Counter, defaultdict
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
@@ -30,7 +30,9 @@ _LIGHT = bytes(range(176, 256))
 
 @dataclass(frozen=True)
 class Picture:
-    pgm: bytes
+    # A byte of grey for each pixel.
+    pixels: bytes
+    width: int
     scale: float
     ink: float
 
@@ -54,10 +56,9 @@ def picture_of(pdf: pdfium.PdfDocument, index: int, sheet: Sheet) -> Picture | N
             return None
         scale = min(DOTS_PER_POINT, math.sqrt(MOST_PIXELS / area))
         with closing(page.render(scale, grayscale=True)) as bitmap:
-            pixels = bytes(bitmap.buffer)
-            header = b"P5 %d %d 255\n" % (bitmap.width, bitmap.height)
+            pixels, width = bytes(bitmap.buffer), bitmap.stride
     ink = len(pixels.translate(None, _LIGHT)) / len(pixels)
-    return Picture(header + pixels, scale, ink) if ink > DUST else None
+    return Picture(pixels, width, scale, ink) if ink > DUST else None
 
 
 def _area(image: pdfium.PdfObject) -> float:
@@ -72,10 +73,10 @@ def _area(image: pdfium.PdfObject) -> float:
 def recognise(picture: Picture, sheet: Sheet, languages: str) -> None:
     """Adds what it reads to the sheet, or else the reason why not."""
     try:
-        lines, confidence = _run(picture, languages, "--psm", "3")
+        lines, confidence = _run(picture, languages)
         if confidence < FAIR_CONFIDENCE:
-            # Finding which way up a page lies takes time, and errs on a page of few words, so it comes second.
-            turned = _run(picture, languages, "--psm", "1", "-c", "min_characters_to_try=10")
+            # Tesseract reads a page that is upright or lies on one side. Turned over, so do the other two.
+            turned = _run(replace(picture, pixels=picture.pixels[::-1]), languages)
             lines, confidence = max((lines, confidence), turned, key=lambda result: result[1])
     except FileNotFoundError:
         sheet.problem = (
@@ -97,25 +98,26 @@ def recognise(picture: Picture, sheet: Sheet, languages: str) -> None:
             )
 
 
-def _run(picture: Picture, languages: str, *flags: str) -> tuple[list[list[Run]], float]:
+def _run(picture: Picture, languages: str) -> tuple[list[list[Run]], float]:
     """The words of each line, and how sure Tesseract is of the middling one, out of 100."""
     dpi = str(round(picture.scale * 72))
     done = subprocess.run(
-        ["tesseract", "stdin", "stdout", "-l", languages, "--dpi", dpi, *flags, "-c", "tessedit_create_tsv=1"],
-        input=picture.pgm,
+        ["tesseract", "stdin", "stdout", "-l", languages, "--dpi", dpi, "-c", "tessedit_create_tsv=1"],
+        input=b"P5 %d %d 255\n%b" % (picture.width, len(picture.pixels) // picture.width, picture.pixels),
         capture_output=True,
         check=True,
         # Its own threads make it slower, when pages are read side by side.
         env=os.environ | {"OMP_THREAD_LIMIT": "1"},
     )
-    if _LACKS_LANGUAGE in done.stderr.replace(_LACKS_LANGUAGE + b" 'osd'", b""):
+    if _LACKS_LANGUAGE in done.stderr:
         # With one of several languages it would go on, and misread the others.
         raise subprocess.CalledProcessError(1, done.args, stderr=done.stderr)
     found = defaultdict(list)
     for word in csv.DictReader(
         done.stdout.decode(errors="replace").split("\n"), delimiter="\t", quoting=csv.QUOTE_NONE
     ):
-        if text := printable(word["text"] or "").strip():
+        # A rule of a table, or an underline, is read as one of these.
+        if text := printable(word["text"] or "").strip(" _|"):
             left, top, width, height = (int(word[side]) / picture.scale for side in ("left", "top", "width", "height"))
             box = left, top, left + width, top + height
             found[word["block_num"], word["par_num"], word["line_num"]].append((text, box, float(word["conf"])))

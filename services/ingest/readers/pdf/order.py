@@ -17,8 +17,11 @@ CELL_SEPARATOR = " | "
 # Pleadings and transcripts number 25 or 28 lines of every page.
 NUMBERED_LINES = range(24, 33)
 FEWEST_ROWS = 3
+# How many lines the wrapped cells of a row may take.
+ROW_LINES = 7
 PROSE_WORDS = 4
 _FIGURE = re.compile(r"\W*\d[\W\d]*")
+_MARK = re.compile(r"\W+|\w[.)]?")
 _Y, _LEFT = attrgetter("y"), attrgetter("left")
 
 
@@ -140,15 +143,18 @@ def _is_prose(lines: list[Run]) -> bool:
 
 
 def _with_rows(lines: list[Line]) -> list[Run]:
-    """One line with gaps in it is only stretched, or has a blank to fill in. Several together are a table."""
-    gapped = [False, *map(_has_cells, lines), False]
-    return [
-        joined(line, CELL_SEPARATOR if gapped[at + 1] and (gapped[at] or gapped[at + 2]) else " ")
-        for at, line in enumerate(lines)
-    ]
+    """One line with gaps in it may only have a blank to fill in. Several that line up are a table."""
+    gapped = {at: line for at, line in enumerate(lines) if _has_cells(line)}
+
+    def is_row(at: int) -> bool:
+        around = (other for other in range(at - ROW_LINES, at + ROW_LINES + 1) if other != at)
+        cells = (cell for other in around for cell in gapped.get(other, [])[1:])
+        return at in gapped and any(a.left < b.right and b.left < a.right for a in cells for b in lines[at][1:])
+
+    return [joined(line, CELL_SEPARATOR if is_row(at) else " ") for at, line in enumerate(lines)]
 
 
 def _has_cells(line: Line) -> bool:
     """The gap after a clause's number or a bullet makes no cell."""
-    cells = line[1:] if len(line[0].text) == 1 or LABEL.fullmatch(line[0].text) else line
+    cells = line[1:] if _MARK.fullmatch(line[0].text) or LABEL.fullmatch(line[0].text) else line
     return len(cells) > 3 or any(after.left - cell.right > 2 * cell.size for cell, after in pairwise(cells))

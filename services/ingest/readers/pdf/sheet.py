@@ -1,6 +1,7 @@
 """What stands on one page. Lengths are in points, and y grows downwards."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 # A gap of this many times the type's height parts two cells or columns.
@@ -38,7 +39,7 @@ def upright(text: str, box: tuple[float, float, float, float], quarter_turns: in
     left, top, right, bottom = box
     for _ in range(quarter_turns):
         left, top, right, bottom = top, -right, bottom, -left
-    return Run(text, left, right, (top + bottom) / 2, bottom - top)
+    return Run(text, left, right, (top + bottom) / 2, max(bottom - top, 0.1))
 
 
 def joined(runs: list[Run], separator: str = " ") -> Run:
@@ -49,6 +50,8 @@ def joined(runs: list[Run], separator: str = " ") -> Run:
 
 
 def cells_of(words: list[Run]) -> Line:
+    if _is_stretched(words):
+        return [joined(words)]
     cells = [[words[0]]]
     for word in words[1:]:
         before = cells[-1][-1]
@@ -56,3 +59,9 @@ def cells_of(words: list[Run]) -> Line:
             cells.append([])
         cells[-1].append(word)
     return [joined(cell) for cell in cells]
+
+
+def _is_stretched(words: list[Run]) -> bool:
+    """A justified line in a narrow column has wide gaps too, but all of one width."""
+    gaps = [(after.left - word.right) / word.size for word, after in pairwise(words)]
+    return len(gaps) > 1 and max(gaps) < min(min(gaps) + 0.3, 6) and any(word.text.isalpha() for word in words[1:])

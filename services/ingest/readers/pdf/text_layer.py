@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter
 from contextlib import closing
+from statistics import mode
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -14,7 +14,7 @@ from .sheet import Run, Sheet, upright
 
 # PDFium puts one of these for a hyphen that ends a line, and leaves out the line end.
 _HYPHENS = "\x02\ufffe"
-_LINE = re.compile(f"[^\r\n{_HYPHENS}]+[{_HYPHENS}]?")
+_LINE = re.compile(rf"\S[^\r\n{_HYPHENS}]*[{_HYPHENS}]?")
 _WORD = re.compile(r"\S+")
 _SPELT_OUT = str.maketrans(
     dict.fromkeys(_HYPHENS, "-")
@@ -24,6 +24,7 @@ _SPELT_OUT = str.maketrans(
 _NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 # Italics made by slanting have an angle too.
 STEEPEST_SLANT = 25
+SAMPLES = 50
 
 
 def read_text_layer(pdf: pdfium.PdfDocument, index: int) -> Sheet:
@@ -50,23 +51,38 @@ def _was_typed_on(page: pdfium.PdfPage) -> bool:
 def _lines(page: pdfium.PdfPage) -> tuple[list[list[Run]], list[str]]:
     """The words of each line, and the text that runs across them."""
     with closing(page.get_textpage()) as layer:
-        text = _characters(layer)
-        if len(_NO_LETTER.findall(text)) > len("".join(text.split())) / 2:
-            return [], []
-        spans = [words for line in _LINE.finditer(text) if (words := list(_WORD.finditer(text, *line.span())))]
-        angles = [math.degrees(raw.FPDFText_GetCharAngle(layer, words[0].start())) for words in spans]
-        votes = Counter[int]()
-        for words, angle in zip(spans, angles, strict=True):
-            votes[round(angle / 90) % 4] += words[-1].end() - words[0].start()
-        turns = max(votes, key=votes.__getitem__, default=0)
-        lines, asides = [], []
-        for words, angle in zip(spans, angles, strict=True):
-            runs = [run for word in words if (run := _placed(layer.raw, word, turns)).text]
+        count = layer.count_chars()
+        # The spaces that PDFium adds have no angle.
+        sampled = (at for at in range(0, count, count // SAMPLES + 1) if not raw.FPDFText_IsGenerated(layer, at))
+        angles = (raw.FPDFText_GetCharAngle(layer, at) for at in sampled)
+        turns = mode([round(math.degrees(angle) / 90) % 4 for angle in angles] or [0])
+        if not count or page.get_rotation() == -90 * turns % 360:
+            return _words(layer, turns)
+    # PDFium sorts words as if the page were shown upright, and so shuffles the lines of one that is not.
+    page.set_rotation(-90 * turns % 360)
+    with closing(page.get_textpage()) as layer:
+        return _words(layer, turns)
+
+
+def _words(layer: pdfium.PdfTextPage, turns: int) -> tuple[list[list[Run]], list[str]]:
+    text = _characters(layer)
+    if len(_NO_LETTER.findall(text)) > len("".join(text.split())) / 2:
+        return [], []
+    lines: list[list[Run]] = []
+    across = []
+    for line in _LINE.finditer(text):
+        before = None
+        for found in _WORD.finditer(text, *line.span()):
+            word = _placed(layer.raw, found, turns)
+            angle = math.degrees(raw.FPDFText_GetCharAngle(layer.raw, found.start()))
             if abs((angle - 90 * turns + 180) % 360 - 180) > STEEPEST_SLANT:
-                asides.append(" ".join(run.text for run in runs))
-            elif runs:
-                lines.append(runs)
-    return lines, [" ".join(asides)] if asides else []
+                across.append(word.text)
+            elif word.text:
+                # PDFium misses some line ends, as between the bullets of a slide.
+                if before is None or abs(word.y - before.y) > max(word.size, before.size):
+                    lines.append([])
+                lines[-1].append(before := word)
+    return lines, [aside] if (aside := " ".join(across).strip()) else []
 
 
 def _characters(layer: pdfium.PdfTextPage) -> str:

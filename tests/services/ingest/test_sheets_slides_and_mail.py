@@ -1,0 +1,94 @@
+import datetime
+import io
+from email.message import EmailMessage
+
+import openpyxl
+import pptx
+import pytest
+
+from tests.support.files import chunks, extract, paragraphs, pdf, word
+
+ROWS = [["Client", "Note", "Fee"], ["Café Müller", "late, again; why", "1,200"], ["Beta", "", "75"]]
+LINES = ["Client | Note | Fee", "Café Müller | late, again; why | 1,200", "Beta | | 75"]
+
+
+def saved(document):
+    document.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize(
+    ("above", "encoding"), [("", "utf-8-sig"), ("Fees, 2024\r\n\r\n", "cp1252"), ("sep={}\r\n", "utf-16")]
+)
+def test_a_csv_file_reads_the_same_however_it_was_saved(separator, above, encoding):
+    lines = [separator.join(f'"{cell}"' if separator in cell else cell for cell in row) for row in [*ROWS, [""] * 3]]
+    assert paragraphs("a.csv", (above.format(separator) + "\r\n".join(lines)).encode(encoding))[-3:] == LINES
+
+
+def test_every_chunk_of_a_long_sheet_stands_under_its_column_names():
+    rows = "".join(f"Client {n},{n * 7}\n" for n in range(200))
+    assert {chunk.section for chunk in chunks("a.csv", f"Fees owed\nClient,2024\n{rows}")[1:]} == {"Client | 2024"}
+    assert {chunk.section for chunk in chunks("a.csv", rows)} == {""}
+
+
+def test_a_workbook_gives_values_as_shown_and_says_what_it_left_out():
+    book = openpyxl.Workbook()
+    book.active.title = "Fees"
+    for row in ["Client", "Start", "Rate"], ["Acme", datetime.date(2024, 3, 1), 0.125], ["Filtered", None, "=C2*2"]:
+        book.active.append(row)
+    book.active["C2"].number_format = "0.0%"
+    book.active.row_dimensions[3].hidden = True
+    book.create_sheet("Other").append(["Nothing more."])
+    book.create_sheet("Secret").sheet_state = "hidden"
+    assert [(chunk.section, chunk.text) for chunk in chunks("a.xlsx", saved(book))] == [
+        ("Fees > Client | Start | Rate", "Fees\n\nClient | Start | Rate\n\nAcme | 2024-03-01 | 12.5%\n\nFiltered"),
+        ("Other", "Other\n\nNothing more."),
+    ]
+    hidden, uncalculated = extract("a.xlsx", saved(book)).warnings
+    assert ("Secret" in hidden, "formulas" in uncalculated) == (True, True)
+
+
+def test_each_slide_is_a_page_with_its_notes():
+    deck = pptx.Presentation()
+    first, _, third = (deck.slides.add_slide(deck.slide_layouts[layout]) for layout in (1, 6, 6))
+    first.shapes.title.text, first.placeholders[1].text = "Plan", "Grow\nShip"
+    third.shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text_frame.text = "Grouped"
+    third.notes_slide.notes_text_frame.text = "Say it."
+    extracted = extract("a.pptx", saved(deck))
+    texts = [extracted.text[page.start : page.end] for page in extracted.pages]
+    assert texts == ["Plan\n\nGrow\n\nShip", "", "Grouped\n\nSay it."]
+
+
+def mail(subject, body, **attachments):
+    message = EmailMessage()
+    message["Subject"] = subject
+    message.set_content(body, charset="iso-8859-2", cte="quoted-printable")
+    message.add_alternative(f"<p>{body}</p>", subtype="html")
+    message.get_payload(1).add_related(b"logo", "image", "png", cid="<logo>")
+    for name, content in attachments.items():
+        kind = () if isinstance(content, EmailMessage) else ("application", "octet-stream")
+        message.add_attachment(content, *kind, filename=name.replace("_", "."))
+    return message
+
+
+def test_mail_gives_its_body_once_and_each_attachment_under_its_name():
+    lease = word(lambda document: (document.add_heading("Rent", 1), document.add_paragraph("It is low.")))
+    file = mail("Umowa €", "Zażółć.", lease_docx=lease, old_eml=mail("Old", "Before.", a_pdf=pdf("Deep."))).as_bytes()
+    assert [(chunk.section, chunk.text.split("\n")[-1]) for chunk in chunks("a.eml", file)] == [
+        ("", "Zażółć."),
+        ("Attachment: lease.docx > Rent", "It is low."),
+        ("Attachment: old.eml", "Before."),
+        ("Attachment: old.eml > Attachment: a.pdf", "Deep."),
+    ]
+    extracted = extract("a.eml", file)
+    assert (extracted.title, extracted.warnings, extracted.pages) == ("Umowa €", [], [])
+
+
+def test_an_attachment_that_cannot_be_read_fails_alone_and_a_scan_can_tell():
+    file = mail("Lease", "See it.", lease_pdf=pdf("Text.", password="x"), all_zip=b"PK", note_txt=b"Kept.").as_bytes()
+    extracted = extract("a.eml", file)
+    locked, packed = extracted.warnings
+    assert ("lease.pdf: The PDF is encrypted" in locked, "cannot read .zip" in packed) == (True, True)
+    assert (extracted.text.endswith("Kept."), [page.unreadable for page in extracted.pages]) == (True, [True])
+    assert {chunk.HasField("page") for chunk in chunks("a.eml", file)} == {False}
