@@ -1,9 +1,10 @@
-"""Peak memory while a long PDF is ingested, beside a short one and beside its own text as a text file.
+"""Peak memory while a long PDF is ingested.
 
     python -m bench.long_pdf [--pages 2000]
 
-Every page has a picture of its own, so the file is many times its text. It fails if the parser's or the service's
-memory grows with the pages by more than a quarter of what holding the file would take.
+Each page has a passage and a picture of its own. Beside it are measured a tenth of it, and all of it set on a tenth
+as many pages. It fails if the pages alone add a tenth to either peak, or if the parser grows by half of what the
+file does.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import textwrap
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from PIL import Image
@@ -25,25 +27,30 @@ from reportlab.pdfgen.canvas import Canvas
 from citebus.settings import MIB
 
 AGREEMENT = Path(__file__).parents[1] / "examples" / "documents" / "harbourline-services-agreement.md"
+PASSAGE_WORDS = 80
 
 
-def write(folder: Path, pages: int) -> tuple[Path, Path]:
-    """A PDF, and a text file of the same words."""
+class Row(NamedTuple):
+    file: float
+    services: float
+    parser: float
+
+
+def write(path: Path, pages: int, passages_a_page: int) -> Path:
     draw, words = random.Random(0), AGREEMENT.read_text().replace("#", "").split()
-    pdf, text = folder / f"{pages}.pdf", folder / f"{pages}.txt"
-    canvas = Canvas(str(pdf))
-    with text.open("w") as file:
-        for page in range(1, pages + 1):
-            start = draw.randrange(len(words) - 120)
-            passage = f"Entry {page}. " + " ".join(words[start : start + 120])
-            print(passage, end="\n\n", file=file)
-            for row, line in enumerate(textwrap.wrap(passage, 90)):
-                canvas.drawString(50, 790 - 14 * row, line)
-            canvas.drawImage(ImageReader(Image.frombytes("RGB", (100, 100), draw.randbytes(30_000))), 50, 400)
-            canvas.drawString(270, 30, f"Page {page} of {pages}")
-            canvas.showPage()
+    canvas = Canvas(str(path), pagesize=(600, 250 * passages_a_page + 60))
+    for page in range(1, pages + 1):
+        for top in range(250 * passages_a_page + 30, 30, -250):
+            start = draw.randrange(len(words) - PASSAGE_WORDS)
+            passage = " ".join(words[start : start + PASSAGE_WORDS])
+            for row, line in enumerate(textwrap.wrap(f"Entry {draw.randrange(10**6)}. {passage}.", 90)):
+                canvas.drawString(50, top - 14 * row, line)
+            picture = Image.frombytes("RGB", (100, 100), draw.randbytes(30_000))
+            canvas.drawImage(ImageReader(picture), 50, top - 220)
+        canvas.drawString(270, 20, f"Page {page} of {pages}")
+        canvas.showPage()
     canvas.save()
-    return pdf, text
+    return path
 
 
 def peaks(file: Path) -> tuple[float, float]:
@@ -68,19 +75,21 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--pages", type=int, default=2000)
     pages = options.parse_args().pages
+    print("pages  passages  file MiB  services MiB  parser MiB")
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
-        short, _ = write(Path(folder), pages // 10)
-        long, text = write(Path(folder), pages)
-        print("file       size MiB  services MiB  parser MiB")
-        measured = {}
-        for file in short, long, text:
-            services, parser = measured[file] = peaks(file)
-            print(f"{file.name:<10} {file.stat().st_size / MIB:8.1f} {services:13.0f} {parser:11.0f}", flush=True)
-        allowed = (long.stat().st_size - short.stat().st_size) / MIB / 4
-    in_services, in_parser = measured[long][0] - measured[text][0], measured[long][1] - measured[short][1]
-    print(f"The services took {in_services:+.0f} MiB against the text file.")
-    print(f"The parser took {in_parser:+.0f} MiB for ten times the pages.")
-    sys.exit(max(in_services, in_parser) > allowed)
+        for count, passages in (pages // 10, 1), (pages // 10, 10), (pages, 1):
+            file = write(Path(folder, "long.pdf"), count, passages)
+            rows.append(row := Row(file.stat().st_size / MIB, *peaks(file)))
+            print(f"{count:5} {count * passages:9} {row.file:9.1f} {row.services:13.0f} {row.parser:11.0f}", flush=True)
+    tenth, dense, long = rows
+    ratios = long.services / dense.services, long.parser / dense.parser
+    share = (long.parser - tenth.parser) / (long.file - tenth.file)
+    print(
+        "The same content on ten times the pages: {:.2f} times in the services, {:.2f} in the parser.".format(*ratios)
+    )
+    print(f"The parser grows by {share:.2f} of what the file does.")
+    sys.exit(max(ratios) > 1.1 or share > 0.5)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,9 @@ def read_records(file: BinaryIO) -> Generator[Record, None, None]:
         for number, line in enumerate(lines, 1):
             # Files that were joined together have a byte-order mark at each seam.
             if line := line.removeprefix("\ufeff").rstrip():
+                if number == 1 and line in ("[", "{"):
+                    yield Record(1, problem="The file is JSON, not JSON Lines. Put each record on a line of its own.")
+                    return
                 record = _parse(number, line)
                 if record.id and (first := first_lines.setdefault(record.id, number)) != number:
                     record = Record(number, problem=f"Its id is that of line {first:,}. Give each record its own.")

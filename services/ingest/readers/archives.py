@@ -72,7 +72,7 @@ def open_archive(file: BinaryIO, kind: str, options: Options) -> Iterator[Archiv
             if any(member.flag_bits & _ENCRYPTED_FLAG for member in members.infolist()):
                 raise encrypted()
             yield Archive(members)
-    except (zipfile.BadZipFile, zlib.error, EOFError, ParseError, RecursionError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, ParseError, UnicodeError, RecursionError):
         raise damaged(kind) from None
 
 

@@ -43,7 +43,8 @@ def _read_message(message: MIMEPart, options: Options) -> Extracted:
             extracted = _read_part(part, name, options)
         except InvalidInputError as error:
             extracted = Extracted("", [], warnings=[str(error)])
-            unreadable += [1] if part.get_content_maintype() != "image" else []
+            # A photo, a visiting card or an invitation holds no clause.
+            unreadable += [] if part.get_content_maintype() in ("image", "text") else [1]
         if name:
             texts.append(Text(f"Attachment: {name}", 1))
         for paragraph in extracted.paragraphs:
@@ -87,6 +88,9 @@ def _read_part(part: MIMEPart, name: str, options: Options) -> Extracted:
         inner = part.get_payload(0)
         assert isinstance(inner, EmailMessage)
         return _read_message(inner, options)
+    if encoding := part["Content-Transfer-Encoding"]:
+        # With a space after its name, the parser would leave the part encoded.
+        part.replace_header("Content-Transfer-Encoding", encoding.strip())
     data = part.get_payload(decode=True)
     assert isinstance(data, bytes)
     charset = resolve_encoding(part.get_content_charset() or "")

@@ -59,6 +59,11 @@ def test_a_bad_line_has_its_cause_and_spoils_no_other(line, cause):
     assert (first.problem, bad.line, cause in bad.problem, last.problem) == ("", 2, True, "")
 
 
+def test_a_json_array_is_named_as_such():
+    [record] = parsed(json.dumps([YORK, HULL], indent=2))
+    assert "JSON, not JSON Lines" in record.problem
+
+
 def test_a_file_that_is_sent_whole_has_a_section_for_each_record():
     file = lines(YORK, "{", LEEDS)
     assert chunks("a.jsonl", file)[-1].section == "#a/1.pdf Leeds shop"

@@ -85,6 +85,10 @@ def test_mail_gives_its_body_once_and_each_attachment_under_its_name():
     assert (extracted.title, extracted.warnings, extracted.pages) == ("Umowa €", [], [])
 
 
+def test_a_space_after_the_name_of_an_encoding_does_not_leave_a_body_encoded():
+    assert extract("a.eml", "To: a@b.c\nContent-Transfer-Encoding: base64 \n\nSGVsbG8u").text == "To: a@b.c\n\nHello."
+
+
 def test_an_attachment_that_cannot_be_read_fails_alone_and_a_scan_can_tell():
     file = mail("Lease", "See it.", lease_pdf=pdf("Text.", password="x"), all_zip=b"PK", note_txt=b"Kept.").as_bytes()
     extracted = extract("a.eml", file)
