@@ -24,6 +24,8 @@ Report = Callable[[str], Awaitable[None]]
 # With -P, a file such as email.py in the working folder is not imported.
 PROGRAM = sys.executable, "-P", "-m", f"{__package__}.parser"
 IDLE_SECONDS = 30
+# After longer work a process may be holding much memory, and a new one costs little by comparison.
+HEAVY_SECONDS = 3
 
 
 class Parsers:
@@ -43,7 +45,7 @@ class Parsers:
             await asyncio.gather(*(_end(process) for process, _ in self._idle))
 
     async def parse(self, name: str, path: Path, report: Report) -> Extracted:
-        process, answer = await self._take(), {}
+        process, answer, started = await self._take(), {}, time.monotonic()
         try:
             async with asyncio.timeout(self._limits.parse_seconds):
                 answer = await _ask(process, {"name": name, "path": str(path), "options": self._options}, report)
@@ -53,7 +55,7 @@ class Parsers:
                 "(CITEBUS_LIMITS__PARSE_SECONDS). Split it, or raise the limit."
             ) from None
         finally:
-            if answer and "fault" not in answer:
+            if answer and "fault" not in answer and time.monotonic() < started + HEAVY_SECONDS:
                 self._idle.append((process, time.monotonic()))
             else:
                 await _end(process)

@@ -34,7 +34,5 @@ def read(name: str, file: BinaryIO, options: Options) -> Extracted:
     extracted: Extracted = getattr(import_module(f".{_MODULES[kind]}", __name__), f"read_{kind}")(file, options)
     if not READABLE.search(extracted.text):
         raise InvalidInputError(" ".join(["The file holds no text.", *extracted.warnings]))
-    # A word is a token at least, so this refuses a huge document without the work of chunking it.
-    if next(islice(re.finditer(r"\S+", extracted.text), options.chunks * options.chunk_tokens, None), None):
-        raise past_limit("The document", options.chunks, "chunks", "chunks")
+    options.bounded(extracted.text)
     return extracted

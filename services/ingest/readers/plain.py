@@ -10,7 +10,7 @@ from ..options import Options
 
 
 def read_text(file: BinaryIO, options: Options) -> Extracted:
-    return from_text(decode(file.read(), options.legacy_encoding))
+    return from_text(options.bounded(decode(file.read(), options.legacy_encoding)))
 
 
 def from_text(text: str) -> Extracted:

@@ -50,7 +50,7 @@ def read_xlsx(file: BinaryIO, options: Options) -> Extracted:
 
 
 def read_csv(file: BinaryIO, options: Options) -> Extracted:
-    text = printable(decode(file.read(), options.legacy_encoding))
+    text = printable(options.bounded(decode(file.read(), options.legacy_encoding)))
     csv.field_size_limit(sys.maxsize)
     if named := _NAMED_SEPARATOR.match(text):
         text = text[named.end() :]

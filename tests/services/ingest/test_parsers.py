@@ -65,6 +65,7 @@ async def ended(processes):
 
 async def test_one_process_reads_file_after_file_and_ends_when_idle(tmp_path, monkeypatch):
     monkeypatch.setattr(module, "IDLE_SECONDS", 1)
+    monkeypatch.setattr(module, "HEAVY_SECONDS", 600)
     others = set(psutil.Process().children())
     async with parsing(tmp_path) as parse:
         assert (await parse("a.txt", "Café 🙂".encode())).text == "Café 🙂"
@@ -77,11 +78,11 @@ async def test_one_process_reads_file_after_file_and_ends_when_idle(tmp_path, mo
 
 
 async def test_a_file_that_takes_too_long_fails_alone_and_leaves_nothing_running(tmp_path, stuck):
-    async with parsing(tmp_path, parse_seconds=4) as parse:
+    async with parsing(tmp_path, parse_seconds=5) as parse:
         slow = asyncio.create_task(parse("a.pdf", stuck.pdf))
         processes = await stuck.processes()
         assert (await parse("a.txt", b"Fine.")).text == "Fine."
-        with pytest.raises(InvalidInputError, match=r"4 seconds \(CITEBUS_LIMITS__PARSE_SECONDS"):
+        with pytest.raises(InvalidInputError, match=r"5 seconds \(CITEBUS_LIMITS__PARSE_SECONDS"):
             await slow
         assert await ended(processes)
 

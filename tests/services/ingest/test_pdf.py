@@ -75,10 +75,25 @@ def test_a_heading_that_counts_with_the_pages_is_no_header():
     assert extract("a.pdf", drawn(*pages)).text.count("Invoice") == 5
 
 
+def test_pages_that_differ_only_in_a_sentence_that_names_them_keep_it():
+    extracted = extract(
+        "a.pdf", pdf(*(f"This is page {n} of the lease.\n" + "It is void.\n" * 20 for n in range(1, 6)))
+    )
+    assert all(f"page {page.number} of" in extracted.text[page.start : page.end] for page in extracted.pages)
+
+
+def test_the_column_names_of_a_long_table_stay_above_its_rows():
+    def page(number):
+        rows = [TABLE[0], *((client, city, f"{fee}.{number}") for client, city, fee in TABLE[1:])]
+        return [(50 + 150 * x, 16 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+
+    assert paragraphs("a.pdf", drawn(*map(page, range(3))))[::4] == ["Client | City | Fee"] * 3
+
+
 def test_a_header_is_kept_once_on_its_page_and_heads_no_section():
-    bodies = ["1. Rent", "It is low.", "It is due.", "It is late."]
-    found = chunks("a.pdf", drawn(*([(50, 0, "STRICTLY PRIVATE"), (50, 60, body)] for body in bodies)))
-    assert [(chunk.page, chunk.section) for chunk in found if "PRIVATE" in chunk.text] == [(1, "")]
+    pages = ([(50, 0, "STRICTLY PRIVATE"), (50, 60, body)] for body in ("It is low.", "It is due.", "It is late."))
+    found = chunks("a.pdf", drawn([(50, 60, "1. Rent")], *pages))
+    assert [(chunk.page, chunk.section) for chunk in found if "PRIVATE" in chunk.text] == [(2, "")]
     assert found[-1].section == "1. Rent"
 
 

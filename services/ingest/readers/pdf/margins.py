@@ -9,6 +9,7 @@ from statistics import median
 
 from ...clauses import LABEL
 from ..numerals import numeral
+from .order import CELL_SEPARATOR
 from .sheet import Run, Sheet
 
 MARGIN_LINES = 5
@@ -38,17 +39,21 @@ _Key = tuple[str, int | None]
 def remove_margins(sheets: list[Sheet]) -> None:
     """A header is kept once, as an aside, so that its words can still be found."""
     margins = _Margins(sheets)
+    seen: set[_Key] = set()
     for index, sheet in enumerate(sheets):
         downwards = sorted(sheet.lines, key=attrgetter("y"))
-        found = [*margins.at_edge(downwards, index), *reversed(margins.at_edge(downwards[::-1], index))]
-        words = [line.text for line in found if not _PAGE_NUMBER.fullmatch(line.text)]
-        if words and set(found) == set(sheet.lines):
+        head, foot = margins.at_edge(downwards, index), margins.at_edge(downwards[::-1], index)[::-1]
+        if {*head, *foot} == set(sheet.lines) and not all(_PAGE_NUMBER.fullmatch(line.text) for line in head):
             # A page that only repeats another has no margins to tell from its body.
             continue
+        if index == 0:
+            # What heads the first page breaks no sentence, and may be the title.
+            seen.update(key for line in head for key in _keys(line.text, index))
+            head = [line for line in head if _PAGE_NUMBER.fullmatch(line.text)]
+        found = [*head, *foot]
         sheet.lines = [line for line in sheet.lines if line not in found]
-        sheet.asides += words
+        sheet.asides += [line.text for line in found if not _PAGE_NUMBER.fullmatch(line.text)]
     _remove_reprinted(sheets)
-    seen: set[_Key] = set()
     for index, sheet in enumerate(sheets):
         asides, sheet.asides = sheet.asides, []
         for aside in asides:
@@ -94,14 +99,14 @@ class _Margins:
                 self._pages[key].append(index)
 
     def at_edge(self, inwards: list[Run], index: int) -> list[Run]:
-        """A line that is only likely to be a margin's must also have a gap between it and the body."""
+        """A line that is only likely to be a margin's, or lies deep in the page, must also have a gap between it and the body."""
         depth = 0
         doubtful = False
         for at, line in enumerate(inwards[:MARGIN_LINES]):
-            if not self._is_certain(line, index):
-                if not self._is_likely(line, index, median(each.size for each in inwards)):
-                    break
-                doubtful = True
+            certain = self._is_certain(line, index)
+            if not certain and not self._is_likely(line, index, median(each.size for each in inwards)):
+                break
+            doubtful = doubtful or not certain or at >= 2
             set_apart = all(abs(inner.y - line.y) > 1.8 * line.size for inner in inwards[at + 1 : at + 2])
             if set_apart or not doubtful:
                 depth, doubtful = at + 1, False
@@ -111,15 +116,18 @@ class _Margins:
         keys = _keys(line.text, index)
         if number := _PAGE_NUMBER.fullmatch(line.text):
             return bool(number["said"]) or self._nearby(keys[0], index) >= 3
-        keys = keys if "page" in line.text.lower() else keys[:1]
-        return any(len(self._pages[key]) >= max(3, self._page_count / 2) for key in keys)
+        # A table's column names, which each of its pages repeats, stay with it.
+        return line.text.count(CELL_SEPARATOR) < 2 and len(self._pages[keys[0]]) >= max(3, self._page_count / 2)
 
     def _is_likely(self, line: Run, index: int, body_size: float) -> bool:
         keys = _keys(line.text, index)
+        small = line.size <= 1.2 * body_size
         if _PAGE_NUMBER.fullmatch(line.text):
-            return self._nearby(keys[0], index) >= 2 or index + (keys[0][1] or 0) <= self._page_count
-        if line.size > 1.2 * body_size or LABEL.match(line.text) or not re.search(r"[^\W\d_]{2}", line.text):
+            return self._nearby(keys[0], index) >= 2 or (small and index + (keys[0][1] or 0) <= self._page_count)
+        if not small or LABEL.match(line.text) or not re.search(r"[^\W\d_]{2}", line.text):
             return False
+        # A sentence that only names its page is still the page's own.
+        keys = keys[:1] if line.text.endswith(".") else keys
         return any(self._nearby(key, index) >= min(3, max(2, self._page_count)) for key in keys)
 
     def _nearby(self, key: _Key, index: int) -> int:
