@@ -69,6 +69,7 @@ services:
   planner: {<<: *service, command: [serve, planner]}
   rerank: {<<: *service, command: [serve, rerank]}
   answer: {<<: *service, command: [serve, answer]}
+  scan: {<<: *service, command: [serve, scan]}
 
   nats:
     image: nats:2.11.8-alpine

@@ -1,7 +1,7 @@
 """Turns a resolved pipeline into a plan, or says which node is wrong and why."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -9,15 +9,17 @@ from citebus.definitions import plain, struct
 from citebus.errors import InvalidInputError
 from citebus.v1.artifacts_pb2 import History, Queries, Question
 from citebus.v1.definitions_pb2 import Pipeline, PipelineNode
+from citebus.v1.flags_pb2 import Documents
 from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_EVIDENCE, STAGE_RETRIEVAL, Stage
+from citebus.v1.playbooks_pb2 import Playbook
 
-from .expansion import INNER, RERANK, Graph, Types, expand, is_leg, is_on
+from .expansion import INNER, RERANK, Graph, Types, expand, is_leg, is_on, rank
 from .node_settings import pack_settings
 from .plan import EVIDENCE, JOIN, Edge, Plan, Step
 
 KEPT_FOR_TOOLS = 100
 # Every run starts with these.
-RUN_INPUTS = {artifact.DESCRIPTOR.full_name for artifact in (Question, Queries, History)}
+RUN_INPUTS = {artifact.DESCRIPTOR.full_name for artifact in (Question, Queries, History, Documents, Playbook)}
 
 
 def compile_pipeline(pipeline: Pipeline, types: Types, switches: Mapping[str, bool], capability: str = "") -> Plan:
@@ -63,7 +65,10 @@ def for_search(plan: Plan) -> Plan:
     """Only what leads to the evidence. No routing is needed to get there."""
     if EVIDENCE not in plan:
         raise InvalidInputError("The pipeline retrieves nothing, so it cannot search.")
-    kept = {name for name in (EVIDENCE, *plan[EVIDENCE].ancestors) if not plan[name].type.branches}
+    return part_of(plan, {name for name in (EVIDENCE, *plan[EVIDENCE].ancestors) if not plan[name].type.branches})
+
+
+def part_of(plan: Plan, kept: Collection[str]) -> Plan:
     return {
         name: replace(step, incoming=tuple(edge for edge in step.incoming if edge.source in kept))
         for name, step in plan.items()
@@ -73,10 +78,14 @@ def for_search(plan: Plan) -> Plan:
 
 def _check_inputs(step: Step, plan: Plan) -> None:
     before = [each for name, each in plan.items() if name in step.ancestors and each.enabled]
+    has_alternative = any(
+        need.type in each.type.gives for need in step.type.needs if need.alternative for each in before
+    )
     for need in step.type.needs:
         artifact = need.type.rpartition(".")[2]
         producers = [each for each in before if need.type in each.type.gives]
-        if not (producers or need.optional or need.type in RUN_INPUTS):
+        optional = has_alternative if need.alternative else need.optional
+        if not (producers or optional or need.type in RUN_INPUTS):
             raise InvalidInputError(
                 f"The node {step.id!r} needs {artifact}, which no node that is switched on before it gives."
             )
@@ -110,7 +119,7 @@ def _check_shape(graph: Graph, types: Types) -> None:
     for edge in graph.edges:
         stages = kinds[edge.source].stage, kinds[edge.target].stage
         # A chunk tool may stand before the reranker.
-        if stages[0] > stages[1] and stages != (STAGE_CHUNK, STAGE_RETRIEVAL):
+        if rank(stages[0]) > rank(stages[1]) and stages != (STAGE_CHUNK, STAGE_RETRIEVAL):
             later, earlier = (Stage.Name(stage).removeprefix("STAGE_").lower() for stage in stages)
             raise InvalidInputError(
                 f"The node {edge.target!r} is of the {earlier} stage, "

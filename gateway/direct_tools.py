@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from citebus.catalog import reading
+from citebus.catalog import flags, reading
+from citebus.contracts.exports import severity_of, status_of
 from citebus.kit import Service, Stage
 from citebus.names import canonical
 from citebus.v1.artifacts_pb2 import Action, Candidates, StepTaken
@@ -36,6 +37,21 @@ async def list_documents(custody: Custody) -> tuple[Candidates, StepTaken]:
     return Candidates(), StepTaken(
         observation=f"The documents: {', '.join(map(repr, found.values())) or 'none'}.{more}"
     )
+
+
+@direct_tools.node(Stage.EVIDENCE)
+async def list_flags(action: Action, custody: Custody) -> tuple[Candidates, StepTaken]:
+    """For deep modes: lists a document's flags, and reads the clauses that they are about."""
+    found, keys = await custody.ledger.read(flags.of_document, custody.scope, canonical(action.document), MOST_CHUNKS)
+    custody.ledger.sources.update(found)
+    told = [
+        f"{flag.rule_id} ({severity_of(flag)}, {status_of(flag)}): {flag.reason}"
+        for listed in found.values()
+        for flag in listed
+    ]
+    loaded = await custody.load(keys)
+    said = " ".join(told) or "There is no such document, or it has no flags, or it has not been scanned."
+    return custody.issue(loaded[key] for key in keys if key in loaded), StepTaken(observation=said)
 
 
 async def _read(

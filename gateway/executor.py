@@ -128,9 +128,10 @@ class Execution:
 
     def _request(self, step: Step) -> NodeRequest:
         request = NodeRequest(settings=step.settings)
-        for need in step.type.needs:
-            found = self._nearest(need.type, step.ancestors)
-            if not found and not need.optional:
+        available = [(need, self._nearest(need.type, step.ancestors)) for need in step.type.needs]
+        has_alternative = any(found for need, found in available if need.alternative)
+        for need, found in available:
+            if not found and (not need.optional or (need.alternative and not has_alternative)):
                 errors = (each.error for name, each in self._outcomes.items() if name in step.ancestors)
                 causes = " ".join(str(error) for error in errors if error)
                 raise UnavailableError(f"The {step.id} stage has nothing to work on. {causes}".strip())

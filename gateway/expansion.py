@@ -10,7 +10,7 @@ from citebus.definitions import plain
 from citebus.errors import InvalidInputError
 from citebus.v1.artifacts_pb2 import Candidates, Matches, Queries
 from citebus.v1.definitions_pb2 import Pipeline, PipelineNode
-from citebus.v1.node_pb2 import STAGE_RETRIEVAL, Input, NodeType
+from citebus.v1.node_pb2 import STAGE_GENERATION, STAGE_RETRIEVAL, STAGE_SCAN, Input, NodeType
 from citebus.v1.settings_pb2 import RetrievalSettings
 
 from .plan import Edge
@@ -51,6 +51,11 @@ def is_on(node: PipelineNode) -> bool:
     return node.enabled or not node.HasField("enabled")
 
 
+def rank(stage: int) -> float:
+    """Its place in the order of stages."""
+    return STAGE_GENERATION - 0.5 if stage == STAGE_SCAN else stage
+
+
 def is_leg(kind: NodeType) -> bool:
     return Matches.DESCRIPTOR.full_name in kind.gives
 
@@ -70,7 +75,8 @@ def edges_of(pipeline: Pipeline, types: Types) -> list[Edge]:
     """With none given, stage follows stage and node follows node. Only legs run side by side."""
     if pipeline.edges:
         return [Edge(edge.source, edge.target, edge.branch) for edge in pipeline.edges]
-    nodes = sorted((node for node in pipeline.nodes if not node.capability), key=lambda node: types[node.type].stage)
+    nodes = [node for node in pipeline.nodes if not node.capability]
+    nodes.sort(key=lambda node: rank(types[node.type].stage))
     nodes = [node for node in nodes if node.type != RETRIEVE.name or is_on(node)]
     for node in nodes:
         if types[node.type].branches:

@@ -1,7 +1,7 @@
 """What one run may cite, and what it has drawn on."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Concatenate, ParamSpec, TypeVar
@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from citebus.catalog import Catalog, keys, reading
 from citebus.catalog.keys import Caller
-from citebus.catalog.reading import ChunkKey, key_of
+from citebus.catalog.reading import ChunkKey
 from citebus.text.markers import only_markers
 from citebus.text.passages import cite
 from citebus.v1.artifacts_pb2 import Answer, ChunkRef, Evidence, Passage
@@ -34,6 +34,9 @@ class Ledger:
     conversation_id: str
     # The mode's budget, if it has one.
     most_tokens: int | None
+    # The ids of the documents that the run scans, and their flagged clauses, which it may cite too.
+    to_scan: Sequence[str] = ()
+    flagged: list[Passage] = field(default_factory=list)
     frozen: dict[ChunkKey, Passage] = field(default_factory=dict)
     # A budget has kept a passage out.
     full: bool = False
@@ -47,15 +50,12 @@ class Ledger:
     ) -> T:
         """The one way for a run to read documents. A key or a grant that has been taken away counts at once."""
 
-        def authorised(db: Connection) -> T:
-            allowed, narrowed = (
-                {*keys.again(db, self.caller).scope.connection_ids, self.conversation_id},
-                deepcopy(scope),
-            )
-            narrowed.connection_ids[:] = [each for each in scope.connection_ids if each in allowed]
-            return query(db, narrowed, *args, **kwargs)
+        return await self.catalog.read(lambda db: query(db, self.still_allowed(db, scope), *args, **kwargs))
 
-        return await self.catalog.read(authorised)
+    def still_allowed(self, db: Connection, scope: Scope) -> Scope:
+        allowed, narrowed = {*keys.again(db, self.caller).scope.connection_ids, self.conversation_id}, deepcopy(scope)
+        narrowed.connection_ids[:] = [each for each in scope.connection_ids if each in allowed]
+        return narrowed
 
     @property
     def characters(self) -> int:
@@ -83,8 +83,8 @@ class Ledger:
         """The answer with only the citations that quote frozen evidence, and how many did not."""
         citations = []
         for claimed in answer.citations:
-            passage = self.frozen.get(key_of(claimed.ref))
-            if passage and passage.start <= claimed.start < claimed.end <= passage.end:
+            named = (each for each in (*self.frozen.values(), *self.flagged) if each.ref == claimed.ref)
+            if passage := next((each for each in named if each.start <= claimed.start < claimed.end <= each.end), None):
                 citation = cite(claimed.number, passage, claimed.start, claimed.end)
                 if citation.quote == claimed.quote:
                     citations.append(citation)

@@ -11,6 +11,7 @@ from citebus.catalog import reading
 from citebus.catalog.reading import key_of
 from citebus.errors import AuthenticationError, CitebusError, ClientGoneError, DeadlineError
 from citebus.v1.artifacts_pb2 import Action, Agenda, Answer, Evidence, Finding, History, Queries, Question, StepTaken
+from citebus.v1.flags_pb2 import Flags
 from citebus.v1.query_pb2 import AskResponse
 from citebus.v1.settings_pb2 import EvidenceSettings
 
@@ -32,6 +33,7 @@ class Orchestrator:
         self.steps: list[StepTaken] = []
         # The part of the budget that ended the steps.
         self.budget_spent = ""
+        self.flags = Flags()
         self._passes = passes
         self._mode, self._ledger, self._journal = passes.start.mode, passes.ledger, passes.journal
         self._findings: dict[str, Finding] = {}
@@ -57,7 +59,8 @@ class Orchestrator:
             seconds += budget.seconds or seconds * budget.steps
         elif budget.seconds:
             seconds = min(seconds, budget.seconds)
-        await _watched(execution, _inputs(start.question, start.history), seconds)
+        await _watched(execution, [*_inputs(start.question, start.history), *(start.scanning or ())], seconds)
+        self.flags = execution.last(Flags) or Flags()
         return execution.last(Answer)
 
     async def _go_deep(self, question: str, first: Calls) -> None:

@@ -16,6 +16,7 @@ from .journal import Journal
 from .ledger import Ledger
 from .plan import EVIDENCE, JOIN, Plan
 from .requests import Beginning
+from .scanning.requests import without_scan
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Passes:
 
     async def prepare(self, capability: str = "") -> tuple[Plan, Calls]:
         plan = self._overridden(self.start.snapshot.plan(self.start.pipeline, capability))
+        if not self.start.scanning:
+            plan = without_scan(plan)
         scope = await self._scope(retrieval_settings(self.start.pipeline, capability))
         top_k = EvidenceSettings.FromString(plan[EVIDENCE].settings.value).top_k if EVIDENCE in plan else 0
         return plan, Calls(self.context, Custody(self.ledger, scope, self.start.pipeline.limits, top_k))
@@ -51,6 +54,8 @@ class Passes:
         scope.CopyFrom(start.scope)
         if start.options.attachments:
             return scope
+        if for_review := self.ledger.caller.for_review:
+            scope.connection_ids[:] = [each for each in start.scope.connection_ids if each not in for_review]
         if tool.connections or tool.documents:
             scope = await self.ledger.catalog.read(scopes.confine, scope, tool.connections, tool.documents)
             if start.attachments:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from google.protobuf import any_pb2
 
 from citebus.v1.artifacts_pb2 import Action, Answer, Candidates, Evidence, Matches, Queries, Route
+from citebus.v1.flags_pb2 import Documents, Flags
 
 LONGEST_PREVIEW = 200
 
@@ -25,6 +26,11 @@ def describe(outputs: Sequence[any_pb2.Any]) -> tuple[dict[str, int], str]:
         elif output.Unpack(evidence := Evidence()):
             counts["passages"] = len(evidence.passages)
             preview = ", ".join(dict.fromkeys(passage.document for passage in evidence.passages))
+        elif output.Unpack(documents := Documents()):
+            counts["documents"] = len(documents.ids)
+        elif output.Unpack(flags := Flags()):
+            rules = [flag.rule_id for scan in flags.scans for flag in scan.flags]
+            counts["flags"], preview = len(rules), ", ".join(dict.fromkeys(rules))
         elif output.Unpack(action := Action()):
             preview = " ".join(filter(None, (action.kind, action.query, action.document, action.section)))
         elif output.Unpack(answer := Answer()):

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from citebus.errors import InvalidInputError
 from citebus.kit.context import Emit
 from citebus.v1.artifacts_pb2 import Answer, Candidates, Matches, Queries
+from citebus.v1.flags_pb2 import Flags
 from citebus.v1.node_pb2 import NodeEvent, NodeReply
 
 from .custody import Custody
 from .plan import Step
+from .scanning.keeping import keep
 
 
 async def check(reply: NodeReply, step: Step, custody: Custody, longest_query: int) -> None:
@@ -26,6 +28,8 @@ async def check(reply: NodeReply, step: Step, custody: Custody, longest_query: i
             output.Pack(candidates)
             if forged:
                 reply.warnings.append(f"References that the {step.id} stage may not add were dropped: {forged}.")
+        elif output.Unpack(flags := Flags()):
+            output.Pack(await keep(flags, custody.ledger))
         elif output.Unpack(answer := Answer()):
             answer, refused = custody.ledger.verify(answer)
             output.Pack(answer)

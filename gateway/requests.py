@@ -19,6 +19,7 @@ from citebus.v1.query_pb2 import RunOptions
 from .authoring.applying import pending
 from .authoring.drafts import Author
 from .filter_parser import parse_filter
+from .scanning.requests import Scanning, asked_for, scans
 from .snapshots import Snapshot, Snapshots
 
 
@@ -37,6 +38,8 @@ class Beginning:
     history_sources: set[str]
     # The ids of those of the conversation's attachments that are in that scope.
     attachments: list[str]
+    # None when nothing is to be scanned.
+    scanning: Scanning | None
 
 
 def check(question: str, options: RunOptions, limits: Limits) -> None:
@@ -59,7 +62,13 @@ def check(question: str, options: RunOptions, limits: Limits) -> None:
 
 
 def begin(
-    db: Connection, question: str, options: RunOptions, caller: Caller, snapshots: Snapshots, author: Author
+    db: Connection,
+    question: str,
+    options: RunOptions,
+    caller: Caller,
+    snapshots: Snapshots,
+    author: Author,
+    search: bool,
 ) -> Beginning:
     limits, snapshot = author.settings.limits, snapshots.current(db)
     if options.draft:
@@ -83,6 +92,7 @@ def begin(
     if options.filter.strip():
         scope.filter.CopyFrom(parse_filter(options.filter, limits))
     in_scope = [each for each in attached.values() if each in (scope.document_ids or [each])]
+    may_scan = not search and mode.policy != "retrieve" and scans(snapshot.plan(pipeline))
     return Beginning(
         question=question,
         options=options,
@@ -94,4 +104,5 @@ def begin(
         history=history,
         history_sources=runs.sources_of(db, [turn.info.id for turn in turns]) if turns else set(),
         attachments=in_scope if conversation in scope.connection_ids else [],
+        scanning=asked_for(db, question, options, scope) if may_scan else None,
     )

@@ -1,4 +1,4 @@
-"""The two stages that the gateway runs itself, because only it may load text."""
+"""The two stages of retrieval that the gateway runs itself, because only it may load text."""
 
 import hashlib
 
@@ -11,9 +11,10 @@ from .custody import Custody
 from .direct_tools import direct_tools
 from .fusion import FUSED, fuse
 from .ledger import CHARACTERS_PER_TOKEN
+from .scanning.waiting import waiting
 
 own_nodes = Service("gateway")
-own_nodes.include(direct_tools)
+own_nodes.include(direct_tools, waiting)
 
 
 @own_nodes.node(Stage.RETRIEVAL)

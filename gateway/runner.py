@@ -40,7 +40,8 @@ class Runner:
         self._catalog = catalog
         self._registry = registry
         self._recorder = recorder
-        self._running: dict[str, RunContext] = {}
+        # The runs whose nodes may read documents.
+        self.running: dict[str, RunContext] = {}
 
     async def run(
         self,
@@ -56,7 +57,7 @@ class Runner:
         orchestrator, run_id = Orchestrator(passes), passes.context.run.id
         evidence_only = search or passes.start.mode.policy == "retrieve"
         is_turn, answer, error = bool(options.conversation_id) and not search, None, "The gateway failed."
-        self._running[run_id] = passes.context
+        self.running[run_id] = passes.context
         try:
             answer = await orchestrator.run(evidence_only=evidence_only)
             if answer is None and not evidence_only:
@@ -66,7 +67,7 @@ class Runner:
             error = str(failure) if isinstance(failure, CitebusError) else "It was cancelled."
             raise
         finally:
-            del self._running[run_id]
+            del self.running[run_id]
             record = _record(passes, orchestrator, answer or Answer(), error)
             inherited = passes.start.history_sources if passes.context.history_was_read else set()
             self._recorder.store(caller.principal_id, record, passes.ledger.sources | inherited, is_turn=is_turn)
@@ -83,6 +84,7 @@ class Runner:
             run=record.info,
             final_prompt=answer.final_prompt if answer and passes.context.run.test else None,
             hits=passes.ledger.frozen.values() if evidence_only else (),
+            scans=orchestrator.flags.scans,
         )
 
     async def _begin(
@@ -92,7 +94,7 @@ class Runner:
         if options.draft:
             require(caller, ROLE_ADMIN, "run a draft")
         author = Author(caller.actor, self._registry.types, self._host.settings)
-        start = await self._catalog.read(requests.begin, question, options, caller, self.snapshots, author)
+        start = await self._catalog.read(requests.begin, question, options, caller, self.snapshots, author, search)
         test, mode = options.test or options.draft, start.mode
         run = Run(id=new_ordered_id(), gateway=self._host.bus.replica, generation=start.generation, test=test)
         reserved = int(not search and mode.policy != "retrieve")
@@ -101,15 +103,17 @@ class Runner:
         ledger = Ledger(
             self._catalog, caller, start.scope, options.conversation_id, mode.budget.evidence_tokens or None
         )
+        ledger.to_scan = start.scanning.documents.ids if start.scanning else ()
         return Passes(start, context, ledger, journal)
 
     async def read_for_node(self, body: bytes, _: Send) -> bytes:
         """A node's request for a document. The scope is the one kept here, not one that the node sends."""
         request = RunDocumentRequest.FromString(body)
-        context = self._running.get(request.run_id)
+        context = self.running.get(request.run_id)
         if not (context and (custody := context.custody)):
             raise NotFoundError("There is no such document.")
-        document = await custody.ledger.read(reading.read_text, custody.scope, request.document_id)
+        scope = custody.ledger.scope if request.document_id in custody.ledger.to_scan else custody.scope
+        document = await custody.ledger.read(reading.read_text, scope, request.document_id)
         custody.ledger.sources.add(request.document_id)
         return document.SerializeToString()
 

@@ -15,7 +15,9 @@ from .api.access import AccessApi
 from .api.documents import DocumentApi
 from .api.history import HistoryApi
 from .api.pipelines import PipelineApi
+from .api.playbooks import PlaybookApi
 from .api.queries import QueryApi
+from .api.scans import ScanApi
 from .api.system import SystemApi
 from .authoring.applying import end_layout, follow_deployment
 from .authoring.drafts import Author
@@ -24,6 +26,7 @@ from .keys import Keys
 from .recorder import Recorder
 from .registry import Registry
 from .runner import Runner
+from .scanning.scanner import Scanner
 from .watching import JobWatch
 from .web import server as http_server
 
@@ -58,6 +61,8 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
             PipelineApi(host, catalog, registry, runner.snapshots),
             HistoryApi(host, catalog, recorder),
             AccessApi(host, catalog),
+            PlaybookApi(host, catalog),
+            ScanApi(catalog, Scanner(host, catalog, registry, runner.running)),
             SystemApi(host, catalog, registry),
         ]
         rpcs = rpcs_of(apis, keys, bus.tracer, settings.bus.capacity)

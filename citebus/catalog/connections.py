@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from citebus.catalog import audit
 from citebus.catalog.tables import connections, documents, new_id
+from citebus.contracts import FOR_REVIEW
 from citebus.errors import InvalidInputError, NotFoundError
 from citebus.names import spoken
 from citebus.v1 import access_pb2 as pb
@@ -33,7 +34,7 @@ def by_id(db: Connection) -> dict[str, pb.Connection]:
 
 
 def _connection(row: Row[Any]) -> pb.Connection:
-    return pb.Connection(name=row.name, compartment=row.compartment, sensitivity=row.sensitivity)
+    return pb.Connection(name=row.name, compartment=row.compartment, sensitivity=row.sensitivity, review=row.review)
 
 
 def id_of(db: Connection, name: str) -> str | None:
@@ -42,7 +43,7 @@ def id_of(db: Connection, name: str) -> str | None:
 
 
 def by_default(name: str) -> pb.Connection:
-    return pb.Connection(name=name, compartment=name, sensitivity=pb.SENSITIVITY_INTERNAL)
+    return pb.Connection(name=name, compartment=name, sensitivity=pb.SENSITIVITY_INTERNAL, review=name == FOR_REVIEW)
 
 
 def put(db: Connection, who: audit.Actor, changes: pb.Connection) -> pb.Connection:
@@ -51,7 +52,9 @@ def put(db: Connection, who: audit.Actor, changes: pb.Connection) -> pb.Connecti
         raise InvalidInputError("That name is of the form that is kept for a conversation's attachments.")
     connection = _connection(stored) if stored else by_default(changes.name)
     connection.MergeFrom(changes)
-    labels = {"compartment": connection.compartment, "sensitivity": connection.sensitivity}
+    labels = {"compartment": connection.compartment, "sensitivity": connection.sensitivity, "review": connection.review}
+    if stored and stored.review != connection.review and _has_documents(db, stored.id):
+        raise InvalidInputError(f"The connection {changes.name!r} has documents, so it stays as it is for searches.")
     if stored:
         db.execute(update(connections).where(connections.c.id == stored.id).values(labels))
     else:
@@ -64,10 +67,14 @@ def put(db: Connection, who: audit.Actor, changes: pb.Connection) -> pb.Connecti
 def remove(db: Connection, who: audit.Actor, name: str) -> None:
     if (found := id_of(db, name)) is None:
         raise missing(name)
-    if db.scalar(select(documents.c.id).where(documents.c.connection_id == found).limit(1)):
+    if _has_documents(db, found):
         raise InvalidInputError(f"The connection {name!r} still has documents. Delete them first.")
     db.execute(delete(connections).where(connections.c.id == found))
     audit.record(db, who, "connection.delete", name)
+
+
+def _has_documents(db: Connection, connection_id: str) -> bool:
+    return bool(db.scalar(select(documents.c.id).where(documents.c.connection_id == connection_id).limit(1)))
 
 
 def missing(name: str) -> NotFoundError:

@@ -27,6 +27,8 @@ class Caller:
     principal_id: str
     principal: pb.Principal
     scope: Scope
+    # The ids of those of its connections that no search sees.
+    for_review: frozenset[str] = frozenset()
 
     @property
     def actor(self) -> audit.Actor:
@@ -60,8 +62,9 @@ def _caller(db: Connection, which: ColumnElement[bool]) -> Caller:
     if row.expires_at is not None and row.expires_at <= time.time():
         raise AuthenticationError(f"The API key has expired. {remedy}")
     principal = principals.from_row(row)
-    allowed = [name for name, each in connections.by_id(db).items() if connections.allows(principal.grants, each)]
-    return Caller(_key(row), row.principal_id, principal, Scope(connection_ids=allowed))
+    allowed = {name: each for name, each in connections.by_id(db).items() if connections.allows(principal.grants, each)}
+    for_review = frozenset(name for name, each in allowed.items() if each.review)
+    return Caller(_key(row), row.principal_id, principal, Scope(connection_ids=allowed), for_review)
 
 
 def _key(row: Row[Any]) -> pb.Key:

@@ -1,7 +1,7 @@
 """Reading documents and passages. Everything here takes a scope, and sees current versions only."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 from sqlalchemy import Connection, Row, func, literal, select, tuple_
@@ -16,7 +16,7 @@ from citebus.text.passages import page_at
 from citebus.times import timestamp
 from citebus.v1.artifacts_pb2 import ChunkRef, Page, Passage, Span
 from citebus.v1.documents_pb2 import Document
-from citebus.v1.endpoints_pb2 import RunDocument
+from citebus.v1.endpoints_pb2 import RunDocument, Section
 from citebus.v1.node_pb2 import Scope
 
 # A ChunkRef that can be a dictionary's key.
@@ -142,7 +142,12 @@ def read_text(db: Connection, scope: Scope, document_id: str) -> RunDocument:
     row = db.execute(query.where(scopes.within(scope), documents.c.id == document_id)).first()
     if row is None or not _passes(scope, row):
         raise NotFoundError("There is no such document.")
-    return RunDocument(name=row.name, version_id=row.version_id, text=row.text, pages=_pages(row.pages))
+    outline = select(chunks.c.start, chunks.c.section).where(chunks.c.version_id == row.version_id)
+    under = groupby(db.execute(outline.order_by(chunks.c.ordinal)), lambda chunk: chunk.section)
+    sections = [Section(start=next(group).start, path=path) for path, group in under]
+    return RunDocument(
+        name=row.name, version_id=row.version_id, text=row.text, pages=_pages(row.pages), sections=sections
+    )
 
 
 def count(db: Connection, scope: Scope) -> tuple[int, int]:

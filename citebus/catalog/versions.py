@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from citebus import metadata
 from citebus.catalog import generations, jobs
 from citebus.catalog.originals import Originals
-from citebus.catalog.tables import chunks, documents, texts, versions
+from citebus.catalog.tables import chunks, connections, documents, texts, versions
 from citebus.v1.artifacts_pb2 import Page, Passage
 from citebus.v1.endpoints_pb2 import IndexEntry, IndexLabels, IndexRelabel, IndexWrite
 
@@ -61,13 +61,15 @@ def _stored(pages: Sequence[Page]) -> list[list[int]]:
 
 
 def index_write(db: Connection, version_id: str, first: int, limit: int) -> IndexWrite | None:
-    """The next chunks to index. None when the version has been erased."""
-    owners = select(documents, versions.c.title).join_from(versions, documents)
+    """The next chunks to index, of which a document kept for review has none. None when the version is erased."""
+    owners = select(documents, versions.c.title, connections.c.review).join_from(versions, documents).join(connections)
     owner = db.execute(owners.where(versions.c.id == version_id)).first()
     if owner is None:
         return None
-    batch = select(chunks.c.ordinal, chunks.c.section, chunks.c.text).order_by(chunks.c.ordinal).limit(limit)
-    rows = db.execute(batch.where(chunks.c.version_id == version_id, chunks.c.ordinal >= first))
+    batch = select(chunks.c.ordinal, chunks.c.section, chunks.c.text).order_by(chunks.c.ordinal)
+    rows = db.execute(
+        batch.limit(0 if owner.review else limit).where(chunks.c.version_id == version_id, chunks.c.ordinal >= first)
+    )
     return IndexWrite(
         connection_id=owner.connection_id,
         document_id=owner.id,

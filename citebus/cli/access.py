@@ -44,13 +44,15 @@ async def list_connections(client: "AsyncClient", as_json: bool) -> None:
 @click.argument("name")
 @click.option("--compartment", default="", help="New ones: the connection's own name.")
 @click.option("--sensitivity", type=click.Choice(list(SENSITIVITIES), case_sensitive=False), help="New ones: internal.")
+@click.option("--review/--no-review", default=None, help="Keep its documents for scanning, and out of searches.")
 @json_option
 @with_client()
-async def set_connection(client: "AsyncClient", name: str, compartment: str, sensitivity: str, as_json: bool) -> None:
+async def set_connection(
+    client: "AsyncClient", name: str, compartment: str, sensitivity: str, review: bool | None, as_json: bool
+) -> None:
     """Make a connection, or change its labels, which its documents inherit at once."""
-    _say_connections(
-        [await client.set_connection(name, compartment=compartment, sensitivity=sensitivity or "")], as_json
-    )
+    made = await client.set_connection(name, compartment=compartment, sensitivity=sensitivity or "", review=review)
+    _say_connections([made], as_json)
 
 
 @connections.command("delete")
@@ -63,7 +65,10 @@ async def delete_connection(client: "AsyncClient", name: str) -> None:
 
 
 def _say_connections(found: Sequence[Connection], as_json: bool) -> None:
-    say_list(found, as_json, "connection, compartment, sensitivity", lambda each: list(fields(each).values()))
+    def row(each: Connection) -> list[str]:
+        return [*fields(each, "name", "compartment", "sensitivity").values(), "review" if each.review else "search"]
+
+    say_list(found, as_json, "connection, compartment, sensitivity, for", row)
 
 
 @click.group()

@@ -4,13 +4,17 @@ import click
 
 from citebus.cli.access import audit, connections, keys, principals
 from citebus.cli.backups import backup, restore
+from citebus.cli.contracts import contracts
 from citebus.cli.definitions import modes, pipelines, prompts, tools
 from citebus.cli.documents import documents
+from citebus.cli.flags import flags
 from citebus.cli.history import conversations, runs
 from citebus.cli.ingest import ingest
 from citebus.cli.operating import reindex, status
+from citebus.cli.playbooks import playbooks
 from citebus.cli.questions import ask, search
 from citebus.cli.revisions import layout, revisions
+from citebus.cli.scan import scan
 from citebus.cli.serving import cluster, serve, up
 
 
@@ -18,6 +22,7 @@ from citebus.cli.serving import cluster, serve, up
     commands=[
         *(up, serve, status, ingest, search, ask, documents, reindex, conversations, runs),
         *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
+        *(scan, flags, playbooks, contracts),
         *(cluster, backup, restore),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

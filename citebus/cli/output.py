@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -33,6 +34,15 @@ def say(text: str = "", *, end: str = "\n", bold: bool = False, dim: bool = Fals
 def say_file(text: str) -> None:
     """For what is meant to be saved: UTF-8, whatever the terminal lacks."""
     click.echo(text.encode(), nl=False)
+
+
+def write_result(data: bytes, file: Path | None) -> None:
+    """To stdout, when no file is named."""
+    if file:
+        file.write_bytes(data)
+        note(f"Wrote {file}.")
+    else:
+        click.echo(data, nl=False)
 
 
 def note(text: str) -> None:

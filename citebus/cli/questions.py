@@ -33,8 +33,9 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
             "--conversation", "conversation_id", metavar="ID", default="", help="Go on with this one, or `new`."
         ),
         click.option(
-            "--attach", multiple=True, type=click.Path(path_type=Path), help="Ask about this file alone. Repeatable."
+            "--attach", multiple=True, type=click.Path(path_type=Path), help="Scan this file, and ask about it alone."
         ),
+        click.option("--playbook", default="", help="For what is attached or scanned.  [default: commercial]"),
         click.option("--draft", is_flag=True, help="For admins: a test run on the drafts."),
         click.option("--connection", "connections", multiple=True, help="Search only this connection. Repeatable."),
         click.option("--document", "documents", multiple=True, help="Search only this document. Repeatable."),

@@ -30,7 +30,7 @@ def search_json(response: SearchResponse, trace: bool) -> dict[str, Any]:
 def answer_json(result: AskResult, trace: bool) -> dict[str, Any]:
     citations = [fields(citation, "number", *_PLACE, "quote") for citation in result.citations]
     return {
-        **fields(result, "answer", "answered", "final_prompt"),
+        **fields(result, "answer", "answered", "final_prompt", "scans"),
         "citations": citations,
         "hits": _hits(result.hits),
         **_run(result, trace),

@@ -19,11 +19,13 @@ class AccessCalls(Caller):
         rpc = AccessServiceStub(self._channel).ListConnections
         return list((await self._call(rpc, pb.ListConnectionsRequest)).connections)
 
-    async def set_connection(self, name: str, *, compartment: str = "", sensitivity: str = "") -> pb.Connection:
-        """Makes it, or changes what is given."""
-        given = {"name": name, "compartment": compartment, "sensitivity": _chosen(sensitivity, SENSITIVITIES)}
+    async def set_connection(
+        self, name: str, *, compartment: str = "", sensitivity: str = "", review: bool | None = None
+    ) -> pb.Connection:
+        """Makes it, or changes what is given. No search sees the documents of a `review` connection."""
+        given = {"name": name, "compartment": compartment, "sensitivity": chosen(sensitivity, SENSITIVITIES)}
         rpc = AccessServiceStub(self._channel).SetConnection
-        return (await self._call(rpc, pb.SetConnectionRequest, connection=given)).connection
+        return (await self._call(rpc, pb.SetConnectionRequest, connection=given | {"review": review})).connection
 
     async def delete_connection(self, name: str) -> None:
         await self._call(AccessServiceStub(self._channel).DeleteConnection, pb.DeleteConnectionRequest, name=name)
@@ -34,7 +36,7 @@ class AccessCalls(Caller):
 
     async def set_principal(self, name: str, *, role: str = "", grants: Sequence[str] | None = None) -> pb.Principal:
         """Makes it, or changes what is given. A grant is like "legal,hr:confidential"."""
-        given = {"name": name, "role": _chosen(role, ROLES), "grants": [parse_grant(each) for each in grants or ()]}
+        given = {"name": name, "role": chosen(role, ROLES), "grants": [parse_grant(each) for each in grants or ()]}
         rpc = AccessServiceStub(self._channel).SetPrincipal
         reply = await self._call(rpc, pb.SetPrincipalRequest, principal=given, clear_grants=grants is not None)
         return reply.principal
@@ -72,7 +74,7 @@ class AccessCalls(Caller):
         return await self._pages(rpc, pb.ListAuditEntriesRequest, "entries", limit)
 
 
-def _chosen(name: str, choices: Mapping[str, int]) -> int:
+def chosen(name: str, choices: Mapping[str, int]) -> int:
     if name and name.lower() not in choices:
         raise InvalidInputError(f"{name!r} is not one of: {', '.join(choices)}.")
     return choices.get(name.lower(), 0)

@@ -6,6 +6,8 @@ from citebus.client.authoring import AuthoringCalls
 from citebus.client.channel import translated
 from citebus.client.documents import DocumentCalls, Ingested, OnProgress
 from citebus.client.history import HistoryCalls
+from citebus.client.playbooks import PlaybookCalls
+from citebus.client.scans import ScanCalls
 from citebus.errors import InvalidInputError
 from citebus.v1 import query_pb2, system_pb2
 from citebus.v1.artifacts_pb2 import Turn
@@ -33,9 +35,10 @@ class Options(TypedDict, total=False):
     history: Sequence[Turn]
     test: bool
     draft: bool
+    playbook: str
 
 
-class AsyncClient(DocumentCalls, HistoryCalls, AuthoringCalls, AccessCalls):
+class AsyncClient(ScanCalls, DocumentCalls, HistoryCalls, AuthoringCalls, AccessCalls, PlaybookCalls):
     """With no address, it uses CITEBUS_ADDRESS and CITEBUS_API_KEY, or else the local `citebus up`.
 
     `tls` is the file of a certificate authority to trust, or True for the system's own.

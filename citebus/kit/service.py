@@ -8,6 +8,8 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from functools import partial
 from typing import Any, TypeVar
 
+from google.protobuf.message import Message
+
 from citebus.bus import Bus, Transport
 from citebus.bus.calling import Send
 from citebus.bus.transport import Unsubscribe
@@ -50,11 +52,13 @@ class Service:
         prompts: Sequence[PromptType] = (),
         evidence_manifest: Sequence[Operation] = (),
         action: bool = False,
+        one_of: Sequence[type[Message]] = (),
     ) -> Callable[[H], H]:
         """Declares the node type SERVICE.FUNCTION. With `uses_llm`, the LLM's timeout is added to its own.
 
         `prompts` are the types of shared prompt that it takes. `evidence_manifest` is how it may add references.
-        An `action` changes something outside Citebus, and no pipeline may use it.
+        An `action` changes something outside Citebus, and no pipeline may use it. `one_of` are optional inputs
+        of which it needs at least one.
         """
 
         def declare(handler: H) -> H:
@@ -71,6 +75,8 @@ class Service:
                 action=action,
             )
             self.nodes[declaration.name] = Node(handler, declaration)
+            for need in declaration.needs:
+                need.alternative = any(need.type == each.DESCRIPTOR.full_name for each in one_of)
             return handler
 
         return declare

@@ -28,7 +28,7 @@ from citebus.v1 import playbooks_pb2 as citebus_dot_v1_dot_playbooks__pb2
 from citebus.v1 import query_pb2 as citebus_dot_v1_dot_query__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63itebus/v1/scan.proto\x12\ncitebus.v1\x1a\x16\x63itebus/v1/flags.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x1a\x63itebus/v1/playbooks.proto\x1a\x16\x63itebus/v1/query.proto\"{\n\x13ScanDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x10\n\x08playbook\x18\x04 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x05 \x01(\t\"j\n\x14ScanDocumentResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12 \n\x04scan\x18\x02 \x01(\x0b\x32\x10.citebus.v1.ScanH\x00\x42\x07\n\x05\x65vent\"`\n\rScanSelection\x12\x12\n\nconnection\x18\x01 \x01(\t\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x10\n\x08playbook\x18\x03 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\"g\n\x10ListScansRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"M\n\x11ListScansResponse\x12\x1f\n\x05scans\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Scan\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetScanRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetScanResponse\x12\x1e\n\x04scan\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Scan\"\xb7\x01\n\x10ListFlagsRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12&\n\x08severity\x18\x03 \x01(\x0e\x32\x14.citebus.v1.Severity\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\"M\n\x11ListFlagsResponse\x12\x1f\n\x05\x66lags\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Flag\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"U\n\x11\x44\x65\x63ideFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12\x0c\n\x04note\x18\x03 \x01(\t\"4\n\x12\x44\x65\x63ideFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"\x96\x01\n\rRegisterQuery\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x0c\n\x04\x64\x61te\x18\x02 \x01(\t\x12\x0c\n\x04\x66rom\x18\x03 \x01(\t\x12\n\n\x02to\x18\x04 \x01(\t\x12\x0c\n\x04sort\x18\x05 \x01(\t\x12\x12\n\ndescending\x18\x06 \x01(\x08\x12\r\n\x05today\x18\x07 \x01(\t\"\xcc\x01\n\x08\x43ontract\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0f\n\x07scan_id\x18\x03 \x01(\t\x12 \n\x05terms\x18\x04 \x01(\x0b\x32\x11.citebus.v1.Terms\x12&\n\x0cnext_renewal\x18\x05 \x01(\x0b\x32\x10.citebus.v1.Fact\x12)\n\x0fnotice_deadline\x18\x06 \x01(\x0b\x32\x10.citebus.v1.Fact\x12\x14\n\x0cundetermined\x18\x07 \x01(\x08\"g\n\x14ListContractsRequest\x12(\n\x05query\x18\x01 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x15ListContractsResponse\x12\'\n\tcontracts\x18\x01 \x03(\x0b\x32\x14.citebus.v1.Contract\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"a\n\x13\x45xportReviewRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x10\n\x08scan_ids\x18\x02 \x03(\t\x12(\n\x05query\x18\x03 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\"$\n\x14\x45xportReviewResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x32\xdc\x04\n\x0bScanService\x12Y\n\x0cScanDocument\x12\x1f.citebus.v1.ScanDocumentRequest\x1a .citebus.v1.ScanDocumentResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12N\n\tListScans\x12\x1c.citebus.v1.ListScansRequest\x1a\x1d.citebus.v1.ListScansResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetScan\x12\x1a.citebus.v1.GetScanRequest\x1a\x1b.citebus.v1.GetScanResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListFlags\x12\x1c.citebus.v1.ListFlagsRequest\x1a\x1d.citebus.v1.ListFlagsResponse\"\x04\xe0\xf6\x18\x01\x12Q\n\nDecideFlag\x12\x1d.citebus.v1.DecideFlagRequest\x1a\x1e.citebus.v1.DecideFlagResponse\"\x04\xe0\xf6\x18\x01\x12Z\n\rListContracts\x12 .citebus.v1.ListContractsRequest\x1a!.citebus.v1.ListContractsResponse\"\x04\xe0\xf6\x18\x01\x12Y\n\x0c\x45xportReview\x12\x1f.citebus.v1.ExportReviewRequest\x1a .citebus.v1.ExportReviewResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63itebus/v1/scan.proto\x12\ncitebus.v1\x1a\x16\x63itebus/v1/flags.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x1a\x63itebus/v1/playbooks.proto\x1a\x16\x63itebus/v1/query.proto\"{\n\x13ScanDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x10\n\x08playbook\x18\x04 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x05 \x01(\t\"j\n\x14ScanDocumentResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12 \n\x04scan\x18\x02 \x01(\x0b\x32\x10.citebus.v1.ScanH\x00\x42\x07\n\x05\x65vent\"`\n\rScanSelection\x12\x12\n\nconnection\x18\x01 \x01(\t\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x10\n\x08playbook\x18\x03 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\"g\n\x10ListScansRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"M\n\x11ListScansResponse\x12\x1f\n\x05scans\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Scan\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetScanRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetScanResponse\x12\x1e\n\x04scan\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Scan\"\xb7\x01\n\x10ListFlagsRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12&\n\x08severity\x18\x03 \x01(\x0e\x32\x14.citebus.v1.Severity\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\"M\n\x11ListFlagsResponse\x12\x1f\n\x05\x66lags\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Flag\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"U\n\x11\x44\x65\x63ideFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12\x0c\n\x04note\x18\x03 \x01(\t\"4\n\x12\x44\x65\x63ideFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"\x96\x01\n\rRegisterQuery\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x0c\n\x04\x64\x61te\x18\x02 \x01(\t\x12\x0c\n\x04\x66rom\x18\x03 \x01(\t\x12\n\n\x02to\x18\x04 \x01(\t\x12\x0c\n\x04sort\x18\x05 \x01(\t\x12\x12\n\ndescending\x18\x06 \x01(\x08\x12\r\n\x05today\x18\x07 \x01(\t\"\xcc\x01\n\x08\x43ontract\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0f\n\x07scan_id\x18\x03 \x01(\t\x12 \n\x05terms\x18\x04 \x01(\x0b\x32\x11.citebus.v1.Terms\x12&\n\x0cnext_renewal\x18\x05 \x01(\x0b\x32\x10.citebus.v1.Fact\x12)\n\x0fnotice_deadline\x18\x06 \x01(\x0b\x32\x10.citebus.v1.Fact\x12\x14\n\x0cundetermined\x18\x07 \x01(\x08\"g\n\x14ListContractsRequest\x12(\n\x05query\x18\x01 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x15ListContractsResponse\x12\'\n\tcontracts\x18\x01 \x03(\x0b\x32\x14.citebus.v1.Contract\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"a\n\x13\x45xportReviewRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x10\n\x08scan_ids\x18\x02 \x03(\t\x12(\n\x05query\x18\x03 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\"$\n\x14\x45xportReviewResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x32\xa6\x05\n\x0bScanService\x12Y\n\x0cScanDocument\x12\x1f.citebus.v1.ScanDocumentRequest\x1a .citebus.v1.ScanDocumentResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12N\n\tListScans\x12\x1c.citebus.v1.ListScansRequest\x1a\x1d.citebus.v1.ListScansResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetScan\x12\x1a.citebus.v1.GetScanRequest\x1a\x1b.citebus.v1.GetScanResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListFlags\x12\x1c.citebus.v1.ListFlagsRequest\x1a\x1d.citebus.v1.ListFlagsResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetFlag\x12\x1a.citebus.v1.GetFlagRequest\x1a\x1b.citebus.v1.GetFlagResponse\"\x04\xe0\xf6\x18\x01\x12Q\n\nDecideFlag\x12\x1d.citebus.v1.DecideFlagRequest\x1a\x1e.citebus.v1.DecideFlagResponse\"\x04\xe0\xf6\x18\x01\x12Z\n\rListContracts\x12 .citebus.v1.ListContractsRequest\x1a!.citebus.v1.ListContractsResponse\"\x04\xe0\xf6\x18\x01\x12Y\n\x0c\x45xportReview\x12\x1f.citebus.v1.ExportReviewRequest\x1a .citebus.v1.ExportReviewResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,6 +43,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCANSERVICE'].methods_by_name['GetScan']._serialized_options = b'\340\366\030\001'
   _globals['_SCANSERVICE'].methods_by_name['ListFlags']._loaded_options = None
   _globals['_SCANSERVICE'].methods_by_name['ListFlags']._serialized_options = b'\340\366\030\001'
+  _globals['_SCANSERVICE'].methods_by_name['GetFlag']._loaded_options = None
+  _globals['_SCANSERVICE'].methods_by_name['GetFlag']._serialized_options = b'\340\366\030\001'
   _globals['_SCANSERVICE'].methods_by_name['DecideFlag']._loaded_options = None
   _globals['_SCANSERVICE'].methods_by_name['DecideFlag']._serialized_options = b'\340\366\030\001'
   _globals['_SCANSERVICE'].methods_by_name['ListContracts']._loaded_options = None
@@ -67,22 +69,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTFLAGSREQUEST']._serialized_end=919
   _globals['_LISTFLAGSRESPONSE']._serialized_start=921
   _globals['_LISTFLAGSRESPONSE']._serialized_end=998
-  _globals['_DECIDEFLAGREQUEST']._serialized_start=1000
-  _globals['_DECIDEFLAGREQUEST']._serialized_end=1085
-  _globals['_DECIDEFLAGRESPONSE']._serialized_start=1087
-  _globals['_DECIDEFLAGRESPONSE']._serialized_end=1139
-  _globals['_REGISTERQUERY']._serialized_start=1142
-  _globals['_REGISTERQUERY']._serialized_end=1292
-  _globals['_CONTRACT']._serialized_start=1295
-  _globals['_CONTRACT']._serialized_end=1499
-  _globals['_LISTCONTRACTSREQUEST']._serialized_start=1501
-  _globals['_LISTCONTRACTSREQUEST']._serialized_end=1604
-  _globals['_LISTCONTRACTSRESPONSE']._serialized_start=1606
-  _globals['_LISTCONTRACTSRESPONSE']._serialized_end=1695
-  _globals['_EXPORTREVIEWREQUEST']._serialized_start=1697
-  _globals['_EXPORTREVIEWREQUEST']._serialized_end=1794
-  _globals['_EXPORTREVIEWRESPONSE']._serialized_start=1796
-  _globals['_EXPORTREVIEWRESPONSE']._serialized_end=1832
-  _globals['_SCANSERVICE']._serialized_start=1835
-  _globals['_SCANSERVICE']._serialized_end=2439
+  _globals['_GETFLAGREQUEST']._serialized_start=1000
+  _globals['_GETFLAGREQUEST']._serialized_end=1028
+  _globals['_GETFLAGRESPONSE']._serialized_start=1030
+  _globals['_GETFLAGRESPONSE']._serialized_end=1079
+  _globals['_DECIDEFLAGREQUEST']._serialized_start=1081
+  _globals['_DECIDEFLAGREQUEST']._serialized_end=1166
+  _globals['_DECIDEFLAGRESPONSE']._serialized_start=1168
+  _globals['_DECIDEFLAGRESPONSE']._serialized_end=1220
+  _globals['_REGISTERQUERY']._serialized_start=1223
+  _globals['_REGISTERQUERY']._serialized_end=1373
+  _globals['_CONTRACT']._serialized_start=1376
+  _globals['_CONTRACT']._serialized_end=1580
+  _globals['_LISTCONTRACTSREQUEST']._serialized_start=1582
+  _globals['_LISTCONTRACTSREQUEST']._serialized_end=1685
+  _globals['_LISTCONTRACTSRESPONSE']._serialized_start=1687
+  _globals['_LISTCONTRACTSRESPONSE']._serialized_end=1776
+  _globals['_EXPORTREVIEWREQUEST']._serialized_start=1778
+  _globals['_EXPORTREVIEWREQUEST']._serialized_end=1875
+  _globals['_EXPORTREVIEWRESPONSE']._serialized_start=1877
+  _globals['_EXPORTREVIEWRESPONSE']._serialized_end=1913
+  _globals['_SCANSERVICE']._serialized_start=1916
+  _globals['_SCANSERVICE']._serialized_end=2594
 # @@protoc_insertion_point(module_scope)

@@ -56,6 +56,11 @@ class ScanServiceStub:
                 request_serializer=citebus_dot_v1_dot_scan__pb2.ListFlagsRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_scan__pb2.ListFlagsResponse.FromString,
                 _registered_method=True)
+        self.GetFlag = channel.unary_unary(
+                '/citebus.v1.ScanService/GetFlag',
+                request_serializer=citebus_dot_v1_dot_scan__pb2.GetFlagRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_scan__pb2.GetFlagResponse.FromString,
+                _registered_method=True)
         self.DecideFlag = channel.unary_unary(
                 '/citebus.v1.ScanService/DecideFlag',
                 request_serializer=citebus_dot_v1_dot_scan__pb2.DecideFlagRequest.SerializeToString,
@@ -106,6 +111,12 @@ class ScanServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetFlag(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DecideFlag(self, request, context):
         """A reader may decide only on the attachments of its own conversations.
         """
@@ -149,6 +160,11 @@ def add_ScanServiceServicer_to_server(servicer, server):
                     servicer.ListFlags,
                     request_deserializer=citebus_dot_v1_dot_scan__pb2.ListFlagsRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_scan__pb2.ListFlagsResponse.SerializeToString,
+            ),
+            'GetFlag': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetFlag,
+                    request_deserializer=citebus_dot_v1_dot_scan__pb2.GetFlagRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_scan__pb2.GetFlagResponse.SerializeToString,
             ),
             'DecideFlag': grpc.unary_unary_rpc_method_handler(
                     servicer.DecideFlag,
@@ -276,6 +292,33 @@ class ScanService:
             '/citebus.v1.ScanService/ListFlags',
             citebus_dot_v1_dot_scan__pb2.ListFlagsRequest.SerializeToString,
             citebus_dot_v1_dot_scan__pb2.ListFlagsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetFlag(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.ScanService/GetFlag',
+            citebus_dot_v1_dot_scan__pb2.GetFlagRequest.SerializeToString,
+            citebus_dot_v1_dot_scan__pb2.GetFlagResponse.FromString,
             options,
             channel_credentials,
             insecure,

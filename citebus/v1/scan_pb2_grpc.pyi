@@ -44,6 +44,7 @@ class ScanServiceStub:
     GetScan: _grpc.UnaryUnaryMultiCallable[_scan_pb2.GetScanRequest, _scan_pb2.GetScanResponse]
     ListFlags: _grpc.UnaryUnaryMultiCallable[_scan_pb2.ListFlagsRequest, _scan_pb2.ListFlagsResponse]
     """The most severe first."""
+    GetFlag: _grpc.UnaryUnaryMultiCallable[_scan_pb2.GetFlagRequest, _scan_pb2.GetFlagResponse]
     DecideFlag: _grpc.UnaryUnaryMultiCallable[_scan_pb2.DecideFlagRequest, _scan_pb2.DecideFlagResponse]
     """A reader may decide only on the attachments of its own conversations."""
     ListContracts: _grpc.UnaryUnaryMultiCallable[_scan_pb2.ListContractsRequest, _scan_pb2.ListContractsResponse]
@@ -67,6 +68,7 @@ class ScanServiceAsyncStub(ScanServiceStub):
     GetScan: _aio.UnaryUnaryMultiCallable[_scan_pb2.GetScanRequest, _scan_pb2.GetScanResponse]  # type: ignore[assignment]
     ListFlags: _aio.UnaryUnaryMultiCallable[_scan_pb2.ListFlagsRequest, _scan_pb2.ListFlagsResponse]  # type: ignore[assignment]
     """The most severe first."""
+    GetFlag: _aio.UnaryUnaryMultiCallable[_scan_pb2.GetFlagRequest, _scan_pb2.GetFlagResponse]  # type: ignore[assignment]
     DecideFlag: _aio.UnaryUnaryMultiCallable[_scan_pb2.DecideFlagRequest, _scan_pb2.DecideFlagResponse]  # type: ignore[assignment]
     """A reader may decide only on the attachments of its own conversations."""
     ListContracts: _aio.UnaryUnaryMultiCallable[_scan_pb2.ListContractsRequest, _scan_pb2.ListContractsResponse]  # type: ignore[assignment]
@@ -111,6 +113,13 @@ class ScanServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_scan_pb2.ListFlagsResponse, _abc.Awaitable[_scan_pb2.ListFlagsResponse]]:
         """The most severe first."""
+
+    @_abc_1.abstractmethod
+    def GetFlag(
+        self,
+        request: _scan_pb2.GetFlagRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scan_pb2.GetFlagResponse, _abc.Awaitable[_scan_pb2.GetFlagResponse]]: ...
 
     @_abc_1.abstractmethod
     def DecideFlag(

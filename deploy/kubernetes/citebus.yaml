@@ -199,6 +199,29 @@ items:
 
   - apiVersion: apps/v1
     kind: Deployment
+    metadata: {name: scan}
+    spec:
+      selector: {matchLabels: {citebus: scan}}
+      template:
+        metadata: {labels: {citebus: scan}, annotations: *scraped}
+        spec:
+          <<: *pod
+          containers:
+            - <<: *container
+              args: [serve, scan]
+              envFrom: [*settings, *bus, {secretRef: {name: citebus-llm, optional: true}}]
+              resources: {requests: {cpu: "1", memory: 512Mi}}
+  - apiVersion: autoscaling/v2
+    kind: HorizontalPodAutoscaler
+    metadata: {name: scan}
+    spec:
+      scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: scan}
+      minReplicas: 2
+      maxReplicas: 8
+      metrics: *busy
+
+  - apiVersion: apps/v1
+    kind: Deployment
     metadata: {name: ingest}
     spec:
       selector: {matchLabels: {citebus: ingest}}

@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from citebus.catalog import connections, conversations, keys
 from citebus.catalog.keys import Caller
+from citebus.contracts import FOR_REVIEW
 from citebus.errors import SetupError
 from citebus.v1.documents_pb2 import UploadHeader
 from citebus.v1.node_pb2 import Scope
@@ -28,7 +29,8 @@ def destination(db: Connection, caller: Caller, header: UploadHeader, snapshots:
     require(caller, ROLE_EDITOR, "store documents")
     found = connections.id_of(db, header.connection)
     would_see = connections.allows(caller.principal.grants, connections.by_default(header.connection))
-    if found in caller.scope.connection_ids or (not found and would_see and caller.principal.role == ROLE_ADMIN):
+    may_make = caller.principal.role == ROLE_ADMIN or header.connection == FOR_REVIEW
+    if found in caller.scope.connection_ids or (not found and would_see and may_make):
         return found
     raise connections.missing(header.connection)
 

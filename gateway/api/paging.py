@@ -30,3 +30,8 @@ def number_in(request: Paged) -> int | None:
 def page(request: Paged, found: Sequence[T], token_of: Callable[[T], object]) -> tuple[Sequence[T], str]:
     items = found[: to_fetch(request) - 1]
     return items, str(token_of(items[-1])) if len(found) > len(items) else ""
+
+
+def counted_page(request: Paged, found: Sequence[T]) -> tuple[Sequence[T], str]:
+    """For a list in another order, whose token is the number of items before the page."""
+    return page(request, found, lambda _: (number_in(request) or 0) + to_fetch(request) - 1)

@@ -11,13 +11,14 @@ from citebus.names import checked_name
 from citebus.settings import Limits
 from citebus.v1.artifacts_pb2 import Answer, Evidence
 from citebus.v1.definitions_pb2 import Pipeline, PipelineNode, Tool
-from citebus.v1.node_pb2 import STAGE_CHUNK, NodeType
+from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_SCAN, NodeType
 from citebus.v1.pipelines_pb2 import PipelineInfo
 
 from ..expansion import RETRIEVE, Types, is_leg, is_on, retrieval_settings, retrieval_tools
 from ..filter_parser import parse_filter
 from ..pipelines import built_in_types
 from ..plan import EVIDENCE, JOIN
+from ..scanning.waiting import INGEST
 
 LONGEST_TIMEOUT = 3600
 
@@ -51,7 +52,9 @@ def _check_counts(settings: dict[str, Any], limits: Limits) -> None:
 
 def check_node(node: PipelineNode, kind: NodeType) -> None:
     checked_name("node's id", node.id)
-    if node.id in (JOIN, EVIDENCE) or (kind.name.startswith("gateway.") and kind.name != RETRIEVE.name):
+    if node.id in (JOIN, EVIDENCE) or (
+        kind.name.startswith("gateway.") and kind.name not in (RETRIEVE.name, INGEST.name)
+    ):
         raise InvalidInputError(f"The node {node.id!r} takes the place of one that the compiler inserts.")
     if Evidence.DESCRIPTOR.full_name in kind.gives:
         raise InvalidInputError(f"The node {node.id!r} gives Evidence, which only the gateway's evidence stage may.")
@@ -90,7 +93,9 @@ def check_stages(pipeline: Pipeline, types: Types) -> None:
 
 
 def summary(pipeline: Pipeline, types: Types) -> PipelineInfo:
+    """What a question costs. Only a document to scan takes the scan stage."""
     kinds = [types[node.type] for node in pipeline.nodes if is_on(node) and not node.capability]
+    kinds = [kind for kind in kinds if kind.stage != STAGE_SCAN]
     return PipelineInfo(
         name=pipeline.name,
         purpose=pipeline.purpose,

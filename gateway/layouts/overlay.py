@@ -17,6 +17,7 @@ from ..compiler import compile_pipeline
 from ..expansion import LEGS, RERANK, retrieval_settings, retrieval_tools
 from ..node_settings import merged
 from ..pipelines import DEFAULT
+from ..scanning.requests import SCAN
 from . import file
 from .file import Layout, read_layout
 from .placing import Placer
@@ -36,6 +37,10 @@ def lay(request: PostLayoutRequest, definitions: ByKey, author: Author) -> LiveL
     tool = next(node for node in pipeline.nodes if node.id == retrieval_tools(resolved)[""].id)
     tool.settings.update(merged(plain(tool.settings), _settings(layout, request, author.settings, warnings)))
     pipeline.attachments = bool(layout.ids(file.INGEST))
+    for node in (node for node in pipeline.nodes if node.type == SCAN):
+        node.ClearField("enabled")
+        if not layout.ids(file.SCAN):
+            node.enabled = False
     warnings += Placer(pipeline, resolved, author.types).place(layout)
 
     resolver = author.resolver({**definitions, key: pipeline})
@@ -119,3 +124,5 @@ def _doubts(layout: Layout, deployment: Settings) -> Iterator[str]:
             yield f"The {stage} stage stays off: CITEBUS_PIPELINE__ENABLED_STAGES says so."
     if not layout.ids(file.INGEST):
         yield "The layout has no ingest node, so attachments are not stored."
+    elif not layout.ids(file.SCAN):
+        yield "The layout has no scan node, so attachments are not scanned."

@@ -7,6 +7,8 @@ nodes:
   - {id: expand, type: planner.expand_multi_query}
   - {id: planner, type: planner.plan}
   - {id: retrieval, tool: search}
+  - {id: ingest, type: gateway.ingest}
+  - {id: scan, type: scan.review}
   - {id: answer, type: answer.compose}
 
 edges:
@@ -15,3 +17,8 @@ edges:
   - {source: expand, target: planner}
   - {source: planner, target: retrieval}
   - {source: retrieval, target: answer}
+  - {source: intent, target: ingest, branch: scan}
+  - {source: ingest, target: scan}
+  - {source: scan, target: answer}
+  - {source: intent, target: expand, branch: scan_and_question}
+  - {source: intent, target: ingest, branch: scan_and_question}

@@ -8,6 +8,8 @@ nodes:
   - {id: expand, type: planner.expand_multi_query}
   - {id: planner, type: planner.plan}
   - {id: retrieval, tool: search}
+  - {id: ingest, type: gateway.ingest}
+  - {id: scan, type: scan.review}
   - {id: answer, type: answer.compose}
 
 edges:
@@ -17,3 +19,8 @@ edges:
   - {source: expand, target: planner}
   - {source: planner, target: retrieval}
   - {source: retrieval, target: answer}
+  - {source: intent, target: ingest, branch: scan}
+  - {source: ingest, target: scan}
+  - {source: scan, target: answer}
+  - {source: intent, target: compress, branch: scan_and_question}
+  - {source: intent, target: ingest, branch: scan_and_question}

@@ -17,5 +17,5 @@ modes:
   - name: deep
     description: Several steps of searching and reading, and then an answer.
     policy: deep
-    tools: [read_section, read_page, list_documents]
+    tools: [read_section, read_page, list_documents, list_flags]
     budget: {steps: 6, llm_calls: 12, evidence_tokens: 6000, seconds: 180}

@@ -11,10 +11,12 @@ from citebus.models.loading import Scoring, load_cross_encoder
 from citebus.text.greetings import without_greeting
 from citebus.text.markers import without_lookalikes
 from citebus.v1.artifacts_pb2 import Answer, Evidence, FinalPrompt, Finding, History, Question, Turn
+from citebus.v1.flags_pb2 import Flags
 from citebus.v1.settings_pb2 import AnswerSettings, ChatSettings
 
 from .checking import CitationChecker
 from .extraction import extend
+from .flag_summary import add_summary
 from .prompt import DECLINE, augment
 
 CHAT_SYSTEM = "You are a helpful assistant. You cannot see the firm's documents, so never claim to quote them."
@@ -29,8 +31,33 @@ async def setup(host: Host) -> AsyncIterator[Scoring]:
 service = Service("answer", setup)
 
 
-@service.node(Stage.GENERATION, timeout=60, recovery=Recovery.WITHOUT_LLM, uses_llm=True, prompts=[PromptType.ANSWER])
+@service.node(
+    Stage.GENERATION,
+    timeout=60,
+    recovery=Recovery.WITHOUT_LLM,
+    uses_llm=True,
+    prompts=[PromptType.ANSWER],
+    one_of=[Evidence, Flags],
+)
 async def compose(
+    question: Question,
+    history: History | None,
+    evidence: Evidence | None,
+    flags: Flags | None,
+    settings: AnswerSettings,
+    context: Context,
+    model: Scoring,
+) -> Answer:
+    """Answers with citations, or says that the documents don't. With no LLM it quotes the best sentences.
+    After a scan, it sums up the flags.
+    """
+    answer = await _answer(question, history, evidence, settings, context, model) if evidence else Answer()
+    if flags:
+        await context.write(add_summary(answer, flags))
+    return answer
+
+
+async def _answer(
     question: Question,
     history: History | None,
     evidence: Evidence,
@@ -38,7 +65,6 @@ async def compose(
     context: Context,
     model: Scoring,
 ) -> Answer:
-    """Answers with citations, or says that the documents don't. With no LLM it quotes the best sentences."""
     prompt = augment(question.text, evidence.passages, settings, context)
     if context.run.test and not settings.run_llm:
         answer = Answer()

@@ -4,14 +4,21 @@ import re
 
 from citebus.kit import Context, Recovery, Service, Stage
 from citebus.text.greetings import is_only_greeting
+from citebus.text.scan_requests import asks_only_for_a_scan
 from citebus.v1.artifacts_pb2 import Answer, Question, Route
+from citebus.v1.flags_pb2 import Documents
+
+BRANCHES = "question", "greeting", "scan", "scan_and_question"
 
 service = Service("intent")
 
 
-@service.node(Stage.INTENT, timeout=10, recovery=Recovery.SKIP, branches=["question", "greeting"])
-async def classify(question: Question) -> Route:
-    """Sends a message that is only a greeting or thanks past retrieval."""
+@service.node(Stage.INTENT, timeout=10, recovery=Recovery.SKIP, branches=BRANCHES)
+async def classify(question: Question, documents: Documents | None) -> Route:
+    """Sends a greeting or thanks past retrieval, and a document to the scan. A question about it is answered too."""
+    if documents:
+        only_scan = documents.named or is_only_greeting(question.text) or asks_only_for_a_scan(question.text)
+        return Route(branch="scan" if only_scan else "scan_and_question")
     return Route(branch="greeting" if is_only_greeting(question.text) else "question")
 
 

@@ -21,6 +21,7 @@ _FORMS = {
     "read_section": '{"action": "read_section", "document": "…", "section": "…"} reads a whole section.',
     "read_page": '{"action": "read_page", "document": "…", "page": 1} reads a page.',
     "list_documents": '{"action": "list_documents"} lists the documents\' names.',
+    "list_flags": '{"action": "list_flags", "document": "…"} lists what a scan of that contract has flagged.',
     "finalise": '{"action": "finalise"} ends the search, once every part of the question is covered or cannot be.',
 }
 

@@ -1,0 +1,77 @@
+"""The newest scan of each document with each playbook. Every read takes a scope."""
+
+import time
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from citebus.catalog import flags, scopes
+from citebus.catalog.tables import connections, documents, scan_results, scans
+from citebus.errors import NotFoundError
+from citebus.times import timestamp
+from citebus.v1.flags_pb2 import Scan
+from citebus.v1.node_pb2 import Scope
+
+_SCANS = (
+    select(scans, *scan_results.c["version_id", "summary"], documents.c.name, connections.c.name.label("connection"))
+    .join_from(scans, documents)
+    .join(connections)
+    .outerjoin(scan_results, scan_results.c.scan_id == scans.c.id)
+)
+_IN_ORDER = connections.c.name, documents.c.name
+
+
+def store(db: Connection, scan: Scan) -> None:
+    """Gives the scan its id."""
+    scan.id = flags.lasting_id(scan.document_id, scan.playbook)
+    facts = {"playbook_version": scan.playbook_version, "scanned_at": time.time()}
+    if not db.execute(update(scans).where(scans.c.id == scan.id).values(facts)).rowcount:
+        db.execute(insert(scans).values(id=scan.id, document_id=scan.document_id, playbook=scan.playbook, **facts))
+    db.execute(delete(scan_results).where(scan_results.c.scan_id == scan.id))
+    parts = {
+        "summary": Scan(rules=scan.rules, terms=scan.terms, warnings=scan.warnings).SerializeToString(),
+        "clauses": Scan(clauses=scan.clauses).SerializeToString(),
+    }
+    db.execute(insert(scan_results).values(scan_id=scan.id, version_id=scan.version_id, **parts))
+    flags.replace(db, scan)
+
+
+def find(db: Connection, scope: Scope, scan_id: str) -> Scan:
+    query = _SCANS.add_columns(scan_results.c.clauses).where(scopes.within(scope), scans.c.id == scan_id)
+    if (row := db.execute(query).first()) is None:
+        raise NotFoundError("There is no such scan.")
+    scan = _scan(row)
+    scan.MergeFromString(row.clauses or b"")
+    scan.flags.extend(flags.of_scans(db, scope, [scan_id]))
+    return scan
+
+
+def listed(db: Connection, scope: Scope, playbook: str, skip: int, limit: int) -> list[Scan]:
+    """Without their clauses."""
+    query = _SCANS.where(scopes.within(scope), flags.of_playbook(playbook)).order_by(*_IN_ORDER, scans.c.playbook)
+    found = {row.id: _scan(row) for row in db.execute(query.offset(skip).limit(limit))}
+    for flag in flags.of_scans(db, scope, list(found)):
+        found[flag.scan_id].flags.append(flag)
+    return list(found.values())
+
+
+def one_for_each_document(db: Connection, scope: Scope, playbook: str) -> list[Scan]:
+    """The newest, without its clauses or flags."""
+    query = _SCANS.where(scopes.within(scope), flags.of_playbook(playbook)).order_by(*_IN_ORDER, scans.c.scanned_at)
+    return [_scan(row) for row in {row.document_id: row for row in db.execute(query)}.values()]
+
+
+def _scan(row: Row[Any]) -> Scan:
+    scan = Scan(
+        id=row.id,
+        document_id=row.document_id,
+        version_id=row.version_id,
+        document=row.name,
+        connection=row.connection,
+        playbook=row.playbook,
+        playbook_version=row.playbook_version,
+        scanned_at=timestamp(row.scanned_at),
+        outdated=row.summary is None,
+    )
+    scan.MergeFromString(row.summary or b"")
+    return scan

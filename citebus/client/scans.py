@@ -1,0 +1,104 @@
+"""Scanning contracts, deciding on their flags, and the register."""
+
+import os
+from collections.abc import Sequence
+from typing import TypedDict, Unpack
+
+from citebus.client.access import chosen
+from citebus.client.channel import translated
+from citebus.client.documents import DocumentCalls, OnProgress
+from citebus.contracts import FOR_REVIEW
+from citebus.names import spoken
+from citebus.v1 import scan_pb2 as pb
+from citebus.v1.flags_pb2 import Flag, FlagStatus, Scan
+from citebus.v1.playbooks_pb2 import Severity
+from citebus.v1.query_pb2 import STAGE_STATE_PROGRESS
+from citebus.v1.scan_pb2_grpc import ScanServiceStub
+
+STATUSES = {spoken(name): value for name, value in FlagStatus.items() if value}
+SEVERITIES = {spoken(name): value for name, value in Severity.items() if value}
+
+
+class Selection(TypedDict, total=False):
+    connection: str
+    document: str
+    playbook: str
+    conversation_id: str
+
+
+class ScanCalls(DocumentCalls):
+    async def scan(
+        self,
+        name: str,
+        connection: str = "",
+        *,
+        playbook: str = "",
+        playbook_source: str = "",
+        conversation_id: str = "",
+        on_progress: OnProgress | None = None,
+    ) -> Scan:
+        """Scans a stored document, with a stored playbook or with the YAML or JSON of one."""
+        which = {"name": name, "connection": connection, "conversation_id": conversation_id}
+
+        async def follow() -> Scan:
+            request = pb.ScanDocumentRequest(playbook=playbook, playbook_source=playbook_source, **which)
+            async for event in ScanServiceStub(self._channel).ScanDocument(request, metadata=self._headers):
+                if on_progress and event.stage.state == STAGE_STATE_PROGRESS:
+                    on_progress(event.stage.detail)
+            return event.scan
+
+        return await self._patiently(follow)
+
+    async def scan_file(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        name: str = "",
+        connection: str = FOR_REVIEW,
+        playbook: str = "",
+        playbook_source: str = "",
+        on_progress: OnProgress | None = None,
+    ) -> Scan:
+        """Stores the file for review, where searches don't see it, and scans it."""
+        stored = await self.ingest(path, name=name, connection=connection, on_progress=on_progress)
+        scan = await self.scan(
+            stored.name, connection, playbook=playbook, playbook_source=playbook_source, on_progress=on_progress
+        )
+        scan.warnings.extend(stored.warnings)
+        return scan
+
+    async def scans(self, **selection: Unpack[Selection]) -> list[Scan]:
+        """Without their clauses."""
+        rpc = ScanServiceStub(self._channel).ListScans
+        return await self._pages(rpc, pb.ListScansRequest, "scans", None, selection=selection)
+
+    async def stored_scan(self, scan_id: str) -> Scan:
+        return (await self._call(ScanServiceStub(self._channel).GetScan, pb.GetScanRequest, id=scan_id)).scan
+
+    async def flags(self, *, status: str = "", severity: str = "", **selection: Unpack[Selection]) -> list[Flag]:
+        """Of that severity or higher, the most severe first."""
+        wanted = {"status": chosen(status, STATUSES), "severity": chosen(severity, SEVERITIES), "selection": selection}
+        return await self._pages(ScanServiceStub(self._channel).ListFlags, pb.ListFlagsRequest, "flags", None, **wanted)
+
+    async def flag(self, flag_id: str) -> Flag:
+        return (await self._call(ScanServiceStub(self._channel).GetFlag, pb.GetFlagRequest, id=flag_id)).flag
+
+    async def decide(self, flag_id: str, status: str, note: str = "") -> Flag:
+        """The status is "open", "resolved", "dismissed" or "escalated"."""
+        rpc = ScanServiceStub(self._channel).DecideFlag
+        return (
+            await self._call(rpc, pb.DecideFlagRequest, id=flag_id, status=chosen(status, STATUSES), note=note)
+        ).flag
+
+    async def contracts(self, query: pb.RegisterQuery | None = None) -> list[pb.Contract]:
+        rpc = ScanServiceStub(self._channel).ListContracts
+        return await self._pages(rpc, pb.ListContractsRequest, "contracts", None, query=query)
+
+    async def export_review(
+        self, format: str, scan_ids: Sequence[str] = (), query: pb.RegisterQuery | None = None
+    ) -> bytes:
+        """A file in the format "csv", "html" or "matrix" for scans, or "register" for a query."""
+        with translated(self.address):
+            request = pb.ExportReviewRequest(format=format, scan_ids=scan_ids, query=query)
+            pieces = ScanServiceStub(self._channel).ExportReview(request, metadata=self._headers)
+            return b"".join([piece.data async for piece in pieces])

@@ -1,0 +1,111 @@
+from sqlalchemy import Connection
+
+from citebus.catalog import Catalog, flags, keys, reading, scans, scopes
+from citebus.catalog.keys import Caller
+from citebus.contracts import exports, register
+from citebus.errors import InvalidInputError
+from citebus.v1 import scan_pb2 as pb
+from citebus.v1.flags_pb2 import Flag, FlagStatus
+from citebus.v1.node_pb2 import Scope
+from citebus.v1.options_pb2 import ROLE_EDITOR
+
+from ..keys import require
+from ..scanning.scanner import Scanner
+from . import Stream
+from .destinations import scope_for, with_attachments
+from .paging import counted_page, number_in, to_fetch
+
+LONGEST_NOTE = 4000
+MOST_EXPORTED = 10_000
+FILE_PIECE = 512 * 1024
+
+
+class ScanApi:
+    descriptor = pb.DESCRIPTOR.services_by_name["ScanService"]
+    runs = (descriptor.methods_by_name["ScanDocument"].full_name,)
+
+    def __init__(self, catalog: Catalog, scanner: Scanner) -> None:
+        self._catalog = catalog
+        self._scanner = scanner
+
+    async def scan_document(
+        self, request: pb.ScanDocumentRequest, caller: Caller, send: Stream[pb.ScanDocumentResponse]
+    ) -> None:
+        scan = await self._scanner.scan(request, caller, lambda event: send(pb.ScanDocumentResponse(stage=event.stage)))
+        await send(pb.ScanDocumentResponse(scan=scan))
+
+    async def list_scans(self, request: pb.ListScansRequest, caller: Caller) -> pb.ListScansResponse:
+        scope = await self._catalog.read(_selected, caller, request.selection)
+        window = number_in(request) or 0, to_fetch(request)
+        found = await self._catalog.read(scans.listed, scope, request.selection.playbook, *window)
+        items, token = counted_page(request, found)
+        return pb.ListScansResponse(scans=items, next_page_token=token)
+
+    async def get_scan(self, request: pb.GetScanRequest, caller: Caller) -> pb.GetScanResponse:
+        scope = await self._catalog.read(with_attachments, caller)
+        return pb.GetScanResponse(scan=await self._catalog.read(scans.find, scope, request.id))
+
+    async def list_flags(self, request: pb.ListFlagsRequest, caller: Caller) -> pb.ListFlagsResponse:
+        scope = await self._catalog.read(_selected, caller, request.selection)
+        wanted = request.selection.playbook, request.status, request.severity
+        found = await self._catalog.read(flags.listed, scope, *wanted, number_in(request) or 0, to_fetch(request))
+        items, token = counted_page(request, found)
+        return pb.ListFlagsResponse(flags=items, next_page_token=token)
+
+    async def get_flag(self, request: pb.GetFlagRequest, caller: Caller) -> pb.GetFlagResponse:
+        scope = await self._catalog.read(with_attachments, caller)
+        return pb.GetFlagResponse(flag=await self._catalog.read(flags.find, scope, request.id))
+
+    async def decide_flag(self, request: pb.DecideFlagRequest, caller: Caller) -> pb.DecideFlagResponse:
+        if not request.status or request.status not in FlagStatus.values():
+            raise InvalidInputError("A flag's status must be open, resolved, dismissed or escalated.")
+        if len(request.note) > LONGEST_NOTE:
+            raise InvalidInputError(f"A note can have {LONGEST_NOTE:,} characters at most.")
+
+        def decide(db: Connection) -> Flag:
+            scope = with_attachments(db, keys.again(db, caller))
+            flag = flags.find(db, scope, request.id)
+            if flags.of_scans(db, caller.scope, [flag.scan_id]):
+                require(caller, ROLE_EDITOR, "decide on flags")
+            flags.decide(db, caller.actor, flag, request.status, request.note)
+            return flags.find(db, scope, request.id)
+
+        return pb.DecideFlagResponse(flag=await self._catalog.write(decide))
+
+    async def list_contracts(self, request: pb.ListContractsRequest, caller: Caller) -> pb.ListContractsResponse:
+        rows, skip = await self._catalog.read(_register, caller, request.query), number_in(request) or 0
+        items, token = counted_page(request, rows[skip : skip + to_fetch(request)])
+        return pb.ListContractsResponse(contracts=items, next_page_token=token)
+
+    async def export_review(
+        self, request: pb.ExportReviewRequest, caller: Caller, send: Stream[pb.ExportReviewResponse]
+    ) -> None:
+        if len(request.scan_ids) > MOST_EXPORTED:
+            raise InvalidInputError(f"An export holds {MOST_EXPORTED:,} scans at most.")
+        data = (await self._catalog.read(_exported, caller, request)).encode()
+        for start in range(0, len(data), FILE_PIECE):
+            await send(pb.ExportReviewResponse(data=data[start : start + FILE_PIECE]))
+
+
+def _selected(db: Connection, caller: Caller, selection: pb.ScanSelection) -> Scope:
+    connections, documents = ([name] if name else [] for name in (selection.connection, selection.document))
+    return scopes.narrow(db, scope_for(db, caller, selection.conversation_id), connections, documents)
+
+
+def _register(db: Connection, caller: Caller, query: pb.RegisterQuery) -> list[pb.Contract]:
+    scope = _selected(db, caller, query.selection)
+    return register.rows(scans.one_for_each_document(db, scope, query.selection.playbook), query)
+
+
+def _exported(db: Connection, caller: Caller, request: pb.ExportReviewRequest) -> str:
+    if request.format == "register":
+        return exports.register_csv(_register(db, caller, request.query))
+    scope = with_attachments(db, caller)
+    found = [scans.find(db, scope, scan_id) for scan_id in dict.fromkeys(request.scan_ids)]
+    if request.format == "html":
+        from citebus.contracts.html_report import html_report  # The template engine is slow to load.
+
+        return html_report([(scan, reading.read_text(db, scope, scan.document_id).text) for scan in found])
+    if request.format not in ("csv", "matrix"):
+        raise InvalidInputError("The format must be csv, html, matrix or register.")
+    return exports.flags_csv(found) if request.format == "csv" else exports.matrix_csv(found)

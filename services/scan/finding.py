@@ -1,0 +1,92 @@
+"""From the candidates of both finders to a contract's clauses."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from citebus.text.passages import page_at
+from citebus.v1.endpoints_pb2 import RunDocument
+from citebus.v1.flags_pb2 import Clause
+from citebus.v1.playbooks_pb2 import ClauseType
+
+from .model import Candidate
+from .negation import OPPOSITES, contradicts, denies
+from .segments import Segments
+from .values import value_of
+
+# The confidence at which a clause is reported. Just under even odds, a find costs less than a miss.
+FOUND = 0.4
+# Examples find fewer of a type's clauses, so their best balance lies lower.
+FOUND_BY_EXAMPLE = 0.25
+MOST_OF_A_TYPE = 5
+# English contracts have about 25% of these, and those in other languages under 3%.
+LEAST_ENGLISH = 0.06
+_ENGLISH = re.compile(r"(?i)\b(?:the|and|shall|this|that|with|any|by|be|or|to|for|may|not|its|which|from|are|you)\b")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_]{2,}")
+
+
+@dataclass(frozen=True)
+class Finding:
+    clause: Clause
+    # The sentence that made it one, which may be a denial.
+    start: int
+    end: int
+
+
+@dataclass
+class Findings:
+    """By type, the most confident first."""
+
+    found: dict[str, list[Finding]]
+    # Under the confidence to be reported.
+    doubtful: dict[str, list[Finding]]
+    denied: dict[str, list[Finding]]
+
+
+def is_english(text: str) -> bool:
+    sample = "".join(text[start : start + 2000] for start in range(0, len(text), max(len(text) // 20, 2000)))
+    return len(_ENGLISH.findall(sample)) >= max(LEAST_ENGLISH * len(_WORD.findall(sample)), 1)
+
+
+def clause_at(document: RunDocument, start: int, end: int, about: int) -> Clause:
+    """`about` is the offset whose section it has, since a clause may start with the heading of it."""
+    section = bisect_right(document.sections, about, key=lambda each: each.start)
+    path = document.sections[section - 1].path if section else ""
+    return Clause(start=start, end=end, page=page_at(document.pages, start), section=path)
+
+
+def findings(
+    document: RunDocument, segments: Segments, candidates: Iterable[Candidate], types: Mapping[str, ClauseType]
+) -> Findings:
+    result = Findings(defaultdict(list), defaultdict(list), defaultdict(list))
+
+    def add(candidate: Candidate, to: dict[str, list[Finding]]) -> None:
+        around, own = segments.clause(candidate.sentence), segments.sentences[candidate.sentence]
+        start, end = segments.sentences[around[0]].start, segments.sentences[around[-1]].end
+        others = to[candidate.type]
+        if len(others) < MOST_OF_A_TYPE and not any(
+            each.clause.start <= own.start < each.clause.end for each in others
+        ):
+            clause = clause_at(document, start, end, own.end - 1)
+            clause.type, clause.text, clause.confidence = candidate.type, segments.text[start:end], candidate.confidence
+            texts = [segments.sentence(candidate.sentence), clause.text]
+            clause.value = value_of(candidate.type, types[candidate.type].value, texts)
+            others.append(Finding(clause, own.start, own.end))
+
+    for candidate in sorted(candidates, key=lambda each: -each.confidence):
+        sentence, examples = segments.sentence(candidate.sentence), types[candidate.type].examples
+        if candidate.confidence < FOUND / 4:
+            break
+        is_found = candidate.confidence >= (FOUND_BY_EXAMPLE if examples else FOUND)
+        if not (contradicts(sentence, examples) if examples else denies(candidate.type, sentence)):
+            add(candidate, result.found if is_found else result.doubtful)
+            continue
+        add(candidate, result.denied)
+        if candidate.type in OPPOSITES:
+            add(
+                replace(candidate, type=OPPOSITES[candidate.type], confidence=max(candidate.confidence, FOUND)),
+                result.found,
+            )
+    return result

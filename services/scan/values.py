@@ -1,0 +1,96 @@
+"""Picks a clause's value from the several durations or sums that it may hold."""
+
+import re
+from collections.abc import Callable
+
+from citebus.contracts.quantities import Duration, Found, amounts, durations
+
+from .jurisdictions import governing_law
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_NOTICE_AFTER = _words(
+    r"^['’]?\)?s?['’]? ?(?:of |in )?(?:(?:prior|advanced?|written|previous|calendar),? )*(?:notice|notification)"
+    r"|^['’]? (?:prior|before|in advance|preceding|ahead of)"
+)
+_NOTICE_BEFORE = _words(r"(?:notice|notif\w+)(?: period)?(?: in writing)? (?:of|is|shall be)(?: \w+){0,3} \(?$")
+_NOTICE_NEAR = _words(r"(?:notice|notif\w+)[^.;]{0,120}(?:at least|less than|later than|within|minimum of) \(?$")
+_RENEWAL = _words(r"renew|extend|extension|successive|additional|subsequent|further|consecutive|thereafter|roll")
+_RENEWAL_NEXT = _words(
+    r"(?:successive|additional|subsequent|further|consecutive|another|renew\w*|extend\w*|extension)[^.;]{0,45}$"
+)
+_FIRST_TERM = _words(
+    r"(?:initial|original|first)(?: term| period)?(?: of| shall be| is)? \(?$|^(?: \w+)? \((?:the )?[\"“]?initial term"
+)
+_LASTS = _words(
+    r"\b(?:for|terms?|period|duration|be|is|until|expir\w+|end\w*|terminates?|continu\w+|lasts?|the)\b:?"
+    r"(?: (?:of|a|an|on|at|the|least|initial|minimum|date|that|is|after))* \(?$"
+)
+
+
+def is_notice(found: Found[Duration]) -> bool:
+    return bool(_NOTICE_AFTER.search(found.after) or _NOTICE_BEFORE.search(found.before[-80:]))
+
+
+def notice_period(text: str) -> Duration | None:
+    found = list(durations(text))
+    notices = [each for each in found if is_notice(each)]
+    notices = notices or [each for each in found if _NOTICE_NEAR.search(each.before[-200:])]
+    # Of "not more than 180 and not less than 90 days before", the deadline is the second.
+    deadlines = [each for each in notices if not re.search(r"(?i)(?:more|earlier|sooner) than \(?$", each.before)]
+    return next((each.value for each in deadlines or notices), None)
+
+
+def renewal_term(text: str) -> Duration | None:
+    def is_first_term(each: Found[Duration]) -> bool:
+        return bool(_FIRST_TERM.search(each.before[-40:]) or _FIRST_TERM.search(each.after[:40]))
+
+    terms = [each for each in durations(text) if not is_notice(each) and not is_first_term(each)]
+    terms = [each for each in terms if not re.search(r"(?i)within \(?$", each.before)]
+    terms = [each for each in terms if not re.search(r"(?i)(?:earlier|later|less) than \(?$", each.before)]
+    named = [each for each in terms if _RENEWAL_NEXT.search(each.before[-70:]) or _RENEWAL.search(each.after[:20])]
+    return next((each.value for each in named or [each for each in terms if _RENEWAL.search(each.before)]), None)
+
+
+def first_term(text: str) -> Found[Duration] | None:
+    for each in durations(text):
+        renews = _RENEWAL_NEXT.search(each.before[-70:]) and not _FIRST_TERM.search(each.before[-40:] + "(")
+        is_extension = renews and not re.search(r"(?i)unless|initial|shall extend", each.before[-70:])
+        is_length = _LASTS.search(each.before[-60:]) or re.match(r"(?i) (?:\w+ )?term\b", each.after)
+        if is_length and not (is_notice(each) or is_extension):
+            return each
+    return None
+
+
+def _duration(text: str) -> Duration | None:
+    return next((each.value for each in durations(text)), None)
+
+
+def _payment_term(text: str) -> Duration | None:
+    text = re.sub(r"(?i)\bnet[ -](\d{1,3})\b(?! ?\(?\d*\)? ?days)", r"net \1 days", text)
+    return next((each.value for each in durations(text) if "day" in each.value.unit), None) or _duration(text)
+
+
+_BY_KIND: dict[str, Callable[[str], object]] = {
+    "duration": _duration,
+    "amount": lambda text: next((each.value for each in amounts(text)), None),
+    "jurisdiction": governing_law,
+}
+_BY_TYPE: dict[str, Callable[[str], object]] = {
+    "renewal_term": renewal_term,
+    "notice_period_to_terminate_renewal": notice_period,
+    "termination_for_convenience": notice_period,
+    "expiration_date": lambda text: (found := first_term(text)) and found.value,
+    "payment_terms": _payment_term,
+}
+
+
+def value_of(clause_type: str, kind: str, texts: list[str]) -> str:
+    """From the first of the texts that has one."""
+    if not kind:
+        return ""
+    read = _BY_TYPE.get(clause_type, _BY_KIND[kind]) if kind == "duration" else _BY_KIND[kind]
+    return str(next(filter(None, map(read, texts)), ""))
