@@ -26,6 +26,7 @@ class Stage(IntEnum):
     CHUNK = pb.STAGE_CHUNK
     EVIDENCE = pb.STAGE_EVIDENCE
     GENERATION = pb.STAGE_GENERATION
+    RESEARCH = pb.STAGE_RESEARCH
 
 
 class Recovery(IntEnum):

@@ -69,18 +69,22 @@ class Embeddings(_message.Message):
 
     DIMENSIONS_FIELD_NUMBER: _builtins.int
     VALUES_FIELD_NUMBER: _builtins.int
+    MODEL_DIGEST_FIELD_NUMBER: _builtins.int
     dimensions: _builtins.int
     values: _builtins.bytes
     """One unit vector after another, as little-endian float32."""
+    model_digest: _builtins.str
+    """Changes with the model, so that vectors can be cached under it."""
     def __init__(
         self,
         *,
         dimensions: _builtins.int = ...,
         values: _builtins.bytes = ...,
+        model_digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dimensions", b"dimensions", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dimensions", b"dimensions", "model_digest", b"model_digest", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

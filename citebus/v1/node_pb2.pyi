@@ -34,6 +34,7 @@ class _StageEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Stage.ValueType
     STAGE_CHUNK: _Stage.ValueType  # 4
     STAGE_EVIDENCE: _Stage.ValueType  # 5
     STAGE_GENERATION: _Stage.ValueType  # 6
+    STAGE_RESEARCH: _Stage.ValueType  # 8
 
 class Stage(_Stage, metaclass=_StageEnumTypeWrapper): ...
 
@@ -44,6 +45,7 @@ STAGE_RETRIEVAL: Stage.ValueType  # 3
 STAGE_CHUNK: Stage.ValueType  # 4
 STAGE_EVIDENCE: Stage.ValueType  # 5
 STAGE_GENERATION: Stage.ValueType  # 6
+STAGE_RESEARCH: Stage.ValueType  # 8
 Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 class _Recovery:
