@@ -68,6 +68,7 @@ services:
   planner: {<<: *service, command: [serve, planner]}
   rerank: {<<: *service, command: [serve, rerank]}
   answer: {<<: *service, command: [serve, answer]}
+  research: {<<: *service, command: [serve, research]}
 
   nats:
     image: nats:2.11.8-alpine

@@ -35,6 +35,7 @@ def environment(nats, postgres, opensearch):
         "CITEBUS_OPENSEARCH__URL": opensearch.url,
         "CITEBUS_CATALOG__URL": postgres.variables["TEST_POSTGRES_URL"],
         "CITEBUS_ADMIN_KEY": ADMIN_KEY,
+        "CITEBUS_RESEARCH__PUBLIC_APIS": "false",
     }
 
 

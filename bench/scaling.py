@@ -106,6 +106,7 @@ async def main():
         bus = (await stack.enter_async_context(Nats())).variables | {"CITEBUS_DATA_DIR": str(folder)}
         counts = dict.fromkeys(service_names(), 1) | {"rerank": 2}
         own = {"CITEBUS_MODELS__THREADS": "1", "CITEBUS_BUS__CAPACITY": str(GATEWAY_CAPACITY)}
+        own["CITEBUS_RESEARCH__PUBLIC_APIS"] = "false"
         cluster = await stack.enter_async_context(Cluster(folder, counts, bus | own, (0, 0)))
         client = await stack.enter_async_context(AsyncClient(cluster.address, read_admin_key(folder)))
         await client.ask(QUESTION)

@@ -137,6 +137,35 @@ class IngestSettings(Section):
 
 class PipelineSettings(Section):
     enabled_stages: dict[str, bool] = {}
+    # These three are for research pipelines.
+    stage_timeout_seconds: PositiveFloat = 300
+    synthesis_timeout_seconds: PositiveFloat = 600
+    continue_on_stage_failure: bool = True
+
+
+class ProviderSettings(Section):
+    # When false, no request can switch it on.
+    enabled: bool | None = None
+    base_url: Url = ""
+    api_key: SecretStr | None = None
+    seconds_between_requests: NonNegativeFloat | None = None
+
+
+ProviderName = Literal["openalex", "semantic_scholar", "arxiv", "crossref", "europe_pmc", "pubmed", "files", "library"]
+
+
+class ResearchSettings(Section):
+    # YAML reads on and off as flags.
+    llm_mode: Annotated[
+        Literal["auto", "on", "off"], BeforeValidator(lambda mode: {"True": "on", "False": "off"}.get(str(mode), mode))
+    ] = "auto"
+    providers: dict[ProviderName, ProviderSettings] = {}
+    # When false, only the providers that were given a base_url are called.
+    public_apis: bool = True
+    mailto: str = ""
+    request_timeout_seconds: PositiveFloat = 20
+    attempts: PositiveInt = 3
+    cache_hours: NonNegativeFloat = 24
 
 
 class RunSettings(Section):
@@ -159,6 +188,8 @@ class Limits(Section):
     pipeline_nodes: PositiveInt = 200
     pipeline_edges: PositiveInt = 1_000
     definition_bytes: PositiveInt = MIB
+    reference_bytes: PositiveInt = 50 * MIB
+    reference_records: PositiveInt = 100_000
     requests_per_second: PositiveFloat = 1_000
 
 
@@ -186,6 +217,7 @@ class Settings(BaseSettings):
     llm: LlmSettings = LlmSettings()
     ingest: IngestSettings = IngestSettings()
     pipeline: PipelineSettings = PipelineSettings()
+    research: ResearchSettings = ResearchSettings()
     runs: RunSettings = RunSettings()
     limits: Limits = Limits()
 

@@ -10,6 +10,8 @@ from citebus.errors import InvalidInputError
 from citebus.v1.artifacts_pb2 import History, Queries, Question
 from citebus.v1.definitions_pb2 import Pipeline, PipelineNode
 from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_EVIDENCE, STAGE_RETRIEVAL, Stage
+from citebus.v1.papers_pb2 import Brief, Caveats, ReferenceFiles
+from citebus.v1.research_settings_pb2 import SharedSettings
 
 from .expansion import INNER, RERANK, Graph, Types, expand, is_leg, is_on
 from .node_settings import pack_settings
@@ -18,6 +20,8 @@ from .plan import EVIDENCE, JOIN, Edge, Plan, Step
 KEPT_FOR_TOOLS = 100
 # Every run starts with these.
 RUN_INPUTS = {artifact.DESCRIPTOR.full_name for artifact in (Question, Queries, History)}
+# A research run also starts with these.
+RUN_INPUTS |= {artifact.DESCRIPTOR.full_name for artifact in (Brief, Caveats, ReferenceFiles, SharedSettings)}
 
 
 def compile_pipeline(pipeline: Pipeline, types: Types, switches: Mapping[str, bool], capability: str = "") -> Plan:

@@ -22,6 +22,7 @@ from citebus.v1.options_pb2 import ROLE_ADMIN, open_to
 
 from .api import Stream
 from .api.queries import QueryApi
+from .api.research import ResearchApi
 from .keys import Keys, require
 
 log = logging.getLogger(__name__)
@@ -117,8 +118,10 @@ class Rpc:
 
 def rpcs_of(apis: Sequence[Api], keys: Keys, tracer: Tracer, capacity: int) -> list[Rpc]:
     places = {QueryApi.descriptor.full_name: Places(capacity)}
+    # Research has places of its own, since its runs are long.
+    places |= dict.fromkeys(ResearchApi.runs, Places(capacity))
     rpcs = [
-        Rpc(api, method, keys, tracer, places.get(api.descriptor.full_name))
+        Rpc(api, method, keys, tracer, places.get(method.full_name) or places.get(api.descriptor.full_name))
         for api in apis
         for method in api.descriptor.methods
     ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from google.protobuf import any_pb2
 
 from citebus.v1.artifacts_pb2 import Action, Answer, Candidates, Evidence, Matches, Queries, Route
+from citebus.v1.papers_pb2 import Brief, Exports, Gaps, Papers, Publication, Synthesis, Themes
 
 LONGEST_PREVIEW = 200
 
@@ -29,8 +30,31 @@ def describe(outputs: Sequence[any_pb2.Any]) -> tuple[dict[str, int], str]:
             preview = " ".join(filter(None, (action.kind, action.query, action.document, action.section)))
         elif output.Unpack(answer := Answer()):
             counts["citations"], preview = len(answer.citations), answer.text
+        else:
+            counts, preview = _of_research(output) or (counts, preview)
     return counts, preview[:LONGEST_PREVIEW]
 
 
 def _said(queries: Queries) -> str:
     return queries.plan or "; ".join(dict.fromkeys([*queries.semantic, *queries.keyword]))
+
+
+def _of_research(output: any_pb2.Any) -> tuple[dict[str, int], str] | None:
+    if output.Unpack(brief := Brief()):
+        queries = [*brief.variants, *brief.sub_questions]
+        return {"concepts": len(brief.concepts), "variants": len(queries)}, "; ".join(queries or brief.concepts)
+    if output.Unpack(papers := Papers()):
+        return {"papers": len(papers.papers)}, "; ".join(paper.title for paper in papers.papers[:3])
+    if output.Unpack(themes := Themes()):
+        names = [theme.name for theme in themes.themes if not theme.leftover]
+        return {"themes": len(names)}, "; ".join(names)
+    if output.Unpack(synthesis := Synthesis()):
+        counts = {"findings": sum(len(notes.findings) for notes in synthesis.notes)}
+        return counts | {"agreements": len(synthesis.agreements), "disagreements": len(synthesis.disagreements)}, ""
+    if output.Unpack(gaps := Gaps()):
+        return {"gaps": len(gaps.gaps), "opportunities": len(gaps.opportunities)}, ""
+    if output.Unpack(exports := Exports()):
+        return {"references": len(exports.keys)}, ", ".join(file.format for file in exports.files)
+    if output.Unpack(publication := Publication()):
+        return {"papers": len(publication.report.papers)}, ", ".join(file.format for file in publication.files)
+    return None

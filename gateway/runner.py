@@ -30,6 +30,7 @@ from .passes import Passes
 from .pipelines import DEFAULT
 from .recorder import Recorder
 from .registry import Registry
+from .research.planning import is_research
 from .snapshots import Snapshots
 
 
@@ -93,6 +94,8 @@ class Runner:
             require(caller, ROLE_ADMIN, "run a draft")
         author = Author(caller.actor, self._registry.types, self._host.settings)
         start = await self._catalog.read(requests.begin, question, options, caller, self.snapshots, author)
+        if is_research(start.pipeline, start.snapshot.types):
+            raise InvalidInputError(f"The pipeline {start.pipeline.name!r} writes reports. Use `citebus research`.")
         test, mode = options.test or options.draft, start.mode
         run = Run(id=new_ordered_id(), gateway=self._host.bus.replica, generation=start.generation, test=test)
         reserved = int(not search and mode.policy != "retrieve")

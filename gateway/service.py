@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from citebus.catalog import Catalog, audit, open_catalog, revisions
 from citebus.kit import Host, Service
-from citebus.kit.endpoints import JOB_CHANGES, READ_DOCUMENT
+from citebus.kit.endpoints import JOB_CHANGES, READ_DOCUMENT, SEARCH_LIBRARY
 from citebus.system.services import GATEWAY
 from citebus.tasks import background, together
 
@@ -16,6 +16,7 @@ from .api.documents import DocumentApi
 from .api.history import HistoryApi
 from .api.pipelines import PipelineApi
 from .api.queries import QueryApi
+from .api.research import ResearchApi
 from .api.system import SystemApi
 from .authoring.applying import end_layout, follow_deployment
 from .authoring.drafts import Author
@@ -23,6 +24,7 @@ from .dispatch import Api, rpcs_of
 from .keys import Keys
 from .recorder import Recorder
 from .registry import Registry
+from .research.researcher import Researcher
 from .runner import Runner
 from .watching import JobWatch
 from .web import server as http_server
@@ -51,6 +53,8 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         await catalog.write(follow_deployment, Author(audit.SYSTEM, registry.types, settings))
         await bus.listen(JOB_CHANGES, watch.notice)
         await bus.serve(READ_DOCUMENT.at(bus.replica).subject, runner.read_for_node)
+        researcher = Researcher(host, catalog, registry, recorder, runner.snapshots)
+        await bus.serve(SEARCH_LIBRARY.at(bus.replica).subject, researcher.search_library)
         await stack.enter_async_context(background(recorder.keep_expiring(), watch.measure_queues()))
         apis: list[Api] = [
             QueryApi(runner),
@@ -58,6 +62,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
             PipelineApi(host, catalog, registry, runner.snapshots),
             HistoryApi(host, catalog, recorder),
             AccessApi(host, catalog),
+            ResearchApi(host, catalog, researcher),
             SystemApi(host, catalog, registry),
         ]
         rpcs = rpcs_of(apis, keys, bus.tracer, settings.bus.capacity)

@@ -20,6 +20,8 @@ hypothesis_settings.load_profile("seeded")
 # The developer's own settings must not reach the system under test.
 for name in [name for name in os.environ if name.startswith(("CITEBUS_", "OTEL_"))]:
     del os.environ[name]
+# No test, and no process that one starts, may call a scholarly API at its public address.
+os.environ["CITEBUS_RESEARCH__PUBLIC_APIS"] = "false"
 
 
 @pytest.fixture(scope="session")

@@ -234,3 +234,25 @@ run_sources = Table(
     Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
     Column("document_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True, index=True),
 )
+
+reports = Table(
+    "reports",
+    schema,
+    # That of the run which made it. A report outlives the record of its run.
+    Column("id", Text, primary_key=True),
+    Column("principal_id", Text, ForeignKey("principals.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("topic", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    # How many documents it drew on. With fewer in report_sources, one has been deleted.
+    Column("source_count", Integer, nullable=False),
+    # A ReportInfo and a Publication. Both are erased with any of those documents.
+    Column("info", LargeBinary),
+    Column("publication", LargeBinary),
+)
+
+report_sources = Table(
+    "report_sources",
+    schema,
+    Column("report_id", Text, ForeignKey("reports.id", ondelete="CASCADE"), primary_key=True),
+    Column("document_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True, index=True),
+)

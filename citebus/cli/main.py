@@ -9,7 +9,9 @@ from citebus.cli.documents import documents
 from citebus.cli.history import conversations, runs
 from citebus.cli.ingest import ingest
 from citebus.cli.operating import reindex, status
+from citebus.cli.papers import papers
 from citebus.cli.questions import ask, search
+from citebus.cli.research import reports, research
 from citebus.cli.revisions import layout, revisions
 from citebus.cli.serving import cluster, serve, up
 
@@ -18,6 +20,7 @@ from citebus.cli.serving import cluster, serve, up
     commands=[
         *(up, serve, status, ingest, search, ask, documents, reindex, conversations, runs),
         *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
+        *(research, papers, reports),
         *(cluster, backup, restore),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -6,6 +6,7 @@ from citebus.client.authoring import AuthoringCalls
 from citebus.client.channel import translated
 from citebus.client.documents import DocumentCalls, Ingested, OnProgress
 from citebus.client.history import HistoryCalls
+from citebus.client.research import ResearchCalls
 from citebus.errors import InvalidInputError
 from citebus.v1 import query_pb2, system_pb2
 from citebus.v1.artifacts_pb2 import Turn
@@ -35,7 +36,7 @@ class Options(TypedDict, total=False):
     draft: bool
 
 
-class AsyncClient(DocumentCalls, HistoryCalls, AuthoringCalls, AccessCalls):
+class AsyncClient(DocumentCalls, HistoryCalls, AuthoringCalls, AccessCalls, ResearchCalls):
     """With no address, it uses CITEBUS_ADDRESS and CITEBUS_API_KEY, or else the local `citebus up`.
 
     `tls` is the file of a certificate authority to trust, or True for the system's own.

@@ -75,6 +75,13 @@ class Client:
     runs = _blocking(AsyncClient.runs)
     run = _blocking(AsyncClient.run)
 
+    research = _blocking(AsyncClient.research)
+    dedupe_papers = _blocking(AsyncClient.dedupe_papers)
+    reports = _blocking(AsyncClient.reports)
+    report = _blocking(AsyncClient.report)
+    download_report = _blocking(AsyncClient.download_report)
+    delete_report = _blocking(AsyncClient.delete_report)
+
     node_types = _blocking(AsyncClient.node_types)
     pipelines = _blocking(AsyncClient.pipelines)
     drafts = _blocking(AsyncClient.drafts)

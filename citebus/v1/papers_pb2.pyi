@@ -176,7 +176,7 @@ class Paper(_message.Message):
     retracted: _builtins.bool
     publisher: _builtins.str
     score: _builtins.float
-    """The rank score, and its parts by name, each from 0 to 1."""
+    """The rank score, and its parts by name, which are at most 1."""
     key: _builtins.str
     """Its key in the exports."""
     vector: _builtins.bytes
@@ -361,27 +361,27 @@ class Papers(_message.Message):
 
     PAPERS_FIELD_NUMBER: _builtins.int
     LOG_FIELD_NUMBER: _builtins.int
-    SIMILARITY_FLOOR_FIELD_NUMBER: _builtins.int
-    similarity_floor: _builtins.float
-    """The relevance stage's floor. A paper that it kept below it stays out of the summary."""
+    NEAR_MISSES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paper]: ...
     @_builtins.property
     def log(self) -> Global___SearchLog: ...
+    @_builtins.property
+    def near_misses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The numbers of those that the relevance stage kept only to make up `min_papers`. They stay out of the summary."""
+
     def __init__(
         self,
         *,
         papers: _abc.Iterable[Global___Paper] | None = ...,
         log: Global___SearchLog | None = ...,
-        similarity_floor: _builtins.float | None = ...,
+        near_misses: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_similarity_floor", b"_similarity_floor", "log", b"log", "similarity_floor", b"similarity_floor"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["log", b"log"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_similarity_floor", b"_similarity_floor", "log", b"log", "papers", b"papers", "similarity_floor", b"similarity_floor"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["log", b"log", "near_misses", b"near_misses", "papers", b"papers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__similarity_floor: _TypeAlias = _typing.Literal["similarity_floor"]  # noqa: Y015
-    _WhichOneofArgType__similarity_floor: _TypeAlias = _typing.Literal["_similarity_floor", b"_similarity_floor"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__similarity_floor) -> _WhichOneofReturnType__similarity_floor | None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Papers: _TypeAlias = Papers  # noqa: Y015
 
@@ -395,12 +395,15 @@ class Quote(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    SENTENCE_FIELD_NUMBER: _builtins.int
     paper: _builtins.int
     """The paper's number."""
     start: _builtins.int
     end: _builtins.int
     text: _builtins.str
     """Equal to the abstract between start and end."""
+    sentence: _builtins.int
+    """Its place among the abstract's sentences, from 1."""
     def __init__(
         self,
         *,
@@ -408,10 +411,11 @@ class Quote(_message.Message):
         start: _builtins.int = ...,
         end: _builtins.int = ...,
         text: _builtins.str = ...,
+        sentence: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "paper", b"paper", "start", b"start", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "paper", b"paper", "sentence", b"sentence", "start", b"start", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -582,9 +586,6 @@ class Synthesis(_message.Message):
     DISAGREEMENTS_FIELD_NUMBER: _builtins.int
     TRENDS_FIELD_NUMBER: _builtins.int
     SUMMARY_FIELD_NUMBER: _builtins.int
-    LLM_ENABLED_FIELD_NUMBER: _builtins.int
-    llm_enabled: _builtins.bool
-    """Whether an LLM may be used after this stage."""
     @_builtins.property
     def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___PaperNotes]: ...
     @_builtins.property
@@ -605,11 +606,10 @@ class Synthesis(_message.Message):
         disagreements: _abc.Iterable[Global___Statement] | None = ...,
         trends: _abc.Iterable[Global___Statement] | None = ...,
         summary: _abc.Iterable[Global___Statement] | None = ...,
-        llm_enabled: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "disagreements", b"disagreements", "llm_enabled", b"llm_enabled", "notes", b"notes", "summary", b"summary", "trends", b"trends"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "disagreements", b"disagreements", "notes", b"notes", "summary", b"summary", "trends", b"trends"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -806,6 +806,7 @@ class Report(_message.Message):
     EMPTY_SECTIONS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
+    NEAR_MISSES_FIELD_NUMBER: _builtins.int
     partial: _builtins.bool
     @_builtins.property
     def brief(self) -> Global___Brief: ...
@@ -851,6 +852,10 @@ class Report(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def near_misses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The numbers of the papers that are at the edge of the topic, and were kept since there are few others."""
+
     def __init__(
         self,
         *,
@@ -874,10 +879,11 @@ class Report(_message.Message):
         empty_sections: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         partial: _builtins.bool = ...,
+        near_misses: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "created_at", b"created_at", "log", b"log"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "brief", b"brief", "created_at", b"created_at", "datasets", b"datasets", "disagreements", b"disagreements", "empty_sections", b"empty_sections", "gaps", b"gaps", "limitations", b"limitations", "log", b"log", "methods", b"methods", "opportunities", b"opportunities", "papers", b"papers", "partial", b"partial", "points", b"points", "references", b"references", "summary", b"summary", "themes", b"themes", "thin_themes", b"thin_themes", "trends", b"trends", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "brief", b"brief", "created_at", b"created_at", "datasets", b"datasets", "disagreements", b"disagreements", "empty_sections", b"empty_sections", "gaps", b"gaps", "limitations", b"limitations", "log", b"log", "methods", b"methods", "near_misses", b"near_misses", "opportunities", b"opportunities", "papers", b"papers", "partial", b"partial", "points", b"points", "references", b"references", "summary", b"summary", "themes", b"themes", "thin_themes", b"thin_themes", "trends", b"trends", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1124,9 +1130,11 @@ class LibraryDocument(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     OPENING_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     title: _builtins.str
     opening: _builtins.str
+    id: _builtins.str
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -1136,10 +1144,11 @@ class LibraryDocument(_message.Message):
         title: _builtins.str = ...,
         opening: _builtins.str = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["metadata", b"metadata", "name", b"name", "opening", b"opening", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "metadata", b"metadata", "name", b"name", "opening", b"opening", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -231,19 +231,22 @@ class RelevanceSettings(_message.Message):
     MIN_RANK_SCORE_FIELD_NUMBER: _builtins.int
     MIN_EMBEDDING_SIMILARITY_FIELD_NUMBER: _builtins.int
     MIN_PAPERS_FIELD_NUMBER: _builtins.int
+    MIN_CONCEPT_COVERAGE_FIELD_NUMBER: _builtins.int
     min_rank_score: _builtins.float
     min_embedding_similarity: _builtins.float
     min_papers: _builtins.int
+    min_concept_coverage: _builtins.float
     def __init__(
         self,
         *,
         min_rank_score: _builtins.float | None = ...,
         min_embedding_similarity: _builtins.float | None = ...,
         min_papers: _builtins.int | None = ...,
+        min_concept_coverage: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["min_embedding_similarity", b"min_embedding_similarity", "min_papers", b"min_papers", "min_rank_score", b"min_rank_score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["min_concept_coverage", b"min_concept_coverage", "min_embedding_similarity", b"min_embedding_similarity", "min_papers", b"min_papers", "min_rank_score", b"min_rank_score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["min_embedding_similarity", b"min_embedding_similarity", "min_papers", b"min_papers", "min_rank_score", b"min_rank_score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["min_concept_coverage", b"min_concept_coverage", "min_embedding_similarity", b"min_embedding_similarity", "min_papers", b"min_papers", "min_rank_score", b"min_rank_score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -107,6 +107,33 @@ items:
 
   - apiVersion: apps/v1
     kind: Deployment
+    metadata: {name: research}
+    spec:
+      selector: {matchLabels: {citebus: research}}
+      template:
+        metadata: {labels: {citebus: research}, annotations: *scraped}
+        spec:
+          <<: *pod
+          containers:
+            - <<: *container
+              args: [serve, research]
+              envFrom:
+                - *settings
+                - *bus
+                - {secretRef: {name: citebus-llm, optional: true}}
+                - {secretRef: {name: citebus-providers, optional: true}}
+              resources: {requests: {cpu: "250m", memory: 512Mi}}
+  - apiVersion: autoscaling/v2
+    kind: HorizontalPodAutoscaler
+    metadata: {name: research}
+    spec:
+      scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: research}
+      minReplicas: 2
+      maxReplicas: 4
+      metrics: *busy
+
+  - apiVersion: apps/v1
+    kind: Deployment
     metadata: {name: dense}
     spec:
       selector: {matchLabels: {citebus: dense}}

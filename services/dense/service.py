@@ -26,8 +26,9 @@ class Dense:
     indexes: Generations[VectorSearch]
 
     async def embed(self, request: EmbedRequest) -> Embeddings:
-        vectors = await self.embedders.current.embed(request.texts, request.priority)
-        return Embeddings(dimensions=self.embedders.current.dimensions, values=vectors.astype("<f4").tobytes())
+        embedder = self.embedders.current
+        values = (await embedder.embed(request.texts, request.priority)).astype("<f4").tobytes()
+        return Embeddings(dimensions=embedder.dimensions, values=values, model_digest=embedder.digest)
 
     async def write(self, request: IndexWrite) -> None:
         index = await self.indexes.get(request.generation)

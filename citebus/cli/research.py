@@ -1,0 +1,198 @@
+"""`citebus research` and `citebus reports`."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import yaml
+
+from citebus.cli.calls import say_list, with_client
+from citebus.cli.output import fields, json_option, limit_option, note, say, say_file, say_json, warn, when
+from citebus.cli.session import connected, run
+from citebus.errors import InvalidInputError
+from citebus.names import spoken
+from citebus.report_formats import DOWNLOADS, EXPORTS, REPORTS, format_named_by
+from citebus.system.services import INGEST, service_names
+from citebus.v1 import query_pb2 as pb
+from citebus.v1.research_pb2 import ReportInfo, ResearchResult
+
+if TYPE_CHECKING:
+    from citebus.client import AsyncClient
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+SERVICES_FOR_FILES = "dense", "research"
+
+
+@click.command()
+@click.argument("words", metavar="TOPIC", nargs=-1, required=True)
+@click.option("--papers", multiple=True, type=FILE, help="A reference export to search instead. Repeatable.")
+@click.option("--provider", "providers", multiple=True, help="Ask only this one, and the --papers. Repeatable.")
+@click.option("--connection", "connections", multiple=True, help="Narrow the library provider. Repeatable.")
+@click.option("--config", type=FILE, help="A YAML file of settings for this run.")
+@click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Such as ranking.top_k=40. Repeatable.")
+@click.option("--pipeline", default="", help="The pipeline to run.  [default: research]")
+@click.option("--format", "kind", type=click.Choice(list(REPORTS), False), help="[default: by --output, or markdown]")
+@click.option("--output", "-o", type=FILE, help="Write the report to this file, in place of stdout.")
+@click.option(
+    "--export",
+    "exports",
+    multiple=True,
+    metavar="FORMAT|FILE",
+    help=f"Also write the references: {', '.join(EXPORTS)}, or a file such as refs.bib. Repeatable.",
+)
+@json_option
+def research(
+    words: Sequence[str],
+    config: Path | None,
+    changes: Sequence[str],
+    kind: str | None,
+    output: Path | None,
+    exports: Sequence[str],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Write a literature report on a topic, with every statement traced to a sentence.
+
+    The topic goes to OpenAlex and Semantic Scholar, unless --papers or --provider says otherwise.
+    """
+    kind = kind or (format_named_by(output.name, REPORTS) if output else "") or "markdown"
+    wanted = [_export(name.strip()) for each in exports for name in each.split(",")]
+    for target in output, *(path for _, path in wanted):
+        check_target(target, options["papers"])
+
+    async def command() -> bool:
+        values = _config(config) | dict(map(_change, changes))
+        services = [name for name in service_names() if name != INGEST]
+        async with connected(services) as client:
+            result = await client.research(" ".join(words), config=values, on_stage=_say_stage, **options)
+            warn(result.warnings)
+            if as_json:
+                say_json(fields(result))
+            if output or not as_json:
+                await _download(client, result.info.id, kind, output)
+            note(f"Stored as report {result.info.id}{', which is partial' * result.partial}.")
+            return await _write_exports(client, result, wanted, output)
+
+    run(command())
+
+
+def _export(name: str) -> tuple[str, Path | None]:
+    if name.lower() in EXPORTS:
+        return name.lower(), None
+    if kind := format_named_by(name, EXPORTS):
+        return kind, Path(name)
+    raise click.UsageError(f"--export takes one of {', '.join(EXPORTS)}, or a file such as refs.bib, not {name!r}.")
+
+
+async def _write_exports(
+    client: "AsyncClient", result: ResearchResult, wanted: Sequence[tuple[str, Path | None]], output: Path | None
+) -> bool:
+    """One that has no file of its own goes beside the report."""
+    for kind, path in wanted:
+        if kind not in result.info.formats:
+            note("Error: The references were not exported, since the citation_export stage did not run.")
+            return False
+        file = await client.download_report(result.info.id, kind)
+        beside = output.with_name(output.stem + EXPORTS[kind].ending) if output else _unused(Path(file.file_name))
+        save(path or beside, file.text)
+    return True
+
+
+def _unused(path: Path) -> Path:
+    """A name that the user did not choose must overwrite nothing."""
+    stem, _, ending = path.name.partition(".")
+    number = 1
+    while path.exists():
+        path = path.with_name(f"{stem}-{(number := number + 1)}.{ending}")
+    return path
+
+
+def check_target(target: Path | None, inputs: Sequence[Path]) -> None:
+    """Before the work is done."""
+    if target and not target.absolute().parent.is_dir():
+        raise click.UsageError(f"{target} cannot be written: its folder does not exist.")
+    if target and target.resolve() in {each.resolve() for each in inputs}:
+        raise click.UsageError(f"{target} is one of the files to read. Write to another.")
+
+
+def save(path: Path, text: str) -> None:
+    path.write_bytes(text.encode())
+    note(f"Wrote {path}.")
+
+
+def _config(path: Path | None) -> dict[str, Any]:
+    try:
+        values = yaml.safe_load(path.read_bytes()) if path else None
+    except yaml.YAMLError as error:
+        raise InvalidInputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(values or {}, dict):
+        raise InvalidInputError(f"{path} must hold 'name: value' pairs, such as 'ranking: {{top_k: 40}}'.")
+    return values or {}
+
+
+def _change(given: str) -> tuple[str, Any]:
+    name, equals, value = given.partition("=")
+    try:
+        if equals:
+            return name.strip(), yaml.safe_load(value)
+    except yaml.YAMLError:
+        pass
+    raise InvalidInputError(f"--set takes NAME=VALUE, such as ranking.top_k=40, not {given!r}.")
+
+
+def _say_stage(event: pb.StageEvent) -> None:
+    if event.state == pb.STAGE_STATE_PROGRESS:
+        note(f"{event.node:<20} {event.detail}")
+    elif event.state != pb.STAGE_STATE_STARTED:
+        counts = ", ".join(f"{name}: {count:,}" for name, count in sorted(event.counts.items()))
+        state = spoken(pb.StageState.Name(event.state))
+        note(f"{event.node:<20} {state:<9} {event.duration_ms / 1000:5.1f} s  {counts}".rstrip())
+
+
+async def _download(client: "AsyncClient", report_id: str, kind: str, output: Path | None) -> None:
+    text = (await client.download_report(report_id, kind)).text
+    save(output, text) if output else say_file(text)
+
+
+@click.group()
+def reports() -> None:
+    """List, download and delete your literature reports."""
+
+
+@reports.command("list")
+@limit_option
+@json_option
+@with_client()
+async def list_reports(client: "AsyncClient", limit: int, as_json: bool) -> None:
+    """List them, newest first."""
+
+    def row(info: ReportInfo) -> list[object]:
+        state = "withheld" if info.withheld else "partial" if info.partial else "done"
+        return [info.id, when(info.created_at), state, info.paper_count, textwrap.shorten(info.topic, 60)]
+
+    say_list(await client.reports(limit), as_json, "report, at, state, papers, topic", row)
+
+
+@reports.command()
+@click.argument("report_id", metavar="ID")
+@click.option("--format", "kind", type=click.Choice(list(DOWNLOADS), False), help="[default: by --output, or markdown]")
+@click.option("--output", "-o", type=FILE, help="Write it to this file, in place of stdout.")
+@with_client()
+async def show(client: "AsyncClient", report_id: str, kind: str | None, output: Path | None) -> None:
+    """Print or save a report, or its references."""
+    kind = kind or (format_named_by(output.name, DOWNLOADS) if output else "") or "markdown"
+    await _download(client, report_id, kind, output)
+
+
+reports.add_command(show, "download")
+
+
+@reports.command()
+@click.argument("report_id", metavar="ID")
+@with_client()
+async def delete(client: "AsyncClient", report_id: str) -> None:
+    """Delete a report."""
+    await client.delete_report(report_id)
+    say("Deleted the report.")

@@ -1,0 +1,1 @@
+"""Runs research pipelines, on the executor that runs all others."""

@@ -1,0 +1,1 @@
+"""From a topic to queries, and from papers to what they say."""

@@ -1,0 +1,48 @@
+"""Groups papers by their embeddings, and lays them out on a plane."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from citebus.models.encoders import Vectors
+
+NOISE = -1
+# A paper that HDBSCAN calls noise joins the nearest cluster from this cosine up, once the common part is taken away.
+NEAR_ENOUGH = 0.1
+
+
+def cluster(vectors: "Vectors", smallest: int) -> tuple[list[int], list[tuple[float, float]]]:
+    """Each paper's cluster, and its point in the unit square."""
+    from sklearn.cluster import HDBSCAN
+
+    # All the papers share the topic. What is left without it tells them apart.
+    apart = _unit(vectors - vectors.mean(axis=0))
+    labels = np.full(len(vectors), NOISE)
+    if len(vectors) >= 2 * smallest:
+        distances = np.clip(1 - apart @ apart.T, 0, 2).astype(float)
+        finder = HDBSCAN(
+            min_cluster_size=smallest, min_samples=1, metric="precomputed", cluster_selection_method="leaf", copy=True
+        )
+        labels = finder.fit_predict((distances + distances.T) / 2)
+    if (labels == NOISE).all():
+        return [0 if len(vectors) >= smallest else NOISE] * len(vectors), _points(apart)
+    centres = _unit(np.stack([apart[labels == label].mean(axis=0) for label in range(labels.max() + 1)]))
+    cosines = apart @ centres.T
+    labels = np.where((labels == NOISE) & (cosines.max(axis=1) >= NEAR_ENOUGH), cosines.argmax(axis=1), labels)
+    return labels.tolist(), _points(apart)
+
+
+def _unit(vectors: "Vectors") -> "Vectors":
+    units: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return units
+
+
+def _points(vectors: "Vectors") -> list[tuple[float, float]]:
+    """The two principal components."""
+    if len(vectors) < 3:
+        return []
+    left, sizes, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+    plane = left[:, :2] * sizes[:2]
+    plane = (plane - plane.min(axis=0)) / np.maximum(np.ptp(plane, axis=0), 1e-9)
+    return [(float(x), float(y)) for x, y in plane]

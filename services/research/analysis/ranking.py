@@ -1,0 +1,84 @@
+"""Scores papers against the topic, and says why one is off it."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from citebus.v1.papers_pb2 import Paper, Papers
+from citebus.v1.research_settings_pb2 import RankingSettings, RelevanceSettings
+
+from ..dedupe.features import features_of, is_preprint
+from .concepts import Concepts
+
+if TYPE_CHECKING:
+    from citebus.models.encoders import Vectors
+
+SIMILARITY, KEYWORDS = "similarity", "keywords"
+# How well the paper covers the key concept that it covers least, by its words or by its meaning.
+WEAKEST_CONCEPT = "weakest_concept"
+HALF_LIFE_YEARS = 8
+WELL_CITED = 1000
+FULL_ABSTRACT = 600
+FARTHEST_NEAR_MISS = 0.2
+# A paper is about a concept that it does not name from the second of these cosines up, and not at all below the first.
+CONCEPT_COSINES = 0.25, 0.45
+
+
+def measure(papers: Sequence[Paper], concepts: Concepts, cosines: "Vectors | None") -> None:
+    """`cosines` has a row for each paper: with the topic, and then with each concept."""
+    low, high = CONCEPT_COSINES
+    for place, paper in enumerate(papers):
+        named = concepts.named_in(" ".join([paper.title, *paper.keywords, paper.abstract]))
+        paper.scores[KEYWORDS] = 0.7 * sum(named) / len(named) + 0.3 * concepts.share_in(paper.title)
+        if cosines is not None:
+            paper.scores[SIMILARITY] = float(cosines[place][0])
+            meant = (min((float(cosine) - low) / (high - low), 1) for cosine in cosines[place][1:])
+            named = list(map(max, named, meant))
+        paper.scores[WEAKEST_CONCEPT] = min(named)
+
+
+def score(papers: Sequence[Paper], settings: RankingSettings, this_year: int, needs_all_concepts: bool) -> None:
+    """Of papers that have been measured."""
+    appearances = Counter(name for paper in papers for name in _names(paper))
+    for paper in papers:
+        parts = paper.scores
+        parts["venue"] = bool(paper.venue) * (0.5 if is_preprint(paper) else 1)
+        parts["abstract"] = min(len(paper.abstract) / FULL_ABSTRACT, 1)
+        parts["citations"] = min(math.log1p(paper.citation_count) / math.log1p(WELL_CITED), 1)
+        parts["recency"] = 0.5 ** (max(this_year - paper.year, 0) / HALF_LIFE_YEARS) if paper.year else 0
+        parts["authors"] = min(max((appearances[name] + 1 for name in _names(paper)), default=0) / 4, 1)
+        covered = parts[WEAKEST_CONCEPT] if needs_all_concepts else min(2 * parts[KEYWORDS], 1)
+        parts["penalty"] = settings.off_topic_penalty * (1 - covered)
+        # With no embeddings, the keywords stand in for the similarity.
+        values = {SIMILARITY: parts[KEYWORDS]} | dict(parts)
+        weights = {field.name: getattr(settings.weights, field.name) for field in settings.weights.DESCRIPTOR.fields}
+        paper.score = sum(weight * values[name] for name, weight in weights.items()) * (1 - parts["penalty"])
+
+
+def _names(paper: Paper) -> set[tuple[str, str]]:
+    return {(each.family.lower(), each.given[:1].lower()) for each in paper.authors}
+
+
+def why_off_topic(paper: Paper, settings: RelevanceSettings, needs_all_concepts: bool) -> str:
+    """Empty for a paper that is on topic."""
+    if (notice := features_of(paper).notice) in ("erratum", "retraction"):
+        return f"It is a notice of {notice}, and no study."
+    if (similarity := paper.scores.get(SIMILARITY, 1)) < settings.min_embedding_similarity:
+        return f"Its similarity to the topic is {similarity:.2f}, below {settings.min_embedding_similarity:g}."
+    if needs_all_concepts and paper.scores[WEAKEST_CONCEPT] < settings.min_concept_coverage:
+        return "It deals with only a part of the topic."
+    if paper.HasField("score") and paper.score < settings.min_rank_score:
+        return f"Its rank score is {paper.score:.2f}, below {settings.min_rank_score:g}."
+    return ""
+
+
+def is_above_floor(paper: Paper, among: Papers) -> bool:
+    """False for one that was kept only to make up the number."""
+    return paper.number not in among.near_misses
+
+
+def is_near_miss(paper: Paper, settings: RelevanceSettings) -> bool:
+    """A paper on something else altogether is not kept, however few there are."""
+    closeness = paper.scores.get(SIMILARITY, paper.scores[KEYWORDS])
+    return closeness >= min(settings.min_embedding_similarity, FARTHEST_NEAR_MISS) and not features_of(paper).notice

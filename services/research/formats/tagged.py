@@ -1,0 +1,170 @@
+"""Files with a tag at the start of each line: RIS, PubMed's own format, and the plain text of Web of Science."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+import rispy
+
+from citebus.v1.papers_pb2 import Paper
+
+from .cleaning import PREPRINT
+from .people import inverted, named
+from .records import Record
+
+_TYPES = {"article-journal": "JOUR", "paper-conference": "CPAPER", "chapter": "CHAP", "book": "BOOK"}
+_TYPES |= {"thesis": "THES", "report": "RPRT", "dataset": "DATA", PREPRINT: "UNPB"}
+# RIS has no tags for these, so they go in notes, as Zotero does it.
+_NOTED_IDS = {"pmid": "PMID", "pmcid": "PMCID", "arxiv": "arXiv"}
+
+
+class _EveryTag(dict[str, str]):
+    """Makes the library give each tag under its own name, with a list of all its lines."""
+
+    def __missing__(self, tag: str) -> str:
+        return tag
+
+    def __contains__(self, tag: object) -> bool:
+        return True
+
+
+class Ris(rispy.RisParser):  # type: ignore[misc]
+    START = re.compile(r"^[ \t]*TY {1,2}-(?: |$)", re.MULTILINE)
+    LINE = re.compile(r"\s*([A-Z][A-Z0-9]) {1,2}-(?: (.*)|$)")
+    # For each column, the tags that may hold it, the best first.
+    TAGS: ClassVar[Mapping[str, str]] = {
+        "id": "ID AN",
+        "title": "TI T1 CT BT",
+        "author": "AU A1",
+        "year": "PY Y1 DA",
+        "journal": "JF T2 JO JA J2 BT",
+        "abstract": "AB N2",
+        "type": "TY",
+        "volume": "VL",
+        "issue": "IS",
+        "startpage": "SP",
+        "endpage": "EP",
+        "doi": "DO DI",
+        "pmid": "PM",
+        "url": "UR",
+        "keywords": "KW",
+        "publisher": "PB",
+    }
+
+    def __init__(self) -> None:
+        super().__init__(mapping=_EveryTag(), list_tags=_EveryTag(), delimiter_tags_mapping={})
+
+    def parse_line(self, line: str) -> tuple[str | None, str]:
+        found = self.LINE.match(line)
+        return (found[1], (found[2] or "").strip()) if found else (None, line.strip())
+
+    def records(self, text: str) -> Iterator[Record]:
+        """One at a time, so that each has its line, and one without its end swallows no other."""
+        starts, line, counted = [found.start() for found in self.START.finditer(text)], 1, 0
+        for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+            line, counted = line + text.count("\n", counted, start), start
+            lines = [each for each in text[start:end].lstrip().split("\n") if each.strip()]
+            # The library keeps only a record that ends, and gives its first tag as text.
+            tags = self.parse_lines(iter([*lines, "ER  - "]))[0]
+            yield Record(f"line {line}", self.values(tags | {self.START_TAG: [tags[self.START_TAG]]}))
+
+    def values(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
+        found = {
+            column: next((tags[tag] for tag in names.split() if any(tags.get(tag, ()))), [])
+            for column, names in self.TAGS.items()
+        }
+        values: dict[str, Any] = found | {name: found.get(name, [])[:1] for name in ("id", "url", "doi", "type")}
+        return values | {"author": named(found["author"])} | self.further(tags)
+
+    def further(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
+        notes = "\n".join(tags.get("N1", ()))
+        labels = _NOTED_IDS | {"citedby": "Cited By"}
+        noted = {name: re.search(rf"(?i)\b{label} ?: ?([\w./-]+)", notes) for name, label in labels.items()}
+        values = {name: found[1] for name, found in noted.items() if found}
+        return values | {"retracted": "Retracted" in notes.split("\n")}
+
+
+class Medline(Ris):
+    START_TAG = "PMID"
+    START = re.compile(r"^PMID- ", re.MULTILINE)
+    LINE = re.compile(r"([A-Z]{2,4}) {0,2}-(?: (.*)|$)")
+    TAGS: ClassVar[Mapping[str, str]] = {
+        "pmid": "PMID",
+        "title": "TI BTI",
+        "author": "FAU AU",
+        "year": "DP",
+        "journal": "JT TA",
+        "abstract": "AB",
+        "volume": "VI",
+        "issue": "IP",
+        "pages": "PG",
+        "pmcid": "PMC",
+        "keywords": "OT",
+    }
+
+    def further(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
+        dois = [each for each in (*tags.get("LID", ()), *tags.get("AID", ())) if each.endswith("[doi]")]
+        return {"doi": dois[:1], "retracted": "Retracted Publication" in tags.get("PT", ())}
+
+
+class WebOfScience(Ris):
+    START_TAG = "PT"
+    START = re.compile(r"^PT [A-Z]\s*$", re.MULTILINE)
+    LINE = re.compile(r"([A-Z][A-Z0-9])(?: (.*)|$)")
+    TAGS: ClassVar[Mapping[str, str]] = {
+        "id": "UT",
+        "title": "TI",
+        "author": "AF AU",
+        "year": "PY EA",
+        "journal": "SO",
+        "abstract": "AB",
+        "type": "DT PT",
+        "volume": "VL",
+        "issue": "IS",
+        "startpage": "BP AR",
+        "endpage": "EP",
+        "doi": "DI",
+        "pmid": "PM",
+        "publisher": "PU",
+        "citedby": "TC",
+    }
+
+    def further(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
+        return {
+            "keywords": " ".join(tags.get("DE", ())),
+            "retracted": "Retracted Publication" in "".join(tags.get("DT", ())),
+        }
+
+
+class _Writer(rispy.RisWriter):  # type: ignore[misc]
+    def set_header(self, count: int) -> str:
+        """The library would number the records, which not every program can read."""
+        return ""
+
+
+def write_ris(papers: Sequence[Paper]) -> str:
+    return str(rispy.dumps([_entry(paper) for paper in papers], implementation=_Writer, delimiter_tags_mapping={}))
+
+
+def _entry(paper: Paper) -> dict[str, Any]:
+    first, _, last = paper.pages.partition("-") if paper.pages.count("-") == 1 else (paper.pages, "", "")
+    notes = [f"{label}: {paper.ids[name]}" for name, label in _NOTED_IDS.items() if name in paper.ids]
+    entry = {
+        "type_of_reference": _TYPES.get(paper.type, "GEN"),
+        "id": paper.key,
+        "title": paper.title,
+        "authors": [inverted(name) + "," * (not name.given) for name in paper.authors],
+        "year": paper.year,
+        "secondary_title": paper.venue,
+        "volume": paper.volume,
+        "number": paper.issue,
+        "start_page": paper.pages if first == last else first,
+        "end_page": "" if first == last else last,
+        "publisher": paper.publisher,
+        "doi": paper.ids.get("doi"),
+        "urls": [paper.url] * bool(paper.url),
+        "keywords": list(paper.keywords),
+        "notes": notes + ["Retracted"] * paper.retracted,
+        "abstract": paper.abstract,
+    }
+    return {name: value for name, value in entry.items() if value}

@@ -1,0 +1,103 @@
+"""Puts what the stages found into one report. A section with nothing in it says why."""
+
+import time
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
+
+from citebus.times import timestamp
+from citebus.v1.papers_pb2 import Brief, Caveats, Exports, Gaps, Papers, Report, Statement, Synthesis, Theme, Themes
+
+from ..analysis.across import FEWEST_DATED
+from ..analysis.ranking import is_above_floor
+
+SUMMARY_LENGTH = 5
+MOST_LIMITATIONS = 8
+_NOTHING = {
+    "summary": "No abstract of a paper on the topic states a finding.",
+    "methods": "No abstract names a method that could be recognised.",
+    "datasets": "No abstract names a data set.",
+    "trends": "No term is clearly more common in the later papers than in the earlier ones, or less.",
+    "agreements": "No two abstracts state findings close enough to call them an agreement.",
+    "disagreements": "No two abstracts state findings that plainly conflict. The full texts may.",
+    "limitations": "No abstract states a limitation.",
+    "gaps": "No abstract names an open question.",
+    "opportunities": "No abstract calls for further work.",
+    "thin_themes": "No theme is much smaller than the others.",
+}
+_OF_GAP_ANALYSIS = "gaps", "opportunities", "thin_themes"
+
+
+def assemble(
+    papers: Papers,
+    brief: Brief,
+    themes: Themes | None,
+    synthesis: Synthesis | None,
+    gaps: Gaps | None,
+    exports: Exports | None,
+    caveats: Caveats,
+) -> Report:
+    said, left_open, notes = synthesis or Synthesis(), gaps or Gaps(), synthesis.notes if synthesis else ()
+    everything = Theme(name="All papers", papers=[paper.number for paper in papers.papers], leftover=True)
+    report = Report(
+        brief=brief,
+        created_at=timestamp(time.time()),
+        log=papers.log,
+        themes=themes.themes if themes else [everything],
+        points=themes.points if themes else (),
+        methods=_gathered(each for paper in notes for each in paper.methods),
+        datasets=_gathered(each for paper in notes for each in paper.datasets),
+        trends=said.trends,
+        agreements=said.agreements,
+        disagreements=said.disagreements,
+        limitations=[paper.limitations[0] for paper in notes if paper.limitations][:MOST_LIMITATIONS],
+        gaps=left_open.gaps,
+        opportunities=left_open.opportunities,
+        thin_themes=left_open.thin_themes,
+        papers=papers.papers,
+        near_misses=papers.near_misses,
+        references=[exports.references[paper.number] for paper in papers.papers] if exports else (),
+        warnings=caveats.warnings,
+        partial=caveats.partial,
+    )
+    for paper in report.papers:
+        paper.vector, paper.key = b"", exports.keys[paper.number] if exports else ""
+    leading = {paper.paper: paper.findings[0] for paper in notes if paper.findings}
+    for theme in report.themes:
+        theme.findings.extend(leading[number] for number in theme.papers if number in leading)
+    report.summary.extend(said.summary or _summary(report.themes, papers))
+    _explain_empty_sections(report, themes, synthesis, gaps)
+    return report
+
+
+def _gathered(statements: Iterable[Statement]) -> list[Statement]:
+    """One for each name, with the sentences of all the papers that have it. The commonest comes first."""
+    by_name: dict[str, Statement] = {}
+    for each in statements:
+        by_name.setdefault(each.text.casefold(), Statement(text=each.text, by_llm=each.by_llm)).quotes.append(
+            each.quotes[0]
+        )
+    return sorted(by_name.values(), key=lambda each: -len(each.quotes))
+
+
+def _summary(themes: Sequence[Theme], papers: Papers) -> list[Statement]:
+    """The leading finding of each theme's best paper, and then of its next best."""
+    sound = {paper.number for paper in papers.papers if not paper.retracted and is_above_floor(paper, papers)}
+    by_theme = [[each for each in theme.findings if each.quotes[0].paper in sound] for theme in themes]
+    in_turns = (sorted(filter(None, turn), key=lambda each: each.quotes[0].paper) for turn in zip_longest(*by_theme))
+    return sorted(list(chain.from_iterable(in_turns))[:SUMMARY_LENGTH], key=lambda each: each.quotes[0].paper)
+
+
+def _explain_empty_sections(
+    report: Report, themes: Themes | None, synthesis: Synthesis | None, gaps: Gaps | None
+) -> None:
+    reasons = dict(_NOTHING)
+    if (dated := sum(bool(paper.year and paper.abstract) for paper in report.papers)) < FEWEST_DATED:
+        reasons["trends"] = f"Trends need {FEWEST_DATED} papers with a year and an abstract, and there are {dated}."
+    if not any(paper.abstract for paper in report.papers):
+        reasons = dict.fromkeys(reasons, "None of the papers came with an abstract.")
+    if themes is None:
+        reasons["thin_themes"] = report.empty_sections["themes"] = "The clustering stage did not run."
+    for name, reason in reasons.items():
+        stage, output = ("gap analysis", gaps) if name in _OF_GAP_ANALYSIS else ("synthesis", synthesis)
+        if not getattr(report, name):
+            report.empty_sections[name] = f"The {stage} stage did not run." if output is None else reason
