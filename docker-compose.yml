@@ -70,6 +70,7 @@ services:
   rerank: {<<: *service, command: [serve, rerank]}
   answer: {<<: *service, command: [serve, answer]}
   scan: {<<: *service, command: [serve, scan]}
+  research: {<<: *service, command: [serve, research]}
 
   nats:
     image: nats:2.11.8-alpine

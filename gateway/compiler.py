@@ -12,6 +12,8 @@ from citebus.v1.definitions_pb2 import Pipeline, PipelineNode
 from citebus.v1.flags_pb2 import Documents
 from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_EVIDENCE, STAGE_RETRIEVAL, Stage
 from citebus.v1.playbooks_pb2 import Playbook
+from citebus.v1.papers_pb2 import Brief, Caveats, ReferenceFiles
+from citebus.v1.research_settings_pb2 import SharedSettings
 
 from .expansion import INNER, RERANK, Graph, Types, expand, is_leg, is_on, rank
 from .node_settings import pack_settings
@@ -19,7 +21,10 @@ from .plan import EVIDENCE, JOIN, Edge, Plan, Step
 
 KEPT_FOR_TOOLS = 100
 # Every run starts with these.
-RUN_INPUTS = {artifact.DESCRIPTOR.full_name for artifact in (Question, Queries, History, Documents, Playbook)}
+RUN_INPUTS = {artifact.DESCRIPTOR.full_name for artifact in (Question, Queries, History)}
+# One that scans also starts with these, and one that researches with those.
+RUN_INPUTS |= {artifact.DESCRIPTOR.full_name for artifact in (Documents, Playbook)}
+RUN_INPUTS |= {artifact.DESCRIPTOR.full_name for artifact in (Brief, Caveats, ReferenceFiles, SharedSettings)}
 
 
 def compile_pipeline(pipeline: Pipeline, types: Types, switches: Mapping[str, bool], capability: str = "") -> Plan:

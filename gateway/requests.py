@@ -68,7 +68,7 @@ def begin(
     caller: Caller,
     snapshots: Snapshots,
     author: Author,
-    search: bool,
+    answering: bool = False,
 ) -> Beginning:
     limits, snapshot = author.settings.limits, snapshots.current(db)
     if options.draft:
@@ -92,7 +92,7 @@ def begin(
     if options.filter.strip():
         scope.filter.CopyFrom(parse_filter(options.filter, limits))
     in_scope = [each for each in attached.values() if each in (scope.document_ids or [each])]
-    may_scan = not search and mode.policy != "retrieve" and scans(snapshot.plan(pipeline))
+    may_scan = answering and mode.policy != "retrieve" and scans(snapshot.plan(pipeline))
     return Beginning(
         question=question,
         options=options,

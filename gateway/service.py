@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from citebus.catalog import Catalog, audit, open_catalog, revisions
 from citebus.kit import Host, Service
-from citebus.kit.endpoints import JOB_CHANGES, READ_DOCUMENT
+from citebus.kit.endpoints import JOB_CHANGES, READ_DOCUMENT, SEARCH_LIBRARY
 from citebus.system.services import GATEWAY
 from citebus.tasks import background, together
 
@@ -18,6 +18,7 @@ from .api.pipelines import PipelineApi
 from .api.playbooks import PlaybookApi
 from .api.queries import QueryApi
 from .api.scans import ScanApi
+from .api.research import ResearchApi
 from .api.system import SystemApi
 from .authoring.applying import end_layout, follow_deployment
 from .authoring.drafts import Author
@@ -25,6 +26,7 @@ from .dispatch import Api, rpcs_of
 from .keys import Keys
 from .recorder import Recorder
 from .registry import Registry
+from .research.researcher import Researcher
 from .runner import Runner
 from .scanning.scanner import Scanner
 from .watching import JobWatch
@@ -54,6 +56,8 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         await catalog.write(follow_deployment, Author(audit.SYSTEM, registry.types, settings))
         await bus.listen(JOB_CHANGES, watch.notice)
         await bus.serve(READ_DOCUMENT.at(bus.replica).subject, runner.read_for_node)
+        researcher = Researcher(host, catalog, registry, recorder, runner.snapshots)
+        await bus.serve(SEARCH_LIBRARY.at(bus.replica).subject, researcher.search_library)
         await stack.enter_async_context(background(recorder.keep_expiring(), watch.measure_queues()))
         apis: list[Api] = [
             QueryApi(runner),
@@ -63,6 +67,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
             AccessApi(host, catalog),
             PlaybookApi(host, catalog),
             ScanApi(catalog, Scanner(host, catalog, registry, runner.running)),
+            ResearchApi(host, catalog, researcher),
             SystemApi(host, catalog, registry),
         ]
         rpcs = rpcs_of(apis, keys, bus.tracer, settings.bus.capacity)

@@ -8,6 +8,7 @@ from citebus.client.documents import DocumentCalls, Ingested, OnProgress
 from citebus.client.history import HistoryCalls
 from citebus.client.playbooks import PlaybookCalls
 from citebus.client.scans import ScanCalls
+from citebus.client.research import ResearchCalls
 from citebus.errors import InvalidInputError
 from citebus.v1 import query_pb2, system_pb2
 from citebus.v1.artifacts_pb2 import Turn
@@ -38,7 +39,7 @@ class Options(TypedDict, total=False):
     playbook: str
 
 
-class AsyncClient(ScanCalls, DocumentCalls, HistoryCalls, AuthoringCalls, AccessCalls, PlaybookCalls):
+class AsyncClient(ScanCalls, DocumentCalls, HistoryCalls, AuthoringCalls, AccessCalls, PlaybookCalls, ResearchCalls):
     """With no address, it uses CITEBUS_ADDRESS and CITEBUS_API_KEY, or else the local `citebus up`.
 
     `tls` is the file of a certificate authority to trust, or True for the system's own.

@@ -27,6 +27,7 @@ class Stage(IntEnum):
     EVIDENCE = pb.STAGE_EVIDENCE
     GENERATION = pb.STAGE_GENERATION
     SCAN = pb.STAGE_SCAN
+    RESEARCH = pb.STAGE_RESEARCH
 
 
 class Recovery(IntEnum):

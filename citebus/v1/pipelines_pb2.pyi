@@ -93,12 +93,15 @@ class PipelineInfo(_message.Message):
     STAGE_COUNT_FIELD_NUMBER: _builtins.int
     EXTRA_LLM_CALLS_FIELD_NUMBER: _builtins.int
     CAPABILITIES_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     purpose: _builtins.str
     stage_count: _builtins.int
     """The nodes that are switched on, a retrieval tool counting as one."""
     extra_llm_calls: _builtins.int
     """Beside the one that writes the answer."""
+    answers: _builtins.bool
+    """A question can be asked with it."""
     @_builtins.property
     def capabilities(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -109,10 +112,11 @@ class PipelineInfo(_message.Message):
         stage_count: _builtins.int = ...,
         extra_llm_calls: _builtins.int = ...,
         capabilities: _abc.Iterable[_builtins.str] | None = ...,
+        answers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["capabilities", b"capabilities", "extra_llm_calls", b"extra_llm_calls", "name", b"name", "purpose", b"purpose", "stage_count", b"stage_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "capabilities", b"capabilities", "extra_llm_calls", b"extra_llm_calls", "name", b"name", "purpose", b"purpose", "stage_count", b"stage_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

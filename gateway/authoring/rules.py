@@ -101,6 +101,7 @@ def summary(pipeline: Pipeline, types: Types) -> PipelineInfo:
         purpose=pipeline.purpose,
         stage_count=len(kinds),
         extra_llm_calls=sum(kind.uses_llm and Answer.DESCRIPTOR.full_name not in kind.gives for kind in kinds),
+        answers=any(Answer.DESCRIPTOR.full_name in kind.gives for kind in kinds),
         capabilities=filter(None, retrieval_tools(pipeline)),
     )
 

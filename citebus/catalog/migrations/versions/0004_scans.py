@@ -6,7 +6,7 @@ from alembic import op
 from citebus.catalog.migrations.steps import belongs_to, create, index, required
 
 revision = "0004"
-down_revision = "0002"
+down_revision = "0003"
 
 
 def upgrade() -> None:
