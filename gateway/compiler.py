@@ -11,8 +11,8 @@ from citebus.v1.artifacts_pb2 import History, Queries, Question
 from citebus.v1.definitions_pb2 import Pipeline, PipelineNode
 from citebus.v1.flags_pb2 import Documents
 from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_EVIDENCE, STAGE_RETRIEVAL, Stage
-from citebus.v1.playbooks_pb2 import Playbook
 from citebus.v1.papers_pb2 import Brief, Caveats, ReferenceFiles
+from citebus.v1.playbooks_pb2 import Playbook
 from citebus.v1.research_settings_pb2 import SharedSettings
 
 from .expansion import INNER, RERANK, Graph, Types, expand, is_leg, is_on, rank

@@ -17,8 +17,8 @@ from .api.history import HistoryApi
 from .api.pipelines import PipelineApi
 from .api.playbooks import PlaybookApi
 from .api.queries import QueryApi
-from .api.scans import ScanApi
 from .api.research import ResearchApi
+from .api.scans import ScanApi
 from .api.system import SystemApi
 from .authoring.applying import end_layout, follow_deployment
 from .authoring.drafts import Author

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from citebus.catalog import keys, scopes
 from citebus.catalog.keys import Caller
@@ -45,12 +45,6 @@ def find(db: Connection, caller: Caller, report_id: str) -> tuple[ReportInfo, Pu
 
 def remove(db: Connection, caller: Caller, report_id: str) -> None:
     db.execute(delete(reports).where(reports.c.id == _info(db, caller, report_id).id))
-
-
-def erase_drawn_from(db: Connection, document_id: str) -> None:
-    """Before the document is deleted."""
-    drew_on_it = select(report_sources.c.report_id).where(report_sources.c.document_id == document_id)
-    db.execute(update(reports).where(reports.c.id.in_(drew_on_it)).values(info=None, publication=None))
 
 
 def _info(db: Connection, caller: Caller, report_id: str) -> ReportInfo:

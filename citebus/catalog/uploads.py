@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from citebus import metadata
-from citebus.catalog import jobs, reports, tables, versions
+from citebus.catalog import jobs, tables, versions
 from citebus.catalog.originals import Incoming, Originals
-from citebus.catalog.tables import documents, new_id, run_sources, runs
+from citebus.catalog.tables import documents, new_id, report_sources, reports, run_sources, runs
 from citebus.v1 import documents_pb2 as pb
 
 # A receipt, and the jobs to publish.
@@ -57,10 +57,11 @@ def accept(
 
 
 def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
-    """Erases its text, from stored runs too. Gives the jobs that clear the indexes and remove the original."""
+    """Erases its text, from stored runs and reports too. Gives the jobs that clear the indexes and remove the original."""
     drew_on_it = select(run_sources.c.run_id).where(run_sources.c.document_id == document_id)
     db.execute(update(runs).where(runs.c.id.in_(drew_on_it)).values(outcome=None, details=None))
-    reports.erase_drawn_from(db, document_id)
+    quoted_it = select(report_sources.c.report_id).where(report_sources.c.document_id == document_id)
+    db.execute(update(reports).where(reports.c.id.in_(quoted_it)).values(info=None, publication=None))
     sweeps = versions.erase_others(db, document_id, [], "The document was deleted before it was ready.")
     db.execute(delete(documents).where(documents.c.id == document_id))
     return sweeps

@@ -11,8 +11,8 @@ from citebus.cli.flags import flags
 from citebus.cli.history import conversations, runs
 from citebus.cli.ingest import ingest
 from citebus.cli.operating import reindex, status
-from citebus.cli.playbooks import playbooks
 from citebus.cli.papers import papers
+from citebus.cli.playbooks import playbooks
 from citebus.cli.questions import ask, search
 from citebus.cli.research import reports, research
 from citebus.cli.revisions import layout, revisions

@@ -7,8 +7,8 @@ from citebus.client.channel import translated
 from citebus.client.documents import DocumentCalls, Ingested, OnProgress
 from citebus.client.history import HistoryCalls
 from citebus.client.playbooks import PlaybookCalls
-from citebus.client.scans import ScanCalls
 from citebus.client.research import ResearchCalls
+from citebus.client.scans import ScanCalls
 from citebus.errors import InvalidInputError
 from citebus.v1 import query_pb2, system_pb2
 from citebus.v1.artifacts_pb2 import Turn
