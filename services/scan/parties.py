@@ -75,7 +75,7 @@ def _letters(name: str) -> str:
 
 def _party(name: re.Match[str], is_later: bool) -> str:
     # On a cover page, the next line follows a company's name with nothing between.
-    company = re.match(rf".+?,? {_FORM}(?:,? {_FORM})*(?= |$)(?! of )", name[0])
+    company = re.match(rf".+?,? {_FORM}(?:,? {_FORM})*(?= |$)(?!(?<=ion) of )", name[0])
     found = (company[0] if company else name[0]).rstrip(",")
     is_described = _DESCRIBED.match(name.string, name.end()) and (" " in found or not is_later)
     follows_and = name.string[: name.start()].lower().endswith(("and ", "and the ")) or name.start() < 8

@@ -45,7 +45,8 @@ _CONTRACT_BEGINS = _words(
 _SIGNED = _words(r"\b(?:dated?|made|entered into|executed|signed|as of)\b[^.;]{0,40}$")
 _ANOTHER_AGREEMENT = _words(r"that certain|whereas|(?:original|prior|existing) \w+")
 _ENDS = _words(
-    r"(?:\b(?:until|till|through|to|end\w*|expir\w*|terminat\w*|conclud\w*|later than|(?:earli|lat)er of)\b[^.;]{0,35}|[-–] ?)$"
+    r"(?:\b(?:until|till|through|to|end\w*|expir\w*|terminat\w*|conclud\w*|later than"
+    r"|(?:earli|lat)er of)\b[^.;]{0,35}|[-–] ?)$"
 )
 _OPEN_ENDED = _words(
     r"perpetu|indefinite|(?:until|when)(?: it is| such time as it is| otherwise| earlier)? (?:terminated|cancel+ed)"

@@ -77,7 +77,7 @@ clause_types:
   - name: survival
     description: The duty of confidence goes on after the agreement ends.
     value: duration
-    wording: surviv|(continu|remain|bound|binding|in effect|apply|period|last).*(terminat|expir|indefinit|perpetu|conclu|cessation|\bends\b|as long as)|(terminat|expir).*(continu|remain|not affect|not relieve)
+    wording: surviv|(continu|remain|bound|binding|in effect|apply|period|last).*(terminat|expir|indefinit|perpetu|conclu|cessation|\bends\b|as long as)|(terminat|expir|notwithstanding).*(continu|remain|not affect|not relieve)
     examples:
       - The obligations of confidentiality shall survive termination or expiry of this Agreement for five (5) years.
       - Notwithstanding the return of the information or the end of discussions, the Recipient shall continue to be bound by its obligations.
