@@ -65,7 +65,7 @@ async def test_a_stored_document_is_scanned_by_name(desk, message, playbooks):
 async def test_a_layout_with_no_scan_node_leaves_attachments_unscanned(desk):
     layout = json.loads((Path(__file__).parent / "layouts" / "default.json").read_text())
     layout["nodes"] = [node for node in layout["nodes"] if node["type"] != "scan"]
-    await desk.client.post_layout(json.dumps(layout).encode())
+    await desk.client.post_layout(layout)
     result = await desk.client.ask(LAW, **desk.attached)
     await desk.client.end_layout()
     assert ("Texas" in result.answer, list(result.scans)) == (True, [])
