@@ -34,9 +34,8 @@ def main() -> int:
             show("ingest", "examples/documents", "--connection", "examples")
             show("ask", QUESTION)
             command = Path(sys.executable).with_name("citebus")
-            print(
-                f"\nStill serving, until Ctrl-C. In another terminal, try:\n  {command} ask 'What is the hotel limit?'"
-            )
+            print("\nStill serving, until Ctrl-C. Open the Studio's link above, or in another terminal try:")
+            print(f"  {command} ask 'What is the hotel limit?'")
             sys.stdout.flush()
             return up.wait()
         except KeyboardInterrupt:

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, cast
+from urllib.parse import urlencode
 
 import click
 from pydantic import SecretStr
@@ -40,6 +41,7 @@ async def _up() -> None:
         if not settings.nats.url:
             bus += " (private)" if bus.startswith("NATS") else " (no nats-server is on PATH)"
         say("Citebus is ready. Ctrl-C stops it.", bold=True)
+        say(f"  Studio   {_studio_link(gateway.url, settings)}")
         say(f"  gRPC     {gateway.address}")
         say(f"  HTTP     {gateway.url}")
         say(f"  Key      {_key_place(settings)}")
@@ -102,6 +104,12 @@ async def _cluster(counts: dict[str, int]) -> None:
         say(f"  Logs     {running.logs}")
         say(f"  Metrics  {running.targets} lists the targets for Prometheus")
         await together(replica.keep_running() for replica in running.replicas)
+
+
+def _studio_link(url: str, settings: Settings) -> str:
+    """A browser sends no fragment to a server. A key that the operator keeps elsewhere is not printed."""
+    key = "" if settings.admin_key else admin_key_file(settings.data_dir).read_text().strip()
+    return f"{url}/#{urlencode({'token': key})}" if key else f"{url}/"
 
 
 def _key_place(settings: Settings) -> object:

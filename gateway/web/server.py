@@ -17,13 +17,16 @@ from citebus.settings import Settings
 
 from ..dispatch import Rpc
 from .layout_routes import layout_routes
+from .original_routes import original_routes
 from .rpc_routes import RpcRoute
+from .studio_routes import studio_routes
 
 log = logging.getLogger(__name__)
 
 
 def serving(rpcs: Sequence[Rpc], host: Host, catalog: Catalog) -> AbstractAsyncContextManager[str]:
     routes = [*probe_routes(host.readiness), *layout_routes(rpcs, host.settings.limits)]
+    routes += [*studio_routes(), *original_routes(rpcs[0].keys, catalog)]
     routes += [Route(f"/{rpc.name}", RpcRoute(rpc), methods=["POST"]) for rpc in rpcs]
     return serving_http(routes, _listen(host.settings), host.settings, host.settings.tls)
 

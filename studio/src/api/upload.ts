@@ -1,0 +1,56 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { DocumentService, State, type Receipt, type UploadHeaderSchema } from "@v1/documents_pb";
+import { ApiError, authorization, call, decode, encode, errorOf, pathOf, stream, UNREACHABLE } from "./transport";
+
+const { offerDocument, uploadDocument, watchJob } = DocumentService.method;
+const PIECE_BYTES = 768 * 1024;
+
+export type Header = Exclude<MessageInitShape<typeof UploadHeaderSchema>, { $typeName: string }>;
+/** `sent` is the share of the bytes, while they are on their way. */
+export type Report = (detail: string, sent?: number) => void;
+
+/** Resolves once the document can be searched, and rejects with the cause if it never will be. */
+export async function ingest(file: File, where: Header, report: Report, signal?: AbortSignal) {
+  const header = { name: file.name, ...where, size: BigInt(file.size) };
+  // A file of the wrong kind or size is refused here, before its bytes are sent.
+  await call(offerDocument, { header }, signal);
+  const receipt = await send(await asLines(file, header), report, signal);
+  return { change: receipt.change, warnings: await finish(receipt, report, signal) };
+}
+
+/** Waits for the receipt's job, and gives its warnings. */
+export async function finish({ jobId }: Receipt, report?: Report, signal?: AbortSignal): Promise<string[]> {
+  if (!jobId) return [];
+  for await (const { job } of stream(watchJob, { jobId }, signal)) {
+    if (job?.state === State.FAILED) throw new ApiError(job.error, "failed");
+    if (job?.state === State.READY) return job.warnings;
+    report?.(job?.detail || (job?.state === State.QUEUED ? "Queued" : "Reading"));
+  }
+  throw new ApiError(UNREACHABLE);
+}
+
+async function asLines(file: File, header: Header): Promise<Blob> {
+  const lines = [new Blob([encode(uploadDocument.input, { piece: { case: "header", value: header } })])];
+  for (let start = 0; start < file.size; start += PIECE_BYTES) {
+    const value = new Uint8Array(await file.slice(start, start + PIECE_BYTES).arrayBuffer());
+    lines.push(new Blob(["\n", encode(uploadDocument.input, { piece: { case: "data", value } })]));
+  }
+  return new Blob(lines);
+}
+
+/** `fetch` does not tell how far an upload is. */
+function send(body: Blob, report: Report, signal?: AbortSignal): Promise<Receipt> {
+  signal?.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const upload = new XMLHttpRequest();
+    upload.open("POST", pathOf(uploadDocument));
+    upload.setRequestHeader("authorization", authorization());
+    upload.upload.onprogress = (event) => report("Uploading", event.loaded / event.total);
+    upload.onloadend = () => {
+      if (upload.status === 200) resolve(decode(uploadDocument.output, upload.responseText).receipt!);
+      else reject(errorOf(upload.responseText));
+    };
+    signal?.addEventListener("abort", () => upload.abort());
+    upload.send(body);
+  });
+}

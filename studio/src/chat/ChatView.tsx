@@ -1,0 +1,110 @@
+import { HistoryService } from "@v1/history_pb";
+import { TextQuote, Trash2, Workflow } from "lucide-react";
+import { useEffect, useMemo, useState } from "react";
+import { useRpc } from "../api/queries";
+import { call } from "../api/transport";
+import { Exchange, Transcript } from "../runs/Exchange";
+import { Passages } from "../runs/Passages";
+import { storedTurn } from "../runs/turn";
+import { navigate, useRoute } from "../shell/route";
+import { Button, IconButton } from "../ui/Button";
+import { Confirm } from "../ui/Dialog";
+import { DropArea } from "../ui/files";
+import { PageHeader } from "../ui/layout";
+import { Loaded } from "../ui/states";
+import "./chat.css";
+import { ChatComposer } from "./ChatComposer";
+import { SidePanel } from "./SidePanel";
+import { forget, NEW, send, showSources, useChat } from "./store";
+import { TurnFooter } from "./TurnFooter";
+import { Welcome } from "./Welcome";
+
+const { getConversation, deleteConversation } = HistoryService.method;
+
+export function ChatView() {
+  const id = useRoute()[1] ?? NEW;
+  const stored = useRpc(getConversation, { id }, { enabled: id !== NEW });
+  const asked = useChat((chat) => chat.turns[id]);
+  const stop = useChat((chat) => chat.stops[id]);
+  const turns = useMemo(() => asked ?? stored.data?.turns.map(storedTurn) ?? [], [asked, stored.data]);
+  const [files, setFiles] = useState<File[]>([]);
+  useEffect(() => useChat.setState({ turn: undefined, quote: undefined }), [id]);
+
+  const attach = (added: File[]) =>
+    setFiles([...new Map([...files, ...added].map((file) => [file.name, file])).values()]);
+  function onSend(question: string) {
+    void send(id, turns, question, files);
+    setFiles([]);
+  }
+  const exchanges = turns.map((turn, index) => (
+    <Exchange key={index} turn={turn} onCite={(citation) => showSources(index, citation)}>
+      {turn.run && !turn.answer && !!turn.evidence?.length && (
+        <Passages passages={turn.evidence} onOpen={(quote) => showSources(index, quote)} />
+      )}
+      <TurnFooter
+        turn={turn}
+        onSources={() => showSources(index)}
+        onRetry={stop || turn.attachments?.length ? undefined : () => onSend(turn.question)}
+      />
+    </Exchange>
+  ));
+  const attachments = stored.data?.attachments ?? [];
+  return (
+    <>
+      <DropArea className="page chat" label="Drop files to attach them" onFiles={attach}>
+        <PageHeader
+          title={stored.data?.conversation?.title || turns[0]?.question || "New conversation"}
+          lead={attachments.length > 0 && `Attached: ${attachments.join(", ")}`}
+        >
+          <PanelButtons />
+          {id !== NEW && <DeleteButton id={id} />}
+        </PageHeader>
+        <Transcript turns={turns}>
+          {turns.length ? exchanges : id === NEW ? <Welcome /> : <Loaded query={stored}>{() => <Welcome />}</Loaded>}
+        </Transcript>
+        <ChatComposer
+          files={files}
+          onAttach={attach}
+          onDetach={(file) => setFiles(files.filter((each) => each !== file))}
+          onSend={onSend}
+          onStop={stop}
+        />
+      </DropArea>
+      <SidePanel turns={turns} />
+    </>
+  );
+}
+
+function PanelButtons() {
+  const panel = useChat((chat) => chat.panel);
+  if (panel) return null;
+  return (
+    <>
+      <Button tone="quiet" icon={TextQuote} onClick={() => showSources()}>
+        Sources
+      </Button>
+      <Button tone="quiet" icon={Workflow} onClick={() => useChat.setState({ panel: "pipeline" })}>
+        Pipeline
+      </Button>
+    </>
+  );
+}
+
+function DeleteButton({ id }: { id: string }) {
+  async function remove() {
+    useChat.getState().stops[id]?.();
+    await call(deleteConversation, { id });
+    navigate("chat");
+    forget(id);
+  }
+  return (
+    <Confirm
+      title="Delete this conversation?"
+      submit="Delete"
+      act={remove}
+      trigger={(open) => <IconButton icon={Trash2} label="Delete the conversation" onClick={open} />}
+    >
+      Its questions, answers and attachments are erased for good.
+    </Confirm>
+  );
+}

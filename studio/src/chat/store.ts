@@ -1,0 +1,81 @@
+import { HistoryService } from "@v1/history_pb";
+import { create } from "zustand";
+import { refresh } from "../api/queries";
+import { call } from "../api/transport";
+import { ingest } from "../api/upload";
+import { ask, DEFAULT_PIPELINE, ended, newTurn, type Turn } from "../runs/turn";
+import { navigate } from "../shell/route";
+import type { Quote } from "../source/Source";
+
+interface Chat {
+  pipeline: string;
+  mode: string;
+  /** By conversation. Once a question has been asked here, these stand in for the stored turns. */
+  turns: Record<string, Turn[]>;
+  /** By conversation, while it runs. */
+  stops: Record<string, (() => void) | undefined>;
+  panel?: "sources" | "pipeline";
+  /** What the Sources panel shows: a quote, or else the evidence of a turn, by default the last. */
+  quote?: Quote;
+  turn?: number;
+}
+
+export const useChat = create<Chat>(() => ({ pipeline: DEFAULT_PIPELINE, mode: "answer", turns: {}, stops: {} }));
+
+export function showSources(turn?: number, quote?: Quote) {
+  useChat.setState({ panel: "sources", turn, quote });
+}
+
+/** The conversation that is not yet stored. */
+export const NEW = "";
+
+export async function send(conversation: string, earlier: Turn[], question: string, files: File[]) {
+  const { pipeline, mode } = useChat.getState();
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const attachments = files.map((file) => file.name);
+  const turn = { ...newTurn(question), attachments };
+  function show(latest: Turn) {
+    useChat.setState(({ turns, stops }) => ({
+      turns: { ...turns, [conversation]: [...earlier, latest] },
+      stops: { ...stops, [conversation]: latest.activity ? () => stopping.abort() : undefined },
+    }));
+  }
+  useChat.setState({ turn: undefined, quote: undefined });
+  show(turn);
+  try {
+    if (conversation === NEW) {
+      conversation = (await call(HistoryService.method.createConversation, { title: question }, signal)).conversation!
+        .id;
+      show(turn);
+      navigate("chat", conversation);
+      forget(NEW);
+      void refresh();
+    }
+    for (const file of files) {
+      const report = (detail: string) => show({ ...turn, activity: `${file.name}: ${detail.replace(/\.$/, "")}` });
+      await ingest(file, { conversationId: conversation }, report, signal).catch((error: Error) => {
+        throw new Error(`${file.name} could not be attached. ${error.message}`);
+      });
+    }
+    await ask(turn, { pipeline, mode, conversationId: conversation, attachments }, signal, show);
+  } catch (error) {
+    show(ended(turn, error, signal));
+  }
+  await refresh();
+}
+
+export function forget(conversation: string) {
+  const without = <T>(record: Record<string, T>) =>
+    Object.fromEntries(Object.entries(record).filter(([id]) => id !== conversation));
+  useChat.setState(({ turns, stops }) => ({ turns: without(turns), stops: without(stops) }));
+}
+
+/** After a document has been deleted, the server decides again what each answer may show. */
+export function forgetFinished() {
+  const { turns, stops } = useChat.getState();
+  Object.keys(turns)
+    .filter((id) => !stops[id])
+    .forEach(forget);
+  useChat.setState({ quote: undefined });
+}

@@ -1,0 +1,98 @@
+import type { Definitions, Pipeline } from "@v1/definitions_pb";
+import { Stage } from "@v1/node_pb";
+import type { ListNodeTypesResponse } from "@v1/pipelines_pb";
+import { PipelineLimitsSchema } from "@v1/settings_pb";
+import { useState, type ReactNode } from "react";
+import { MODE_PROMPTS } from "../admin/drafts";
+import { MessageForm, SettingsForm } from "../settings/SettingsForm";
+import { Badge } from "../ui/Badge";
+import { Checks, TextField } from "../ui/fields";
+import { Section } from "../ui/layout";
+import { Tabs } from "../ui/Tabs";
+import { StageList, stageOf } from "./StageList";
+
+const TABS = {
+  "Pre-retrieval": {
+    stages: [Stage.INTENT, Stage.QUERY],
+    lead: "These shape the query, from top to bottom. None can widen what the asker may read.",
+  },
+  Retrieval: {
+    stages: [Stage.RETRIEVAL, Stage.SCAN],
+    lead: "One tool searches by default. Further ones are capabilities, which a deep mode may call.",
+  },
+  "Post-retrieval": {
+    stages: [Stage.CHUNK, Stage.EVIDENCE],
+    lead: "These order, score and drop candidates, from top to bottom.",
+  },
+  Generation: {
+    stages: [Stage.GENERATION],
+    lead: "The prompt is built from the asker's own question, and each citation is checked.",
+  },
+};
+type Tab = keyof typeof TABS | "General";
+
+interface Props {
+  pipeline: Pipeline;
+  definitions: Definitions;
+  declared: ListNodeTypesResponse;
+  onChange: (pipeline: Pipeline) => void;
+  /** Shown at the end of the General tab. */
+  children: ReactNode;
+}
+
+export function StageView({ pipeline, definitions, declared, onChange, children }: Props) {
+  const [tab, setTab] = useState<Tab>("Retrieval");
+  const catalogue = { types: declared.nodeTypes, tools: definitions.tools };
+  const set = (change: Partial<Pipeline>) => onChange({ ...pipeline, ...change });
+  const tabs = Object.entries(TABS).map(([name, { stages }]) => {
+    const nodes = pipeline.nodes.filter((node) => node.enabled !== false && stages.includes(stageOf(node, catalogue)));
+    return [
+      name as Tab,
+      <>
+        {name} <Badge>{nodes.length}</Badge>
+      </>,
+    ] as const;
+  });
+  const budgets = declared.nodeTypes
+    .find(({ type }) => type?.name === "gateway.evidence")
+    ?.settings.filter(({ name }) => name !== "top_k");
+  return (
+    <Tabs label="Stages" tabs={[...tabs, ["General", "General"]]} value={tab} onChange={setTab}>
+      {tab === "General" ? (
+        <div className="page-body stack loose">
+          <div className="stack">
+            <TextField label="Purpose" value={pipeline.purpose} onChange={(purpose) => set({ purpose })} />
+            <Checks
+              label="Shared prompts"
+              help="They apply in the order that you tick them."
+              value={pipeline.prompts}
+              onChange={(prompts) => set({ prompts })}
+              choices={definitions.prompts.filter(({ type }) => !MODE_PROMPTS.includes(type)).map(({ name }) => name)}
+            />
+          </div>
+          <Section title="Limits">
+            <MessageForm
+              schema={PipelineLimitsSchema}
+              settings={declared.limits}
+              value={pipeline.limits}
+              onChange={(limits) => set({ limits })}
+            />
+          </Section>
+          <Section title="Evidence budgets">
+            <SettingsForm
+              settings={budgets ?? []}
+              values={pipeline.evidence}
+              onChange={(evidence) => set({ evidence })}
+            />
+          </Section>
+          {children}
+        </div>
+      ) : (
+        <div key={tab} className="page-body stack">
+          <p className="muted small">{TABS[tab].lead}</p>
+          <StageList pipeline={pipeline} stages={TABS[tab].stages} catalogue={catalogue} onChange={onChange} />
+        </div>
+      )}
+    </Tabs>
+  );
+}

@@ -1,0 +1,127 @@
+import type { Fact } from "@v1/flags_pb";
+import { ScanService, type Contract } from "@v1/scan_pb";
+import { ArrowDown, ArrowUp, CalendarSearch } from "lucide-react";
+import { useState } from "react";
+import { usePaged } from "../api/queries";
+import type { Quote } from "../source/Source";
+import { Badge } from "../ui/Badge";
+import { Select } from "../ui/fields";
+import { spoken, today } from "../ui/format";
+import { Table } from "../ui/layout";
+import { Empty, Loaded, More } from "../ui/states";
+import { ExportButton, NoScans, ScanLink } from "./Contracts";
+
+const COLUMNS: Record<string, (contract: Contract) => Fact | undefined> = {
+  parties: ({ terms }) => terms?.parties,
+  effective_date: ({ terms }) => terms?.effectiveDate,
+  expiry: ({ terms }) => terms?.expiry,
+  renewal_term: ({ terms }) => terms?.renewalTerm,
+  notice_period: ({ terms }) => terms?.noticePeriod,
+  next_renewal: ({ nextRenewal }) => nextRenewal,
+  notice_deadline: ({ noticeDeadline }) => noticeDeadline,
+  governing_law: ({ terms }) => terms?.governingLaw,
+};
+const DATES = ["notice_deadline", "next_renewal", "expiry", "effective_date"];
+
+/** Each contract's parties, dates and law. A cell opens the words that it was read from. */
+export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
+  const [wanted, setWanted] = useState({ date: DATES[0]!, from: "", to: "", sort: "document", descending: false });
+  const set = (change: Partial<typeof wanted>) => setWanted({ ...wanted, ...change });
+  const filtered = !!(wanted.from || wanted.to);
+  const asked = { ...wanted, date: filtered ? wanted.date : "", today: today() };
+  const query = usePaged(ScanService.method.listContracts, { query: asked }, (page) => page.contracts);
+  const heads = ["document", ...Object.keys(COLUMNS)].map((sort) => (
+    <button
+      key={sort}
+      type="button"
+      className="row sorter"
+      onClick={() => set({ sort, descending: sort === wanted.sort && !wanted.descending })}
+    >
+      {spoken(sort)}
+      {sort === wanted.sort &&
+        (wanted.descending ? (
+          <ArrowDown aria-label="descending" role="img" />
+        ) : (
+          <ArrowUp aria-label="ascending" role="img" />
+        ))}
+    </button>
+  ));
+  return (
+    <>
+      <div className="row wrap">
+        <Select
+          label="Date to filter by"
+          choices={DATES.map((date) => [date, spoken(date)])}
+          value={wanted.date}
+          onChange={(date) => set({ date })}
+        />
+        {(["from", "to"] as const).map((end) => (
+          <label key={end} className="row muted">
+            {end}
+            <input
+              type="date"
+              min="1000-01-01"
+              max="9999-12-31"
+              onChange={({ target }) => set({ [end]: target.validity.valid ? target.value : "" })}
+            />
+          </label>
+        ))}
+        <span className="grow" />
+        <ExportButton
+          label="Register as CSV"
+          name={`register-${today()}.csv`}
+          request={{ format: "register", query: asked }}
+        />
+      </div>
+      <Loaded query={query}>
+        {(contracts) =>
+          contracts.length ? (
+            <div className="register">
+              <Table label="Register" columns={heads}>
+                {contracts.map((contract) => (
+                  <tr key={contract.scanId}>
+                    <th scope="row">
+                      <ScanLink id={contract.scanId}>{contract.document}</ScanLink>{" "}
+                      {contract.undetermined && (
+                        <Badge tone="warning" title="That date could not be determined.">
+                          May match
+                        </Badge>
+                      )}
+                    </th>
+                    {Object.entries(COLUMNS).map(([column, factOf]) => (
+                      <td key={column} className={DATES.includes(column) ? "nowrap" : ""}>
+                        <Cell fact={factOf(contract)} onOpen={(fact) => onOpen({ ...contract, ...fact })} />
+                      </td>
+                    ))}
+                  </tr>
+                ))}
+              </Table>
+            </div>
+          ) : filtered ? (
+            <Empty icon={CalendarSearch} title="No contract has such a date">
+              Try a wider span.
+            </Empty>
+          ) : (
+            <NoScans />
+          )
+        }
+      </Loaded>
+      <More query={query} />
+    </>
+  );
+}
+
+function Cell({ fact, onOpen }: { fact?: Fact; onOpen: (fact: Fact) => void }) {
+  if (!fact?.value)
+    return (
+      <span className="muted" title={fact?.note}>
+        —<span className="unseen">{fact?.note}</span>
+      </span>
+    );
+  if (!fact.quote) return <span title={fact.note}>{fact.value}</span>;
+  return (
+    <button type="button" className="fact" title={fact.note || fact.quote} onClick={() => onOpen(fact)}>
+      {fact.value}
+    </button>
+  );
+}

@@ -1,0 +1,113 @@
+import type { Citation } from "@v1/artifacts_pb";
+import { LoaderCircle, Paperclip } from "lucide-react";
+import { useEffect, useRef, type ReactNode } from "react";
+import { Badge } from "../ui/Badge";
+import { place } from "../ui/format";
+import { Callout, Warnings } from "../ui/states";
+import "./runs.css";
+import type { Turn } from "./turn";
+
+interface Props {
+  turn: Turn;
+  onCite: (citation: Citation) => void;
+  children?: ReactNode;
+}
+
+/** A question, its answer and the answer's sources. */
+export function Exchange({ turn, onCite, children }: Props) {
+  return (
+    <article className="exchange" aria-busy={!!turn.activity}>
+      <div className="question">
+        <p>{turn.question}</p>
+        {turn.attachments?.map((name) => (
+          <Badge key={name}>
+            <Paperclip />
+            <span className="clip">{name}</span>
+          </Badge>
+        ))}
+      </div>
+      {turn.answer && <Answer turn={turn} onCite={onCite} />}
+      {turn.activity && (
+        <p className="row muted">
+          <LoaderCircle className="spin" />
+          {turn.activity}…
+        </p>
+      )}
+      {turn.stopped && <p className="muted">Stopped.</p>}
+      {turn.withheld && (
+        <Callout>
+          This answer is withheld: it drew on a document that has been deleted, or that you may no longer read.
+        </Callout>
+      )}
+      {turn.error && <Callout tone="danger">{turn.error}</Callout>}
+      <Warnings warnings={turn.warnings} />
+      {turn.citations.length > 0 && (
+        <ol className="citations" aria-label="Citations">
+          {turn.citations.map((citation) => (
+            <li key={citation.number}>
+              <button type="button" onClick={() => onCite(citation)}>
+                <span className="marker">{citation.number}</span>
+                <strong className="clip">{citation.document}</strong>
+                <span className="clip muted grow">{place(citation)}</span>
+              </button>
+            </li>
+          ))}
+        </ol>
+      )}
+      {children}
+    </article>
+  );
+}
+
+function Answer({ turn, onCite }: Props) {
+  function shown(piece: string, index: number) {
+    if (piece === "[unsupported]") {
+      return (
+        <Badge key={index} tone="warning" title="No passage backs this sentence.">
+          Unsupported
+        </Badge>
+      );
+    }
+    const citation = turn.citations.find(({ number }) => piece === `[${number}]`);
+    if (!citation) return piece;
+    return (
+      <button
+        key={index}
+        type="button"
+        className="marker"
+        aria-label={`Source ${citation.number}`}
+        title={citation.quote}
+        onClick={() => onCite(citation)}
+      >
+        {citation.number}
+      </button>
+    );
+  }
+  return <p className="answer prose">{turn.answer.split(/(\[\d+\]|\[unsupported\])/).map(shown)}</p>;
+}
+
+/** Follows the newest words, unless the reader has scrolled up. */
+export function Transcript({ turns, children }: { turns: Turn[]; children: ReactNode }) {
+  const ref = useRef<HTMLDivElement>(null);
+  const following = useRef(true);
+  useEffect(() => {
+    following.current = true;
+  }, [turns.length]);
+  useEffect(() => {
+    if (following.current) ref.current!.scrollTop = ref.current!.scrollHeight;
+  }, [turns]);
+  return (
+    <div
+      ref={ref}
+      className="transcript"
+      role="log"
+      aria-label="Conversation"
+      tabIndex={0}
+      onScroll={({ currentTarget: box }) =>
+        (following.current = box.scrollHeight - box.scrollTop - box.clientHeight < 80)
+      }
+    >
+      {children}
+    </div>
+  );
+}

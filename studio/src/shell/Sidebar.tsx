@@ -1,0 +1,42 @@
+import { Role } from "@v1/options_pb";
+import { LogOut, Moon, Sun } from "lucide-react";
+import { useMe, useRole } from "../api/queries";
+import { signOut } from "../api/session";
+import { Conversations } from "../chat/Conversations";
+import { IconButton } from "../ui/Button";
+import { spoken } from "../ui/format";
+import logo from "./logo.svg";
+import { href } from "./route";
+import { toggleTheme, useTheme } from "./theme";
+import { VIEWS } from "./views";
+
+export function Sidebar({ current }: { current: string }) {
+  const name = useMe().data?.principal?.name ?? "";
+  const { role } = useRole();
+  const { dark } = useTheme();
+  return (
+    <aside className="sidebar" aria-label="Sidebar">
+      <div className="brand">
+        <img src={logo} alt="" width={28} height={28} />
+        <span>Citebus</span>
+      </div>
+      <nav aria-label="Views">
+        {VIEWS.filter((view) => role >= view.role).map(({ id, label, icon: Icon }) => (
+          <a key={id} href={href(id)} title={label} aria-current={id === current ? "page" : undefined}>
+            <Icon />
+            <span>{label}</span>
+          </a>
+        ))}
+      </nav>
+      <Conversations />
+      <footer>
+        <div className="grow">
+          <p className="clip">{name}</p>
+          <p className="muted small">{spoken(Role[role])}</p>
+        </div>
+        <IconButton icon={dark ? Sun : Moon} label={dark ? "Light theme" : "Dark theme"} onClick={toggleTheme} />
+        <IconButton icon={LogOut} label="Sign out" onClick={signOut} />
+      </footer>
+    </aside>
+  );
+}
