@@ -1,0 +1,54 @@
+import { ask, audit, button, expect, field, file, open, pick, region, row, submit, test } from "../support/fixtures";
+import { leasePdf } from "../support/lease";
+import { NOTICE } from "../support/system";
+
+test("a PDF is uploaded, asked about, and its citation is marked on the page", async ({ page, browser }) => {
+  await open(page, "Documents");
+  await pick(page, "Add documents", file("Wrenfield House lease.pdf", await leasePdf(browser)));
+  await field(page, "Metadata").fill("kind = lease\nyear = 2025");
+  await audit(page, "upload");
+  await submit(page, "Upload");
+  await expect(row(page, "Wrenfield")).toContainText("Ready");
+
+  await open(page, "Chat");
+  await audit(page, "chat-empty");
+  await ask(page, NOTICE);
+  const exchange = await ask(page, "How much notice must the tenant give to end the Wrenfield lease?");
+  await expect(exchange).toContainText("nine months");
+  await button(exchange, "Source 1").click();
+  const marks = page.getByRole("document", { name: "Page 2" }).locator("mark");
+  await expect(marks.first()).toBeInViewport();
+  const quote = await button(exchange, "Source 1").getAttribute("title");
+  expect((await marks.allTextContents()).join("").replaceAll(" ", "")).toBe(quote!.replaceAll(/\s/g, ""));
+  await audit(page, "chat");
+
+  await button(page, "Text").click();
+  await expect(region(page, "Source").locator("mark")).toHaveText(quote!);
+  await button(page, "All sources").click();
+  await page.getByText("Trace", { exact: true }).click();
+  await audit(page, "chat-sources");
+});
+
+test("a conversation survives a reload, with its citations and evidence, until it is deleted", async ({ page }) => {
+  await expect(field(page, "Pipeline")).toContainText("follow-up · +1 LLM call");
+  await ask(page, "What is the hotel limit in London?");
+  await page.reload();
+  await button(page, "Source 1").click();
+  await expect(region(page, "Source").locator("mark")).toContainText("London");
+  await button(page, "Evidence").click();
+  await expect(page.getByRole("list", { name: "Passages" })).toContainText("travel-and-expenses-policy.md");
+  await button(page, "Delete the conversation").click();
+  await submit(page, "Delete");
+  await expect(page.getByRole("link", { name: "What is the hotel limit in London?" })).toHaveCount(0);
+});
+
+test("an attachment is answered from and opened, and a citation's place holds after emoji", async ({ page, refusals }) => {
+  refusals.push(400);
+  await pick(page, "Attach files", file("offer.txt", "🎉🎉🎉 Offer\n\nWe are pleased to write.\n\nThis offer lapses on 12 August 2031."));
+  await ask(page, "When does this offer lapse?");
+  const exchange = await ask(page, "When does the offer lapse?");
+  await button(exchange, "Source 1").click();
+  await expect(region(page, "Source").locator("mark")).toHaveText("This offer lapses on 12 August 2031.");
+  await pick(page, "Attach files", file("tool.exe", "MZ"));
+  await expect((await ask(page, "And this?")).getByRole("alert")).toContainText("tool.exe could not be attached");
+});

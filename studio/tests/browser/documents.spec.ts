@@ -1,0 +1,81 @@
+import { ask, audit, button, downloaded, expect, field, file, open, pick, region, row, submit, test } from "../support/fixtures";
+
+test("dropped files are added, and each failure has its cause", async ({ page, refusals }) => {
+  refusals.push(400);
+  await open(page, "Documents");
+  const dataTransfer = await page.evaluateHandle(() => {
+    const dropped = new DataTransfer();
+    const files = { "parking.txt": "Visitors park in bay nine.", "broken.pdf": "no PDF", "tool.exe": "MZ", "blank.txt": "" };
+    for (const [name, text] of Object.entries(files)) dropped.items.add(new File([text], name));
+    return dropped;
+  });
+  await page.getByRole("heading", { name: "Documents" }).dispatchEvent("dragover", { dataTransfer });
+  await page.getByText("Drop files or folders to add them").dispatchEvent("drop", { dataTransfer });
+  await submit(page, "Upload");
+  const uploads = region(page, "Uploads");
+  await expect(uploads).toContainText("1 of 4 files done, 3 failed");
+  for (const cause of ["is not a PDF", "cannot read .exe", "The file is empty"]) await expect(uploads).toContainText(cause);
+
+  await button(page, "Metadata of parking.txt").click();
+  await field(page, "Keys and values").fill("year = 1999");
+  await submit(page, "Save");
+  await expect(row(page, "parking.txt")).toContainText("year = 1999");
+  await audit(page, "documents");
+  for (const name of ["parking.txt", "broken.pdf"]) {
+    await button(page, `Delete ${name}`).click();
+    await submit(page, "Delete");
+    await expect(row(page, name)).toHaveCount(0);
+  }
+});
+
+test("the search bar has its own top-k, threshold and filter, and shows each score", async ({ page, refusals }) => {
+  refusals.push(400);
+  await open(page, "Documents");
+  const hits = region(page, "Hits").getByRole("listitem");
+  async function search(option: string, value: string) {
+    await field(page, option).fill(value);
+    await page.keyboard.press("Enter");
+  }
+  await field(page, "Search the documents").fill("limit of liability");
+  await button(page, "Options").click();
+  await search("Top-k", "2");
+  await expect(hits).toHaveCount(2);
+  await expect(hits.first().getByRole("term")).toHaveText(["dense", "sparse", "fused", "rerank", "blended"]);
+  await audit(page, "search");
+  await search("Filter", "year < 1900 AND");
+  await expect(page.getByRole("alert")).toContainText("filter");
+  await search("Filter", "year == 2025");
+  await expect(hits).toHaveCount(2);
+  await search("Rerank threshold", "29");
+  await expect(region(page, "Hits")).toContainText("Nothing was found");
+});
+
+test("a document that is named and filled with HTML is shown as text", async ({ page }) => {
+  const name = '<img src=x onerror=alert(1)> "#%2F&?.txt';
+  const sentence = "The zeppelin fee is <script>alert(2)</script> <b class=injected>ninety</b> guineas <img src=y onerror=alert(3)> a year.";
+  const injected = page.locator("main img[src=x], main img[src=y], main script, .injected");
+  await open(page, "Documents");
+  await pick(page, "Add documents", file(name, sentence));
+  await field(page, "Metadata").fill("<i class=injected> = <b class=injected>");
+  await submit(page, "Upload");
+  await expect(row(page, name)).toContainText("Ready");
+  await expect(injected).toHaveCount(0);
+
+  await open(page, "Chat");
+  const exchange = await ask(page, "What is the <b class=injected>zeppelin</b> fee?");
+  await expect(exchange).toContainText(sentence);
+  await button(exchange, "Source 1").click();
+  await expect(region(page, "Source").getByRole("heading")).toHaveText(name);
+  await expect(region(page, "Source").locator("mark")).toHaveText(sentence);
+  await expect(injected).toHaveCount(0);
+  expect((await downloaded(page, button(page, "Download the original"))).text).toBe(sentence);
+
+  await open(page, "Documents");
+  await button(page, `Delete ${name}`).click();
+  await submit(page, "Delete");
+  await page.getByRole("link", { name: "zeppelin" }).click();
+  await expect(page.getByRole("article")).toContainText("withheld");
+  await expect(page.getByRole("article")).not.toContainText("guineas");
+  await button(page, "Delete the conversation").click();
+  await submit(page, "Delete");
+});

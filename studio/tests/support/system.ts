@@ -1,0 +1,58 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+
+export const ROOT = join(import.meta.dirname, "../../..");
+export const EXAMPLES = join(ROOT, "examples/documents");
+export const NOTICE = "How much notice is needed to terminate the Harbourline agreement?";
+
+/** Starts a program, and gives the first match of a pattern in what it prints. */
+export async function started(command: string, options: string[], env: NodeJS.ProcessEnv, ready: RegExp) {
+  const child = spawn(command, options, { env, cwd: ROOT, stdio: ["ignore", "pipe", "inherit"] });
+  const exited = once(child, "exit");
+  const stop = async () => void (await (child.kill(), exited));
+  for await (const line of createInterface(child.stdout)) {
+    const match = ready.exec(line);
+    if (match) return { match, stop };
+  }
+  throw new Error(`${command} ended before it was ready.`);
+}
+
+/** A real `citebus up`, on free ports and a data folder of its own. */
+export async function startSystem(settings: Record<string, string> = {}) {
+  const folder = await mkdtemp(join(tmpdir(), "citebus-studio-"));
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(CITEBUS|OTEL)_/.test(name))),
+    CITEBUS_DATA_DIR: folder,
+    CITEBUS_GRPC_PORT: "0",
+    CITEBUS_HTTP_PORT: "0",
+    CITEBUS_TRACE_URL: "http://127.0.0.1:16686/trace/{trace_id}",
+    CITEBUS_RESEARCH__PUBLIC_APIS: "false",
+    ...settings,
+  };
+  const up = await started("citebus", ["up"], env, /Studio +((\S+)#token=(\S+))/);
+  const [link, url, key] = up.match.slice(1) as [string, string, string];
+
+  async function rpc<T>(name: string, body: object = {}): Promise<T> {
+    const response = await fetch(`${url}citebus.v1.${name}`, { method: "POST", headers: { authorization: `Bearer ${key}` }, body: JSON.stringify(body) });
+    if (!response.ok) throw new Error(await response.text());
+    return (await response.json()) as T;
+  }
+  return {
+    link,
+    url,
+    env,
+    rpc,
+    cli: (...options: string[]) => promisify(execFile)("citebus", options, { env }),
+    async stop() {
+      await up.stop();
+      await rm(folder, { recursive: true });
+    },
+  };
+}
+
+export type System = Awaited<ReturnType<typeof startSystem>>;
