@@ -3,13 +3,16 @@ VENV ?= .venv
 # Debian keeps nats-server in /usr/sbin.
 export PATH := $(abspath $(VENV))/bin:$(PATH):/usr/sbin
 PYTEST = pytest --numprocesses 2 --dist loadfile
+NPM = npm --prefix studio --silent
 
-.PHONY: run cluster secrets test test-slow test-services lint format proto reference lock bench bench-cluster nats
+.PHONY: run cluster secrets test test-slow test-services test-browser lint format proto reference lock bench bench-cluster
+.PHONY: nats studio studio-tools
 
-run: $(VENV)/.run nats
+run: $(VENV)/.run nats studio
 	@python scripts/demo.py
 
 test: $(VENV)/.dev nats
+	@if python studio/build.py --tools; then $(NPM) test; else test $$? = 3 && echo "Its tests are skipped."; fi
 	$(PYTEST) -m "not slow and not servers"
 
 test-slow: $(VENV)/.dev nats
@@ -18,15 +21,19 @@ test-slow: $(VENV)/.dev nats
 test-services: $(VENV)/.dev nats
 	$(PYTEST) -m servers
 
+# Needs chromium on PATH. STUDIO_SCREENSHOTS=FOLDER also saves a picture of each view in both themes.
+test-browser: $(VENV)/.run nats studio-tools
+	$(NPM) run test:browser
+
 # Replicas by service, such as: make cluster RERANK=3
-cluster: $(VENV)/.run nats
+cluster: $(VENV)/.run nats studio
 	@pip install --quiet --requirement requirements/cluster.txt
 	citebus cluster $(foreach name,GATEWAY INTENT PLANNER DENSE SPARSE RERANK ANSWER INGEST,$(if $($(name)),$(name)=$($(name))))
 
 secrets:
 	@$(PYTHON) scripts/make_secrets.py
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev studio-tools
 	ruff check .
 	ruff format --check .
 	mypy
@@ -36,10 +43,12 @@ lint: $(VENV)/.dev
 	buf format --diff --exit-code
 	python scripts/generate_stubs.py --check
 	python scripts/generate_reference.py --check
+	$(NPM) run lint
 
-format: $(VENV)/.dev
+format: $(VENV)/.dev studio-tools
 	ruff check --fix-only .
 	ruff format .
+	$(NPM) run format
 
 proto: $(VENV)/.dev
 	buf format --write
@@ -71,6 +80,13 @@ bench-cluster: $(VENV)/.dev nats
 
 nats: $(VENV)/.run
 	@sh scripts/install_nats.sh "$(abspath $(VENV))/bin"
+
+# All else runs without it.
+studio: $(VENV)/.run
+	@python studio/build.py || true
+
+studio-tools: $(VENV)/.run
+	@python studio/build.py --tools
 
 $(VENV)/.run: pyproject.toml requirements/run.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Citebus needs Python 3.11 or later: try make PYTHON=python3.12")'

@@ -13,6 +13,8 @@ BUILT_FROM = ROOT / "gateway/web/static/sources.sha256"
 INSTALLED_FROM = STUDIO / "node_modules/lock.sha256"
 GENERATED = STUDIO / "src/gen"
 OLDEST_NODE = 20, 19
+# The exit status by which the Makefile tells this from a build that failed.
+NO_NODE = 3
 
 
 def digest(paths: Iterable[Path]) -> str:
@@ -57,7 +59,8 @@ def main(tools: bool) -> None:
     if not (stale or tools):
         return
     if not has_node():
-        sys.exit("The Studio was not compiled: it needs Node.js 20.19 or later, with npm. All else works without it.")
+        print("The Studio is left out: it needs Node.js 20.19 or later, with npm. All else works.", file=sys.stderr)
+        sys.exit(NO_NODE)
     install(tools)
     if stale:
         print("Compiling the Studio.", flush=True)

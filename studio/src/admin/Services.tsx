@@ -2,7 +2,7 @@ import { SystemService } from "@v1/system_pb";
 import { useRpc } from "../api/queries";
 import { Badge } from "../ui/Badge";
 import { count } from "../ui/format";
-import { Section, Table } from "../ui/layout";
+import { Figures, Section, Table } from "../ui/layout";
 import { Loaded, Problem, Warnings } from "../ui/states";
 
 export function Services() {
@@ -13,22 +13,15 @@ export function Services() {
         {(status) => (
           <>
             <Problem error={query.error} />
-            <dl className="figures">
-              {Object.entries({
-                Documents: status.documents.toLocaleString(),
-                "Unfinished jobs": status.unfinishedJobs.toLocaleString(),
+            <Figures
+              figures={{
+                Documents: status.documents,
+                "Unfinished jobs": status.unfinishedJobs,
                 Answers: status.hasLlm ? "By an LLM" : "Quoted",
-                Bus: status.bus,
+                Bus: status.bus.split(" at ")[0]!,
                 Version: status.version,
-              }).map(([name, value]) => (
-                <div key={name} className="card padded">
-                  <dt className="eyebrow">{name}</dt>
-                  <dd className="clip" title={value}>
-                    {value}
-                  </dd>
-                </div>
-              ))}
-            </dl>
+              }}
+            />
             <Warnings
               warnings={Object.entries(status.waiting).map(([reason, jobs]) => `${count(jobs, "job")}: ${reason}`)}
             />

@@ -10,7 +10,6 @@ import { Loaded } from "../ui/states";
 import { DefinitionList, type FormProps } from "./DefinitionList";
 import { MODE_PROMPTS, PIPELINE_PROMPTS } from "./drafts";
 
-const DIRECT_TOOLS = ["read_section", "read_page", "list_documents", "list_flags"];
 const POLICIES: Choice[] = [
   ["answer", "Answer: one pass"],
   ["retrieve", "Retrieve: the evidence alone"],
@@ -121,6 +120,9 @@ export function Modes() {
 function ModeForm({ value, all, set }: FormProps<Mode>) {
   const prompts = all.prompts.filter(({ type }) => MODE_PROMPTS.includes(type));
   const declared = useNodeTypes();
+  const direct =
+    declared.data?.nodeTypes.flatMap(({ type }) => /^gateway\.((?:read|list)_.+)/.exec(type!.name)?.[1] ?? []) ?? [];
+  const names = Object.fromEntries(direct.map((name) => [name, spoken(name)]));
   return (
     <>
       <TextField label="Description" value={value.description} onChange={(description) => set({ description })} />
@@ -140,7 +142,8 @@ function ModeForm({ value, all, set }: FormProps<Mode>) {
       {value.policy === "deep" && (
         <Checks
           label="Direct evidence tools"
-          choices={DIRECT_TOOLS}
+          choices={direct}
+          names={names}
           value={value.tools}
           onChange={(tools) => set({ tools })}
         />

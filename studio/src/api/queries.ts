@@ -14,8 +14,11 @@ export const queries = new QueryClient({
   },
 });
 
-/** Reads again all that is on the screen. The text of a document is left, since it is large. */
-export const refresh = () => queries.invalidateQueries({ predicate: (query) => !query.meta?.lasting });
+/** Reads again all that is on the screen, but for what lasts. Nobody waits for what takes a roll call. */
+export function refresh() {
+  void queries.invalidateQueries({ predicate: ({ meta }) => !!meta?.rollCall });
+  return queries.invalidateQueries({ predicate: ({ meta }) => !meta?.rollCall && !meta?.lasting });
+}
 
 type Options<T> = Pick<UseQueryOptions<T>, "enabled" | "refetchInterval" | "staleTime" | "placeholderData" | "meta">;
 
@@ -58,7 +61,8 @@ export function useAction<A = void, R = unknown>(act: (argument: A) => Promise<R
 }
 
 export const useMe = () => useRpc(AccessService.method.whoAmI, {}, { staleTime: 60_000 });
-export const useStatus = () => useRpc(SystemService.method.getStatus, {}, { staleTime: 30_000 });
+export const useStatus = () =>
+  useRpc(SystemService.method.getStatus, {}, { staleTime: 30_000, meta: { rollCall: true } });
 
 export function useRole() {
   const role = useMe().data?.principal?.role ?? Role.READER;

@@ -12,6 +12,7 @@ import {
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { expire, useSession } from "./session";
 
+const PIECE_BYTES = 768 * 1024;
 export const UNREACHABLE = "The gateway cannot be reached. Check that Citebus is running, and try again.";
 
 export class ApiError extends Error {
@@ -65,18 +66,43 @@ export async function call<I extends DescMessage, O extends DescMessage>(
 }
 
 /** Aborting the signal closes the connection, which stops the work on the server. */
-export async function* stream<I extends DescMessage, O extends DescMessage>(
+export function stream<I extends DescMessage, O extends DescMessage>(
   method: DescMethodServerStreaming<I, O>,
   input: MessageInitShape<I>,
   signal?: AbortSignal,
+) {
+  return replies(method, encode(method.input, input), signal);
+}
+
+/** The body of a streamed request: its first message, and then each file's bytes in pieces, a message on each line. */
+export async function withFiles<I extends DescMessage>(
+  schema: I,
+  first: MessageInitShape<I>,
+  files: File[],
+  pieceOf: (data: Uint8Array, name: string) => MessageInitShape<I>,
+): Promise<Blob> {
+  const lines = [new Blob([encode(schema, first)])];
+  for (const file of files) {
+    for (let start = 0; !start || start < file.size; start += PIECE_BYTES) {
+      const data = new Uint8Array(await file.slice(start, start + PIECE_BYTES).arrayBuffer());
+      lines.push(new Blob(["\n", encode(schema, pieceOf(data, start ? "" : file.name))]));
+    }
+  }
+  return new Blob(lines);
+}
+
+export async function* replies<O extends DescMessage>(
+  method: DescMethod & { output: O },
+  body: BodyInit,
+  signal?: AbortSignal,
 ): AsyncGenerator<MessageShape<O>> {
-  const response = await request(pathOf(method), { method: "POST", body: encode(method.input, input), signal });
+  const response = await request(pathOf(method), { method: "POST", body, signal });
   const events = response.body!.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
   const reader = events.getReader();
   for (;;) {
     const { value } = await reader.read().catch(lost);
     if (!value) return;
     if (value.event === "error") throw errorOf(value.data);
-    yield decode(method.output, value.data);
+    yield decode<O>(method.output, value.data);
   }
 }

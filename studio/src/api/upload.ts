@@ -1,9 +1,8 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { DocumentService, State, type Receipt, type UploadHeaderSchema } from "@v1/documents_pb";
-import { ApiError, authorization, call, decode, encode, errorOf, pathOf, stream, UNREACHABLE } from "./transport";
+import { ApiError, authorization, call, decode, errorOf, pathOf, stream, UNREACHABLE, withFiles } from "./transport";
 
 const { offerDocument, uploadDocument, watchJob } = DocumentService.method;
-const PIECE_BYTES = 768 * 1024;
 
 export type Header = Exclude<MessageInitShape<typeof UploadHeaderSchema>, { $typeName: string }>;
 /** `sent` is the share of the bytes, while they are on their way. */
@@ -14,7 +13,10 @@ export async function ingest(file: File, where: Header, report: Report, signal?:
   const header = { name: file.name, ...where, size: BigInt(file.size) };
   // A file of the wrong kind or size is refused here, before its bytes are sent.
   await call(offerDocument, { header }, signal);
-  const receipt = await send(await asLines(file, header), report, signal);
+  const body = await withFiles(uploadDocument.input, { piece: { case: "header", value: header } }, [file], (value) => ({
+    piece: { case: "data" as const, value },
+  }));
+  const receipt = await send(body, report, signal);
   return { change: receipt.change, warnings: await finish(receipt, report, signal) };
 }
 
@@ -27,15 +29,6 @@ export async function finish({ jobId }: Receipt, report?: Report, signal?: Abort
     report?.(job?.detail || (job?.state === State.QUEUED ? "Queued" : "Reading"));
   }
   throw new ApiError(UNREACHABLE);
-}
-
-async function asLines(file: File, header: Header): Promise<Blob> {
-  const lines = [new Blob([encode(uploadDocument.input, { piece: { case: "header", value: header } })])];
-  for (let start = 0; start < file.size; start += PIECE_BYTES) {
-    const value = new Uint8Array(await file.slice(start, start + PIECE_BYTES).arrayBuffer());
-    lines.push(new Blob(["\n", encode(uploadDocument.input, { piece: { case: "data", value } })]));
-  }
-  return new Blob(lines);
 }
 
 /** `fetch` does not tell how far an upload is. */

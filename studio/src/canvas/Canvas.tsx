@@ -5,11 +5,12 @@ import {
   MiniMap,
   ReactFlow,
   useReactFlow,
+  useStore,
   type OnEdgesChange,
   type OnNodesChange,
   type XYPosition,
 } from "@xyflow/react";
-import { useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { useLatestRun } from "../runs/turn";
 import { useTheme } from "../shell/theme";
 import { kindOf } from "./kinds";
@@ -23,7 +24,8 @@ import { canConnect, changeNode, connect, removeNodes } from "./wiring";
 const NODE_TYPES = { stage: StageNode };
 const EDGE_TYPES = { particle: ParticleEdge };
 const SIZE = { width: 164, height: 100 };
-export const FIT = { padding: 0.08, maxZoom: 1 };
+const LOW_CANVAS = 480;
+export const FIT = { padding: "26px", maxZoom: 1 } as const;
 
 interface Props {
   layout: Layout;
@@ -42,6 +44,12 @@ export function Canvas({ layout, types, selected, onSelect, onChange, onDrop }: 
   const [dragged, setDragged] = useState<{ id: string; position: XYPosition }>();
   const [selectedEdge, setSelectedEdge] = useState<string>();
   const editable = !!onChange;
+  const [width, height] = [useStore((state) => state.width), useStore((state) => state.height)];
+  // The settings take their room from the canvas, and the node that they are about must stay in sight.
+  const refit = useEffectEvent(() => {
+    void flow.fitView(selected && height < LOW_CANVAS ? { nodes: [{ id: selected }], maxZoom: 0.7 } : FIT);
+  });
+  useEffect(() => refit(), [width, height]);
 
   const nodes = layout.nodes.map((node): FlowNode => {
     const event = eventOf(node, events);
@@ -137,6 +145,7 @@ export function Canvas({ layout, types, selected, onSelect, onChange, onDrop }: 
       selectionKeyCode={null}
       deleteKeyCode={["Delete", "Backspace"]}
       forceColorMode={dark ? "dark" : "light"}
+      zIndexMode="manual"
       minZoom={0.2}
       fitView
       fitViewOptions={FIT}

@@ -2,7 +2,7 @@ import "@xyflow/react/dist/style.css";
 import { PipelineService, type LayoutState, type NodeTypeInfo } from "@v1/pipelines_pb";
 import { ReactFlowProvider, useReactFlow, type XYPosition } from "@xyflow/react";
 import { Download, Plus, Redo2, RotateCcw, Undo2, Upload } from "lucide-react";
-import { useMemo, useState, type KeyboardEvent } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { useAction, useRole, useRpc } from "../api/queries";
 import { DEFAULT_PIPELINE } from "../runs/turn";
 import { useNodeTypes } from "../settings/SettingsForm";
@@ -47,6 +47,13 @@ export default function Editor() {
   );
 }
 
+function undoOrRedo(event: KeyboardEvent) {
+  const isTyping = (event.target as Element).closest("input, textarea, dialog");
+  if (isTyping || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
+  event.preventDefault();
+  (event.shiftKey ? redo : undo)();
+}
+
 function Workbench({ state, running, types }: { state: LayoutState; running: Layout; types: NodeTypeInfo[] }) {
   const { isAdmin } = useRole();
   const { layout: own, past, future } = useEdits();
@@ -56,6 +63,10 @@ function Workbench({ state, running, types }: { state: LayoutState; running: Lay
   const flow = useReactFlow();
   const node = layout.nodes.find(({ id }) => id === selected);
   const change = (next: Layout) => edit(layout, next);
+  useEffect(() => {
+    addEventListener("keydown", undoOrRedo);
+    return () => removeEventListener("keydown", undoOrRedo);
+  }, []);
   const fit = () => void flow.fitView(FIT);
 
   function replace(next: Layout, notice: string) {
@@ -88,19 +99,9 @@ function Workbench({ state, running, types }: { state: LayoutState; running: Lay
     download(`pipeline-layout-${today()}.json`, JSON.stringify(layout, null, 2));
     notify("The layout is exported.");
   }
-  function onKeyDown(event: KeyboardEvent) {
-    if (
-      !(event.ctrlKey || event.metaKey) ||
-      event.key.toLowerCase() !== "z" ||
-      (event.target as Element).matches("input, textarea")
-    )
-      return;
-    event.preventDefault();
-    (event.shiftKey ? redo : undo)();
-  }
 
   return (
-    <div className="editor" tabIndex={-1} onKeyDown={onKeyDown}>
+    <div className="editor">
       <div className="editor-tools row wrap">
         {isAdmin && (
           <>

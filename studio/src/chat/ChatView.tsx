@@ -9,11 +9,12 @@ import { storedTurn } from "../runs/turn";
 import { navigate, useRoute } from "../shell/route";
 import { Button, IconButton } from "../ui/Button";
 import { Confirm } from "../ui/Dialog";
-import { DropArea } from "../ui/files";
+import { DropArea, withAdded } from "../ui/files";
 import { PageHeader } from "../ui/layout";
 import { Loaded } from "../ui/states";
 import "./chat.css";
 import { ChatComposer } from "./ChatComposer";
+import { Scanned } from "./Scanned";
 import { SidePanel } from "./SidePanel";
 import { forget, NEW, send, showSources, useChat } from "./store";
 import { TurnFooter } from "./TurnFooter";
@@ -30,8 +31,6 @@ export function ChatView() {
   const [files, setFiles] = useState<File[]>([]);
   useEffect(() => useChat.setState({ turn: undefined, quote: undefined }), [id]);
 
-  const attach = (added: File[]) =>
-    setFiles([...new Map([...files, ...added].map((file) => [file.name, file])).values()]);
   function onSend(question: string) {
     void send(id, turns, question, files);
     setFiles([]);
@@ -51,7 +50,11 @@ export function ChatView() {
   const attachments = stored.data?.attachments ?? [];
   return (
     <>
-      <DropArea className="page chat" label="Drop files to attach them" onFiles={attach}>
+      <DropArea
+        className="page chat"
+        label="Drop files to attach them"
+        onFiles={(added) => setFiles(withAdded(files, added))}
+      >
         <PageHeader
           title={stored.data?.conversation?.title || turns[0]?.question || "New conversation"}
           lead={attachments.length > 0 && `Attached: ${attachments.join(", ")}`}
@@ -61,14 +64,9 @@ export function ChatView() {
         </PageHeader>
         <Transcript turns={turns}>
           {turns.length ? exchanges : id === NEW ? <Welcome /> : <Loaded query={stored}>{() => <Welcome />}</Loaded>}
+          {attachments.length > 0 && !stop && <Scanned conversationId={id} />}
         </Transcript>
-        <ChatComposer
-          files={files}
-          onAttach={attach}
-          onDetach={(file) => setFiles(files.filter((each) => each !== file))}
-          onSend={onSend}
-          onStop={stop}
-        />
+        <ChatComposer files={files} onFiles={setFiles} onSend={onSend} onStop={stop} />
       </DropArea>
       <SidePanel turns={turns} />
     </>

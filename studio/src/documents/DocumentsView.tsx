@@ -17,6 +17,9 @@ import { SearchBar } from "./SearchBar";
 import { TaskList } from "./TaskList";
 import { upload, uploads } from "./uploads";
 
+// Other people's uploads may overtake a load of more files than this.
+const BULK = 20;
+
 export default function DocumentsView() {
   const { isEditor } = useRole();
   const [connection, setConnection] = useState("");
@@ -95,7 +98,7 @@ function UploadDialog({ files, connections, usual, onClose }: UploadProps) {
   const [connection, setConnection] = useState(usual || (connections.length === 1 ? connections[0]! : "default"));
   const [lines, setLines] = useState<string[]>([]);
   function start() {
-    const header = { connection: connection.trim(), metadata: parseMetadata(lines) };
+    const header = { connection: connection.trim(), metadata: parseMetadata(lines), bulk: files.length > BULK };
     files.forEach((file) => upload(file, header));
     return Promise.resolve();
   }

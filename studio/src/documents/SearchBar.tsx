@@ -65,7 +65,7 @@ export function SearchBar({ connection, onOpen }: { connection?: string; onOpen:
             />
             <NumberField
               label="Dense threshold"
-              help="The lowest dense score, from -1 to 1."
+              help="The lowest cosine: -1 to 1."
               placeholder="Default"
               min={-1}
               max={1}
@@ -74,7 +74,7 @@ export function SearchBar({ connection, onOpen }: { connection?: string; onOpen:
             />
             <NumberField
               label="Rerank threshold"
-              help="The lowest rerank score, from -30 to 30."
+              help="The lowest logit: -30 to 30."
               placeholder="Default"
               min={-30}
               max={30}

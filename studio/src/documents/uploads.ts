@@ -35,7 +35,7 @@ export function createTasks() {
         (outcome) => change({ ...outcome, state: "done" }),
         (error: Error) => change({ state: "failed", detail: error.message }),
       );
-      await refresh();
+      void refresh();
     });
   }
   const clear = () => useTasks.setState(({ tasks }) => ({ tasks: tasks.filter((task) => task.state === "running") }));

@@ -1,6 +1,6 @@
 import { Outcome, type Scan } from "@v1/flags_pb";
 import { ScanService } from "@v1/scan_pb";
-import { ArrowLeft, CircleCheck, RotateCcw } from "lucide-react";
+import { CircleCheck, RotateCcw } from "lucide-react";
 import { useMemo, useState } from "react";
 import { isAttachment, useDocument } from "../api/documents";
 import { useAction, useRole, useRpc } from "../api/queries";
@@ -8,9 +8,9 @@ import { navigate } from "../shell/route";
 import { MarkedText, type Mark } from "../source/MarkedText";
 import "../source/source.css";
 import { Badge, type Tone } from "../ui/Badge";
-import { Button, IconButton } from "../ui/Button";
+import { Button } from "../ui/Button";
 import { moment, place, spoken } from "../ui/format";
-import { PageHeader } from "../ui/layout";
+import { DetailHeader } from "../ui/layout";
 import { Callout, Empty, Loaded, Warnings } from "../ui/states";
 import { Tabs } from "../ui/Tabs";
 import { ExportButton } from "./Contracts";
@@ -79,21 +79,20 @@ function Review({ scan, first }: { scan: Scan; first?: string }) {
   ] as const;
   return (
     <>
-      <div className="contract-header">
-        <IconButton icon={ArrowLeft} label="All contracts" onClick={() => navigate("review")} />
-        <PageHeader
-          title={scan.document}
-          lead={`Playbook ${scan.playbook}, version ${scan.playbookVersion} · scanned ${moment(scan.scannedAt)}`}
-        >
-          {mayDecide && (
-            <Button icon={RotateCcw} busy={again.isPending} onClick={() => again.mutate()}>
-              Scan again
-            </Button>
-          )}
-          <ExportButton label="CSV" name={`${name}-flags.csv`} request={{ format: "csv", scanIds: [scan.id] }} />
-          <ExportButton label="Report" name={`${name}-review.html`} request={{ format: "html", scanIds: [scan.id] }} />
-        </PageHeader>
-      </div>
+      <DetailHeader
+        back="All contracts"
+        onBack={() => navigate("review")}
+        title={scan.document}
+        lead={`Playbook ${scan.playbook}, version ${scan.playbookVersion} · scanned ${moment(scan.scannedAt)}`}
+      >
+        {mayDecide && (
+          <Button icon={RotateCcw} busy={again.isPending} onClick={() => again.mutate()}>
+            Scan again
+          </Button>
+        )}
+        <ExportButton label="CSV" name={`${name}-flags.csv`} request={{ format: "csv", scanIds: [scan.id] }} />
+        <ExportButton label="Report" name={`${name}-review.html`} request={{ format: "html", scanIds: [scan.id] }} />
+      </DetailHeader>
       <div className="split">
         <div className="page">
           <Loaded query={text}>

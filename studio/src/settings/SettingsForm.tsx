@@ -10,7 +10,8 @@ import { valueAt, withValue } from "./values";
 export const RETRIEVE = "gateway.retrieve";
 
 /** Listing them takes a roll call, so they are kept a while. */
-export const useNodeTypes = () => useRpc(PipelineService.method.listNodeTypes, {}, { staleTime: 10_000 });
+export const useNodeTypes = () =>
+  useRpc(PipelineService.method.listNodeTypes, {}, { staleTime: 10_000, meta: { lasting: true } });
 
 interface Props {
   settings: SettingInfo[];

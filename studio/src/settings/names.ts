@@ -7,7 +7,7 @@ const TITLES: Record<string, string> = {
   "planner.plan": "Planner",
   "planner.expand_multi_query": "Expand identifiers",
   "planner.multi_query": "Multi-query",
-  "planner.compress": "Compress the history",
+  "planner.compress": "Compress history",
   "dense.search": "Dense search",
   "sparse.search": "Sparse search",
   "answer.compose": "Answer",

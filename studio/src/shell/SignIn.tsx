@@ -22,7 +22,7 @@ export function SignIn() {
         <img src={logo} alt="" width={44} height={44} />
         <div>
           <h1>Sign in to Citebus</h1>
-          <p className="muted">Answers from your own documents, with the evidence.</p>
+          <p className="muted">Answers from your documents, with evidence.</p>
         </div>
         {ended && <Callout tone="danger">{ended}</Callout>}
         <TextField
@@ -37,7 +37,8 @@ export function SignIn() {
           }
           help={
             <>
-              Your administrator can issue one. The link that <code>citebus up</code> prints also signs you in.
+              Your administrator can issue one. The link that <code className="nowrap">citebus up</code> prints also
+              signs you in.
             </>
           }
         />

@@ -156,12 +156,14 @@ export function Switch({ label, checked, onChange, hideLabel, disabled }: Switch
 
 interface ChecksProps extends Labelled {
   choices: string[];
+  /** The labels of choices whose order does not matter. */
+  names?: Record<string, string>;
   value: string[];
   onChange: (value: string[]) => void;
 }
 
 /** Several of some choices, in the order in which they were ticked. */
-export function Checks({ label, help, choices, value, onChange }: ChecksProps) {
+export function Checks({ label, help, choices, names, value, onChange }: ChecksProps) {
   const toggle = (choice: string) =>
     value.includes(choice) ? value.filter((each) => each !== choice) : [...value, choice];
   return (
@@ -171,8 +173,10 @@ export function Checks({ label, help, choices, value, onChange }: ChecksProps) {
         {[...new Set([...choices, ...value])].map((choice) => (
           <label key={choice} className="check">
             <input type="checkbox" checked={value.includes(choice)} onChange={() => onChange(toggle(choice))} />
-            {choice}
-            {value.length > 1 && value.includes(choice) && <span className="muted">{value.indexOf(choice) + 1}</span>}
+            {names?.[choice] ?? choice}
+            {!names && value.length > 1 && value.includes(choice) && (
+              <span className="muted">{value.indexOf(choice) + 1}</span>
+            )}
           </label>
         ))}
         {!choices.length && <span className="muted">There are none yet.</span>}

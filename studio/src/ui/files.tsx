@@ -1,4 +1,6 @@
+import { FileText, X } from "lucide-react";
 import { useRef, useState, type ReactNode } from "react";
+import { Button } from "./Button";
 
 /** Saves a file. It has no type, so that a browser never shows it as a page of this origin. */
 export function download(name: string, ...parts: BlobPart[]) {
@@ -92,4 +94,24 @@ async function filesIn(folder: FileSystemDirectoryEntry, path: string): Promise<
       }
     }
   }
+}
+
+/** A file takes the place of an earlier one of its name. */
+export const withAdded = (files: File[], added: File[]) => [
+  ...new Map([...files, ...added].map((file) => [file.name, file])).values(),
+];
+
+export function AttachedFiles({ files, onChange }: { files: File[]; onChange: (files: File[]) => void }) {
+  return files.map((file) => (
+    <Button
+      key={file.name}
+      className="compact"
+      aria-label={`Remove ${file.name}`}
+      icon={FileText}
+      onClick={() => onChange(files.filter((each) => each !== file))}
+    >
+      <span className="clip">{file.name}</span>
+      <X />
+    </Button>
+  ));
 }

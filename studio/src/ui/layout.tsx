@@ -1,5 +1,6 @@
-import { ChevronRight } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { ArrowLeft, ChevronRight } from "lucide-react";
+import { useState, type ComponentProps, type ReactNode } from "react";
+import { IconButton } from "./Button";
 
 export function PageHeader({ title, lead, children }: { title: string; lead?: ReactNode; children?: ReactNode }) {
   return (
@@ -68,10 +69,39 @@ export function Disclosure({ title, note, children }: { title: string; note?: Re
     <details className="disclosure" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <ChevronRight />
-        {title}
-        <span className="muted">{note}</span>
+        <span className="nowrap">{title}</span>
+        <span className="clip muted">{note}</span>
       </summary>
       {open && <div className="disclosure-body">{children}</div>}
     </details>
+  );
+}
+
+/** The header of one thing's page, with the way back to the list. */
+export function DetailHeader({
+  back,
+  onBack,
+  ...header
+}: ComponentProps<typeof PageHeader> & { back: string; onBack: () => void }) {
+  return (
+    <div className="detail-header">
+      <IconButton icon={ArrowLeft} label={back} onClick={onBack} />
+      <PageHeader {...header} />
+    </div>
+  );
+}
+
+export function Figures({ figures }: { figures: Record<string, string | number | bigint> }) {
+  return (
+    <dl className="figures">
+      {Object.entries(figures).map(([name, value]) => (
+        <div key={name} className="card padded">
+          <dt className="eyebrow">{name}</dt>
+          <dd className="clip" title={String(value)}>
+            {value.toLocaleString()}
+          </dd>
+        </div>
+      ))}
+    </dl>
   );
 }

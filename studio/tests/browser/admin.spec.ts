@@ -1,7 +1,11 @@
 import { ask, audit, button, expect, field, open, row, submit, test } from "../support/fixtures";
 import { NOTICE } from "../support/system";
 
-test("the link's token leaves the address bar and the history, and a wrong key is refused", async ({ page, system, refusals }) => {
+test("the link's token leaves the address bar and the history, and a wrong key is refused", async ({
+  page,
+  system,
+  refusals,
+}) => {
   refusals.push(401);
   await expect(button(page, "Sign out")).toBeVisible();
   expect(page.url()).toBe(system.url);
@@ -59,7 +63,11 @@ test("a shared tool or prompt shows what it affects before it is changed", async
   await audit(page, "admin-audit");
 });
 
-test("a reader sees only what it may use, is refused the rest, and is signed out by a revocation", async ({ page, system, refusals }) => {
+test("a reader sees only what it may use, is refused the rest, and is signed out by a revocation", async ({
+  page,
+  system,
+  refusals,
+}) => {
   refusals.push(401, 403);
   await open(page, "Admin", "Connections");
   await button(page, "New connection").click();
@@ -79,7 +87,12 @@ test("a reader sees only what it may use, is refused the rest, and is signed out
   await audit(page, "admin-keys");
 
   await page.goto(link);
-  await expect(page.getByRole("navigation", { name: "Views" }).getByRole("link")).toHaveText(["Chat", "Documents", "Review", "Research"]);
+  await expect(page.getByRole("navigation", { name: "Views" }).getByRole("link")).toHaveText([
+    "Chat",
+    "Documents",
+    "Review",
+    "Research",
+  ]);
   await expect(await ask(page, NOTICE)).toContainText("ninety (90) days");
   await button(page, "Pipeline").click();
   await expect(page.locator(".stage-node")).toHaveCount(9);

@@ -1,7 +1,21 @@
 import type { Page } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ask, audit, button, downloaded, expect, field, file, notice, open, pick, region, submit, test } from "../support/fixtures";
+import {
+  ask,
+  audit,
+  button,
+  downloaded,
+  expect,
+  field,
+  file,
+  notice,
+  open,
+  pick,
+  region,
+  submit,
+  test,
+} from "../support/fixtures";
 import { NOTICE, ROOT, started, type System } from "../support/system";
 
 const node = (page: Page, id: string) => page.locator(`.react-flow__node[data-id="${id}"] .stage-node`);
@@ -15,7 +29,10 @@ async function config(system: System) {
   return (await system.rpc<{ state: { config: object } }>("PipelineService/GetLayout")).state.config;
 }
 
-test("removing the reranker draws bypass edges and a run skips it, through a reload, until it is switched on", async ({ page, system }) => {
+test("removing the reranker draws bypass edges and a run skips it, through a reload, until it is switched on", async ({
+  page,
+  system,
+}) => {
   await button(page, "Pipeline").click();
   expect((await region(page, "Sources and pipeline").boundingBox())!.width).toBe(560);
   await button(page, "Remove Rerank").click();
@@ -44,7 +61,7 @@ test("removing the reranker draws bypass edges and a run skips it, through a rel
   expect(await saved(page)).toBeNull();
   await ask(page, NOTICE);
   await expect(node(page, "rerank")).toHaveAttribute("data-status", "done");
-  await button(page, "Undo").click();
+  await stage(page, "Rerank").press("Control+z");
   await expect(node(page, "rerank")).toHaveCount(0);
   await button(page, "Redo").click();
   await expect(node(page, "rerank")).toHaveCount(1);
@@ -68,8 +85,15 @@ test("a layout is exported, imported and reset, and a bad file says why", async 
   await inForce(page);
   expect(await config(system)).toMatchObject({ search_mode: "sparse" });
 
-  const cycle = example("default.json").replace(/"edges": \[/, '$&{"id": "back", "source": "answer", "target": "planner"},');
-  for (const [text, cause] of [["{", "not valid JSON"], ['{"nodes": []}', '"nodes" and "edges"'], [cycle, "cycle"]] as const) {
+  const cycle = example("default.json").replace(
+    /"edges": \[/,
+    '$&{"id": "back", "source": "answer", "target": "planner"},',
+  );
+  for (const [text, cause] of [
+    ["{", "not valid JSON"],
+    ['{"nodes": []}', '"nodes" and "edges"'],
+    [cycle, "cycle"],
+  ] as const) {
     await pick(page, "Import", file("bad.json", text));
     await expect(notice(page)).toContainText(cause);
   }
@@ -86,13 +110,20 @@ test("a layout is exported, imported and reset, and a bad file says why", async 
 });
 
 test("a custom tool appears in the palette with a form of its own, runs, and is applied", async ({ page, system }) => {
-  const tool = await started("python", [join(import.meta.dirname, "../support/custom_tool.py")], system.env, /is ready/);
+  const tool = await started(
+    "python",
+    [join(import.meta.dirname, "../support/custom_tool.py")],
+    system.env,
+    /is ready/,
+  );
   try {
     await open(page, "Pipelines");
     await page.reload();
     await button(page, "Graph").click();
     await button(page, "Add a node").click();
-    await button(page, "Add Keep first").dragTo(page.locator(".react-flow__pane"), { targetPosition: { x: 640, y: 420 } });
+    await button(page, "Add Keep first").dragTo(page.locator(".react-flow__pane"), {
+      targetPosition: { x: 640, y: 420 },
+    });
     await field(region(page, "Settings of Keep first"), "Count").fill("2");
     await inForce(page);
     await expect(await ask(page, NOTICE)).toContainText("2 passages");

@@ -42,9 +42,16 @@ test("a conversation survives a reload, with its citations and evidence, until i
   await expect(page.getByRole("link", { name: "What is the hotel limit in London?" })).toHaveCount(0);
 });
 
-test("an attachment is answered from and opened, and a citation's place holds after emoji", async ({ page, refusals }) => {
+test("an attachment is answered from and opened, and a citation's place holds after emoji", async ({
+  page,
+  refusals,
+}) => {
   refusals.push(400);
-  await pick(page, "Attach files", file("offer.txt", "🎉🎉🎉 Offer\n\nWe are pleased to write.\n\nThis offer lapses on 12 August 2031."));
+  await pick(
+    page,
+    "Attach files",
+    file("offer.txt", "🎉🎉🎉 Offer\n\nWe are pleased to write.\n\nThis offer lapses on 12 August 2031."),
+  );
   await ask(page, "When does this offer lapse?");
   const exchange = await ask(page, "When does the offer lapse?");
   await button(exchange, "Source 1").click();

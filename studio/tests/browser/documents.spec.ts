@@ -1,11 +1,30 @@
-import { ask, audit, button, downloaded, expect, field, file, open, pick, region, row, submit, test } from "../support/fixtures";
+import {
+  ask,
+  audit,
+  button,
+  downloaded,
+  expect,
+  field,
+  file,
+  open,
+  pick,
+  region,
+  row,
+  submit,
+  test,
+} from "../support/fixtures";
 
 test("dropped files are added, and each failure has its cause", async ({ page, refusals }) => {
   refusals.push(400);
   await open(page, "Documents");
   const dataTransfer = await page.evaluateHandle(() => {
     const dropped = new DataTransfer();
-    const files = { "parking.txt": "Visitors park in bay nine.", "broken.pdf": "no PDF", "tool.exe": "MZ", "blank.txt": "" };
+    const files = {
+      "parking.txt": "Visitors park in bay nine.",
+      "broken.pdf": "no PDF",
+      "tool.exe": "MZ",
+      "blank.txt": "",
+    };
     for (const [name, text] of Object.entries(files)) dropped.items.add(new File([text], name));
     return dropped;
   });
@@ -14,7 +33,8 @@ test("dropped files are added, and each failure has its cause", async ({ page, r
   await submit(page, "Upload");
   const uploads = region(page, "Uploads");
   await expect(uploads).toContainText("1 of 4 files done, 3 failed");
-  for (const cause of ["is not a PDF", "cannot read .exe", "The file is empty"]) await expect(uploads).toContainText(cause);
+  for (const cause of ["is not a PDF", "cannot read .exe", "The file is empty"])
+    await expect(uploads).toContainText(cause);
 
   await button(page, "Metadata of parking.txt").click();
   await field(page, "Keys and values").fill("year = 1999");
@@ -52,7 +72,8 @@ test("the search bar has its own top-k, threshold and filter, and shows each sco
 
 test("a document that is named and filled with HTML is shown as text", async ({ page }) => {
   const name = '<img src=x onerror=alert(1)> "#%2F&?.txt';
-  const sentence = "The zeppelin fee is <script>alert(2)</script> <b class=injected>ninety</b> guineas <img src=y onerror=alert(3)> a year.";
+  const sentence =
+    "The zeppelin fee is <script>alert(2)</script> <b class=injected>ninety</b> guineas <img src=y onerror=alert(3)> a year.";
   const injected = page.locator("main img[src=x], main img[src=y], main script, .injected");
   await open(page, "Documents");
   await pick(page, "Add documents", file(name, sentence));

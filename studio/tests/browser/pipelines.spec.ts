@@ -26,7 +26,10 @@ test("a new pipeline is edited by stage and tested, and its conversation is kept
   const stages = exchange.getByRole("list", { name: "Stages" });
   await expect(stages.locator("strong")).toContainText(["expand_multi_query", "rewrite", "rerank", "answer"]);
   await expect(stages.getByRole("listitem").first()).toContainText(NOTICE);
-  await expect(exchange.getByRole("link", { name: "trace dashboard" })).toHaveAttribute("href", /\/trace\/[0-9a-f]{32}$/);
+  await expect(exchange.getByRole("link", { name: "trace dashboard" })).toHaveAttribute(
+    "href",
+    /\/trace\/[0-9a-f]{32}$/,
+  );
   await stages.scrollIntoViewIfNeeded();
   await audit(page, "stages");
   await exchange.getByText("Documents", { exact: true }).click();

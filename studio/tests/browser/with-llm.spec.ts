@@ -32,10 +32,14 @@ test("each view says when it is empty, when it is loading, and why it failed", a
   ] as const;
   for (const [view, rpc, text] of views) {
     const loading = page.getByRole("main").getByText("Loading…").first();
-    await page.route(`**/${rpc}`, async (route) => {
-      await expect(loading).toBeVisible();
-      await route.fulfill({ status: 503, body: "A proxy's page" });
-    }, { times: 1 });
+    await page.route(
+      `**/${rpc}`,
+      async (route) => {
+        await expect(loading).toBeVisible();
+        await route.fulfill({ status: 503, body: "A proxy's page" });
+      },
+      { times: 1 },
+    );
     await open(page, view);
     await expect(page.getByRole("alert")).toContainText("The gateway cannot be reached.");
     if (view === "Documents") await audit(page, "failure");
@@ -47,7 +51,10 @@ test("each view says when it is empty, when it is loading, and why it failed", a
 
 test("an LLM's words stream in as text, and Stop hangs up on it", async ({ page, system, llm }) => {
   await system.cli("ingest", EXAMPLES);
-  llm.state.script = ["Either party may terminate on ninety (90) days' written notice [1].", " <b>Unicorns</b> pay 7 coins [1]."];
+  llm.state.script = [
+    "Either party may terminate on ninety (90) days' written notice [1].",
+    " <b>Unicorns</b> pay 7 coins [1].",
+  ];
   const exchange = await ask(page, NOTICE);
   await expect(button(exchange, "Source 1")).toBeVisible();
   await expect(exchange).toContainText(/<b>Unicorns<\/b> pay 7 coins.*Unsupported/);

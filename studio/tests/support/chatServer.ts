@@ -9,7 +9,8 @@ export async function startChatServer() {
     state.asked = "";
     request.on("data", (piece) => (state.asked += piece));
     request.on("end", () => {
-      const send = (choice: object) => response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`);
+      const send = (choice: object) =>
+        response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`);
       response.setHeader("content-type", "text/event-stream");
       state.script.forEach((content) => send({ delta: { content } }));
       if (state.hangs) return response.on("close", () => (state.hungUp = true));

@@ -28,8 +28,18 @@ export const test = base.extend<Fixtures, { system: System }>({
   page: async ({ page, system, refusals }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(String(error)));
-    page.on("dialog", (dialog) => void (dialog.type() === "beforeunload" || faults.push(dialog.message()), dialog.accept()));
-    page.on("request", (request) => request.url().replace(/^blob:/, "").startsWith(system.url) || faults.push(request.url()));
+    page.on(
+      "dialog",
+      (dialog) => void (dialog.type() === "beforeunload" || faults.push(dialog.message()), dialog.accept()),
+    );
+    page.on(
+      "request",
+      (request) =>
+        request
+          .url()
+          .replace(/^blob:/, "")
+          .startsWith(system.url) || faults.push(request.url()),
+    );
     page.on("console", (message) => {
       const provoked = refusals.some((status) => message.text().includes(`status of ${status}`));
       if (message.type() === "error" && !provoked) faults.push(`${message.text()} ${message.location().url}`);
@@ -70,7 +80,11 @@ export async function ask(page: Page, question: string) {
   return exchange;
 }
 
-export const file = (name: string, content: string | Buffer) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
+export const file = (name: string, content: string | Buffer) => ({
+  name,
+  mimeType: "application/octet-stream",
+  buffer: Buffer.from(content),
+});
 
 export async function pick(page: Page, name: string, ...files: ReturnType<typeof file>[]) {
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, name).click()]);
@@ -94,7 +108,9 @@ export async function audit(page: Page, name: string) {
     // Only the colours differ between the themes.
     const { violations } = await (theme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    const findings = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    const findings = serious.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
     expect.soft(findings, `${name}, ${theme}`).toEqual([]);
   }
 }

@@ -38,7 +38,11 @@ export async function startSystem(settings: Record<string, string> = {}) {
   const [link, url, key] = up.match.slice(1) as [string, string, string];
 
   async function rpc<T>(name: string, body: object = {}): Promise<T> {
-    const response = await fetch(`${url}citebus.v1.${name}`, { method: "POST", headers: { authorization: `Bearer ${key}` }, body: JSON.stringify(body) });
+    const response = await fetch(`${url}citebus.v1.${name}`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${key}` },
+      body: JSON.stringify(body),
+    });
     if (!response.ok) throw new Error(await response.text());
     return (await response.json()) as T;
   }

@@ -15,7 +15,14 @@ for (const [name, { validation }] of Object.entries(cases)) {
 }
 
 test("what is no layout is refused", () => {
-  for (const text of ["", "[]", "null", '{"nodes": []}', '{"nodes": {}, "edges": []}', '{"version": 2, "nodes": [], "edges": []}']) {
+  for (const text of [
+    "",
+    "[]",
+    "null",
+    '{"nodes": []}',
+    '{"nodes": {}, "edges": []}',
+    '{"version": 2, "nodes": [], "edges": []}',
+  ]) {
     expect(() => readLayout(text)).toThrow(/JSON|arrays|version 2/);
   }
 });

@@ -18,7 +18,9 @@ function found(stored: string, quote: string, drawn: string) {
 }
 
 test("a quote is found on a page whatever its spaces, hyphens and ligatures", () => {
-  expect(found("1. The final payment is due.", "The final payment is due.", "Page 1 1.The ﬁnal pay-ment isdue. Next")).toEqual([9, "The ﬁnal pay-ment isdue."]);
+  expect(
+    found("1. The final payment is due.", "The final payment is due.", "Page 1 1.The ﬁnal pay-ment isdue. Next"),
+  ).toEqual([9, "The ﬁnal pay-ment isdue."]);
 });
 
 test("of two equal sentences the quoted one is marked, and one that is not there is not", () => {

@@ -7,20 +7,35 @@ import { append, canSwap, inOrder, remove, swap } from "../../src/pipelines/stag
 
 const node = (id: string, type: keyof typeof Stage) => create(PipelineNodeSchema, { id, type });
 const stageOf = ({ type }: PipelineNode) => Stage[type as keyof typeof Stage];
-const [intent, expand, plan, search] = [node("intent", "INTENT"), node("expand", "QUERY"), node("plan", "QUERY"), node("search", "RETRIEVAL")];
+const [intent, expand, plan, search] = [
+  node("intent", "INTENT"),
+  node("expand", "QUERY"),
+  node("plan", "QUERY"),
+  node("search", "RETRIEVAL"),
+];
 const PIPELINE = create(PipelineSchema, {
   nodes: [intent, plan, expand, search, node("scan", "SCAN"), node("answer", "GENERATION")],
-  edges: ["intent expand question", "expand plan", "plan search", "search answer", "intent scan scan", "scan answer"].map((text) => {
+  edges: [
+    "intent expand question",
+    "expand plan",
+    "plan search",
+    "search answer",
+    "intent scan scan",
+    "scan answer",
+  ].map((text) => {
     const [source, target, branch] = text.split(" ");
     return { source, target, branch };
   }),
 });
-const edges = (pipeline: Pipeline) => pipeline.edges.map(({ source, target, branch }) => `${source} ${target} ${branch}`.trim()).sort();
+const edges = (pipeline: Pipeline) =>
+  pipeline.edges.map(({ source, target, branch }) => `${source} ${target} ${branch}`.trim()).sort();
 
 test("the edges give the order within a stage, and follow a swap", () => {
   expect(inOrder(PIPELINE, stageOf).slice(1, 3)).toEqual([expand, plan]);
   expect([canSwap(PIPELINE, expand, plan, stageOf), canSwap(PIPELINE, plan, search, stageOf)]).toEqual([true, false]);
-  expect(edges(swap(PIPELINE, expand, plan))).toEqual(expect.arrayContaining(["intent plan question", "plan expand", "expand search"]));
+  expect(edges(swap(PIPELINE, expand, plan))).toEqual(
+    expect.arrayContaining(["intent plan question", "plan expand", "expand search"]),
+  );
 });
 
 test("a tool goes on the path of a question alone, and removing it restores the edges", () => {

@@ -8,7 +8,8 @@ import { canConnect, has, insertTool, reached, removeNodes, switchNode } from ".
 const SEEDED = { seed: 1, numRuns: 500 };
 const flips = fc.array(fc.constantFrom(...SWITCHES), { maxLength: 30 });
 const orders = fc.shuffledSubarray(SWITCHES, { minLength: SWITCHES.length });
-const example = (name: string) => readLayout(readFileSync(new URL(`../../../tests/gateway/layouts/${name}`, import.meta.url), "utf8"));
+const example = (name: string) =>
+  readLayout(readFileSync(new URL(`../../../tests/gateway/layouts/${name}`, import.meta.url), "utf8"));
 const ids = (layout: Layout) => layout.edges.map(({ id }) => id.replace(/-\d{13}$/, "")).sort();
 const TOOL = { id: "distinct", type: "tool", position: { x: 0, y: 0 }, data: {} };
 
@@ -20,14 +21,20 @@ function flipAll(start: Layout, types: string[], order: string[]) {
     const others = layout.nodes.map(({ id }) => id).filter((id) => id !== "intent");
     // Playwright's `expect` is too slow for so many calls.
     assert.deepEqual([...reached(layout.edges, "intent")].sort(), others.sort());
-    assert.deepEqual(others.filter((id) => !reached(layout.edges, id).has("answer")), ["answer", "chitchat"]);
+    assert.deepEqual(
+      others.filter((id) => !reached(layout.edges, id).has("answer")),
+      ["answer", "chitchat"],
+    );
   }
   return order.reduce((all, type) => switchNode(all, type, true), layout);
 }
 
 test("any order of switches keeps the flow connected, and ends, with all on, in the default graph", () => {
   expect(same(DEFAULT_LAYOUT, example("default.json"))).toBe(true);
-  fc.assert(fc.property(flips, orders, (types, order) => same(flipAll(DEFAULT_LAYOUT, types, order), DEFAULT_LAYOUT)), SEEDED);
+  fc.assert(
+    fc.property(flips, orders, (types, order) => same(flipAll(DEFAULT_LAYOUT, types, order), DEFAULT_LAYOUT)),
+    SEEDED,
+  );
 });
 
 test("a tool keeps its place through any order of switches", () => {
@@ -51,6 +58,16 @@ test("a bypass edge has the incoming edge's handle", () => {
 });
 
 test("no edge can be drawn twice, or make a cycle", () => {
-  const pairs = [["chitchat", "answer"], ["rerank", "answer"], ["answer", "planner"], ["scan", "scan"]] as const;
-  expect(pairs.map(([source, target]) => canConnect(DEFAULT_LAYOUT, source, target))).toEqual([true, false, false, false]);
+  const pairs = [
+    ["chitchat", "answer"],
+    ["rerank", "answer"],
+    ["answer", "planner"],
+    ["scan", "scan"],
+  ] as const;
+  expect(pairs.map(([source, target]) => canConnect(DEFAULT_LAYOUT, source, target))).toEqual([
+    true,
+    false,
+    false,
+    false,
+  ]);
 });
