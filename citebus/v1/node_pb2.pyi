@@ -36,6 +36,7 @@ class _StageEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Stage.ValueType
     STAGE_GENERATION: _Stage.ValueType  # 6
     STAGE_SCAN: _Stage.ValueType  # 7
     """A branch beside retrieval, which ends at generation."""
+    STAGE_RESEARCH: _Stage.ValueType  # 8
 
 class Stage(_Stage, metaclass=_StageEnumTypeWrapper): ...
 
@@ -48,6 +49,7 @@ STAGE_EVIDENCE: Stage.ValueType  # 5
 STAGE_GENERATION: Stage.ValueType  # 6
 STAGE_SCAN: Stage.ValueType  # 7
 """A branch beside retrieval, which ends at generation."""
+STAGE_RESEARCH: Stage.ValueType  # 8
 Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 class _Recovery:
