@@ -28,7 +28,7 @@ test-browser: $(VENV)/.run nats studio-tools
 # Replicas by service, such as: make cluster RERANK=3
 cluster: $(VENV)/.run nats studio
 	@pip install --quiet --requirement requirements/cluster.txt
-	citebus cluster $(foreach name,GATEWAY INTENT PLANNER DENSE SPARSE RERANK ANSWER INGEST,$(if $($(name)),$(name)=$($(name))))
+	citebus cluster $(foreach name,GATEWAY INTENT PLANNER DENSE SPARSE RERANK ANSWER INGEST SCAN RESEARCH,$(if $($(name)),$(name)=$($(name))))
 
 secrets:
 	@$(PYTHON) scripts/make_secrets.py

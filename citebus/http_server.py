@@ -8,7 +8,9 @@ from math import ceil
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citebus.listening import address
 from citebus.settings import Settings, TlsSettings
@@ -20,19 +22,33 @@ class _Server(uvicorn.Server):
         return nullcontext()
 
 
+def _unstored(app: ASGIApp) -> ASGIApp:
+    """No cache may keep a reply, unless its route says otherwise."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).setdefault("cache-control", "no-store")
+            await send(message)
+
+        await app(scope, receive, marked)
+
+    return serve
+
+
 @asynccontextmanager
 async def serving_http(
     routes: Sequence[Route], listener: socket.socket, settings: Settings, tls: TlsSettings
 ) -> AsyncIterator[str]:
     """Yields the URL. At the end it lets the requests in hand finish."""
     config = uvicorn.Config(
-        Starlette(routes=routes),
+        _unstored(Starlette(routes=routes)),
         log_config=None,
         access_log=False,
         lifespan="off",
         ws="none",
         server_header=False,
-        headers=[("x-content-type-options", "nosniff"), ("cache-control", "no-store")],
+        headers=[("x-content-type-options", "nosniff")],
         timeout_graceful_shutdown=ceil(settings.drain_seconds),
         ssl_certfile=tls.cert_file,
         ssl_keyfile=tls.key_file,

@@ -56,7 +56,7 @@ async def _up() -> None:
 def serve(name: str) -> None:
     """Run the gateway or one service, on NATS.
 
-    NAME is gateway, intent, planner, dense, sparse, rerank, ingest or answer.
+    NAME is gateway, intent, planner, dense, sparse, rerank, ingest, scan, answer or research.
     """
     serve_until_stopped(load_service(name))
 

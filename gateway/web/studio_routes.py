@@ -47,6 +47,9 @@ def studio_routes(bundle: Path = BUNDLE) -> list[Route]:
         response = await assets.get_response(request.path_params["path"], request.scope)
         # A worker takes its policy from its own script's reply.
         response.headers.update(_HEADERS)
+        # All but the licences and the folders of pdf.js are named by their content, and so never change.
+        is_hashed = "/" not in request.path_params["path"] and not request.url.path.endswith(".txt")
+        response.headers["cache-control"] = "max-age=31536000, immutable" if is_hashed else "no-cache"
         return response
 
     return [Route("/", page), Route("/assets/{path:path}", asset)]

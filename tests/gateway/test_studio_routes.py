@@ -33,6 +33,7 @@ async def test_the_page_and_its_assets_have_a_strict_policy_and_no_other_file_is
             async with http.get(url + path) as response:
                 policy = response.headers["content-security-policy"]
             assert (response.status, response.content_type) == (200, kind)
+            assert ("no-store" in response.headers["cache-control"]) == (path == "/")
             assert not re.search(r"'unsafe-|[*:]", policy)
             assert {"default-src 'none'", "connect-src 'self'", "frame-ancestors 'none'"} <= set(policy.split("; "))
         for path in "/assets/absent.js", "/assets/%2e%2e/other.txt", "/assets/", "/assets/a%00", "/other.txt":

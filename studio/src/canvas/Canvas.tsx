@@ -5,7 +5,7 @@ import {
   MiniMap,
   ReactFlow,
   useReactFlow,
-  useStore,
+  useViewportStore,
   type OnEdgesChange,
   type OnNodesChange,
   type XYPosition,
@@ -44,7 +44,7 @@ export function Canvas({ layout, types, selected, onSelect, onChange, onDrop }: 
   const [dragged, setDragged] = useState<{ id: string; position: XYPosition }>();
   const [selectedEdge, setSelectedEdge] = useState<string>();
   const editable = !!onChange;
-  const [width, height] = [useStore((state) => state.width), useStore((state) => state.height)];
+  const [width, height] = [useViewportStore((state) => state.width), useViewportStore((state) => state.height)];
   // The settings take their room from the canvas, and the node that they are about must stay in sight.
   const refit = useEffectEvent(() => {
     void flow.fitView(selected && height < LOW_CANVAS ? { nodes: [{ id: selected }], maxZoom: 0.7 } : FIT);

@@ -27,8 +27,8 @@ const KINDS: Record<string, Kind> = {
   denseRetrieval: { icon: Waypoints, caption: "By meaning", runs: "dense.search" },
   sparseRetrieval: { icon: TextSearch, caption: "By keywords", runs: "sparse.search" },
   rerank: { icon: ListOrdered, caption: "Reads the best", runs: "rerank.cross_encoder" },
-  ingest: { icon: FileInput, caption: "Stores attachments" },
-  scan: { icon: ScanText, caption: "Applies a playbook" },
+  ingest: { icon: FileInput, caption: "Stores attachments", runs: "gateway.ingest" },
+  scan: { icon: ScanText, caption: "Applies a playbook", runs: "scan.review" },
   answer: { icon: PenLine, caption: "Cites its evidence", runs: "answer.compose" },
 };
 

@@ -14,7 +14,9 @@ const PLACED = "Placed by a layout.";
 /** The types that only refine what they are given, and any custom one, can be put into the default pipeline. */
 export function isPlaceable({ type }: NodeTypeInfo) {
   if (!type || type.action || type.name === "planner.plan") return false;
-  return !!type.codeDigest || type.stage === Stage.QUERY || type.stage === Stage.CHUNK;
+  return (
+    (!!type.codeDigest && type.stage <= Stage.GENERATION) || type.stage === Stage.QUERY || type.stage === Stage.CHUNK
+  );
 }
 
 function freePlace(layout: Layout, y: number) {

@@ -16,7 +16,10 @@ export function Pickers() {
   const chosen = useChat();
   const mode =
     data?.modes.find(({ name }) => name === chosen.mode) ?? data?.modes.find(({ name }) => name === "answer");
-  const allowed = data?.pipelines.filter(({ name }) => !mode?.pipelines.length || mode.pipelines.includes(name)) ?? [];
+  const allowed =
+    data?.pipelines.filter(
+      ({ name, answers }) => answers && (!mode?.pipelines.length || mode.pipelines.includes(name)),
+    ) ?? [];
   const named = (wanted?: string) => allowed.find(({ name }) => name === wanted);
   const pipeline = named(chosen.pipeline) ?? named(mode?.pipelines[0] ?? DEFAULT_PIPELINE);
   useEffect(() => {

@@ -37,6 +37,7 @@ export default function PipelinesView() {
   const [creating, setCreating] = useState(false);
   const [quote, setQuote] = useState<Quote>();
   const pipelines = drafts.data?.definitions?.pipelines ?? [];
+  const answers = usePending()?.pipelines.find((each) => each.name === name)?.answers ?? true;
   const asGraph = form === "graph" && name === DEFAULT_PIPELINE;
   return (
     <div className="page pipelines">
@@ -80,7 +81,7 @@ export default function PipelinesView() {
             </Loaded>
           )}
         </div>
-        <TestConversation name={name} onOpen={setQuote} />
+        {answers && <TestConversation name={name} onOpen={setQuote} />}
       </div>
       {creating && <NewPipeline pipelines={pipelines} onClose={() => setCreating(false)} />}
       <SourcePanel over quote={quote} onClose={() => setQuote(undefined)} />

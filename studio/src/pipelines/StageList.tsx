@@ -63,7 +63,7 @@ export function StageList({ pipeline, stages, catalogue, onChange }: Props) {
             key={node.id}
             node={node}
             info={infoOf(node, catalogue)}
-            startsOpen={nodes.length === 1 || node.id === added}
+            startsOpen={nodes.length === 1 || (retrieves(node) && !node.capability) || node.id === added}
             inherited={toolOf(node, catalogue)?.settings ?? (retrieves(node) ? pipeline.search : undefined)}
             onChange={(changed) =>
               onChange({ ...pipeline, nodes: pipeline.nodes.map((each) => (each === node ? changed : each)) })
@@ -88,7 +88,7 @@ function isAddable({ type }: NodeTypeInfo) {
   return (
     !!type.codeDigest ||
     type.name === RETRIEVE ||
-    [Stage.QUERY, Stage.CHUNK].includes(type.stage) ||
+    [Stage.QUERY, Stage.CHUNK, Stage.RESEARCH].includes(type.stage) ||
     type.name.startsWith("answer.")
   );
 }

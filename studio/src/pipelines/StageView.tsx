@@ -18,7 +18,7 @@ const TABS = {
   },
   Retrieval: {
     stages: [Stage.RETRIEVAL, Stage.SCAN],
-    lead: "One tool searches by default. Further ones are capabilities, which a deep mode may call.",
+    lead: "One tool searches by default. Further ones are capabilities, which a deep mode may call. Attachments take the scan's branch.",
   },
   "Post-retrieval": {
     stages: [Stage.CHUNK, Stage.EVIDENCE],
@@ -28,6 +28,7 @@ const TABS = {
     stages: [Stage.GENERATION],
     lead: "The prompt is built from the asker's own question, and each citation is checked.",
   },
+  Research: { stages: [Stage.RESEARCH], lead: "These make a literature report, from top to bottom." },
 };
 type Tab = keyof typeof TABS | "General";
 
@@ -41,18 +42,23 @@ interface Props {
 }
 
 export function StageView({ pipeline, definitions, declared, onChange, children }: Props) {
-  const [tab, setTab] = useState<Tab>("Retrieval");
   const catalogue = { types: declared.nodeTypes, tools: definitions.tools };
+  const isResearch = pipeline.nodes.some((node) => stageOf(node, catalogue) === Stage.RESEARCH);
+  const [tab, setTab] = useState<Tab>(isResearch ? "Research" : "Retrieval");
   const set = (change: Partial<Pipeline>) => onChange({ ...pipeline, ...change });
-  const tabs = Object.entries(TABS).map(([name, { stages }]) => {
-    const nodes = pipeline.nodes.filter((node) => node.enabled !== false && stages.includes(stageOf(node, catalogue)));
-    return [
-      name as Tab,
-      <>
-        {name} <Badge>{nodes.length}</Badge>
-      </>,
-    ] as const;
-  });
+  const tabs = Object.entries(TABS)
+    .filter(([name]) => isResearch === (name === "Research"))
+    .map(([name, { stages }]) => {
+      const nodes = pipeline.nodes.filter(
+        (node) => node.enabled !== false && stages.includes(stageOf(node, catalogue)),
+      );
+      return [
+        name as Tab,
+        <>
+          {name} <Badge>{nodes.length}</Badge>
+        </>,
+      ] as const;
+    });
   const budgets = declared.nodeTypes
     .find(({ type }) => type?.name === "gateway.evidence")
     ?.settings.filter(({ name }) => name !== "top_k");

@@ -10,6 +10,7 @@ const TITLES: Record<string, string> = {
   "planner.compress": "Compress history",
   "dense.search": "Dense search",
   "sparse.search": "Sparse search",
+  "scan.review": "Scan",
   "answer.compose": "Answer",
 };
 
