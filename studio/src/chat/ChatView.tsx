@@ -64,8 +64,8 @@ export function ChatView() {
         </PageHeader>
         <Transcript turns={turns}>
           {turns.length ? exchanges : id === NEW ? <Welcome /> : <Loaded query={stored}>{() => <Welcome />}</Loaded>}
-          {attachments.length > 0 && !stop && <Scanned conversationId={id} />}
         </Transcript>
+        {attachments.length > 0 && <Scanned conversationId={id} />}
         <ChatComposer files={files} onFiles={setFiles} onSend={onSend} onStop={stop} />
       </DropArea>
       <SidePanel turns={turns} />

@@ -69,7 +69,9 @@ export function ReportBody({ report, onCite }: Props) {
     <li key={paper.number}>
       {marker({ paper: paper.number }, 0)}
       <p>
-        {report.references[index] ?? paper.title} {paper.retracted && <Badge tone="danger">Retracted</Badge>}
+        {report.references[index] ?? paper.title}{" "}
+        {report.nearMisses.includes(paper.number) && <Badge tone="warning">At the edge of the topic</Badge>}{" "}
+        {paper.retracted && <Badge tone="danger">Retracted</Badge>}
       </p>
     </li>
   ));

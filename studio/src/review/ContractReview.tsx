@@ -50,7 +50,7 @@ function Review({ scan, first }: { scan: Scan; first?: string }) {
     return scan.flags.map((flag) => ({
       ...flag,
       tone: isOpen(flag) ? toneOf(flag.severity) : "neutral",
-      title: flag.rule,
+      title: flag.reason,
     }));
   }, [scan, tab]);
   const name = scan.document
@@ -151,9 +151,10 @@ function Review({ scan, first }: { scan: Scan; first?: string }) {
                   scan.rules.map((rule) => (
                     <li key={rule.ruleId} className="card passage">
                       <div className="row">
-                        <strong className="grow">{rule.rule}</strong>
+                        <strong className="grow">{spoken(rule.ruleId)}</strong>
                         <Badge tone={TONES[rule.outcome]}>{spoken(Outcome[rule.outcome])}</Badge>
                       </div>
+                      <p className="small">Expected: {rule.rule}</p>
                       {rule.reason && <p className="muted small">{rule.reason}</p>}
                     </li>
                   ))}

@@ -50,11 +50,15 @@ export function FlagCard({ flag, current, mayDecide, onPick }: Props) {
             <Badge tone={TONES[flag.status]}>{spoken(FlagStatus[flag.status])}</Badge>
           )}
         </span>
-        <strong>{flag.rule}</strong>
+        <strong>{spoken(flag.ruleId)}</strong>
         <span className="muted">{flag.reason}</span>
       </button>
       {current && (
         <div className="flag-details stack tight">
+          <div>
+            <p className="eyebrow">The playbook expects</p>
+            <p>{flag.rule}</p>
+          </div>
           {flag.guidance && (
             <div>
               <p className="eyebrow">Guidance</p>

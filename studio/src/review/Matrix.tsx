@@ -27,7 +27,7 @@ export function Matrix() {
     const rules = [...new Map(scans.flatMap((scan) => scan.rules).map((rule) => [rule.ruleId, rule])).values()];
     const heads = rules.map(({ ruleId, rule }) => (
       <span key={ruleId} className="upright" title={rule}>
-        {spoken(ruleId.replaceAll("-", " "))}
+        {spoken(ruleId)}
       </span>
     ));
     return (
@@ -82,7 +82,7 @@ export function Matrix() {
 function Cell({ scan, result }: { scan: Scan; result?: RuleResult }) {
   const { icon: Icon, word, tone } = SIGNS[result?.outcome || Outcome.UNCHECKED];
   const flags = scan.flags.filter(({ ruleId }) => ruleId === result?.ruleId);
-  const said = [word, result?.rule, result?.reason].filter(Boolean).join(": ");
+  const said = [word, spoken(result?.ruleId), result?.reason].filter(Boolean).join(": ");
   if (!flags[0])
     return (
       <span className={`sign ${tone}`} role="img" aria-label={word} title={said}>

@@ -7,6 +7,8 @@ import { Callout, Warnings } from "../ui/states";
 import "./runs.css";
 import type { Turn } from "./turn";
 
+const BULLET = /^[-*•] /;
+
 interface Props {
   turn: Turn;
   onCite: (citation: Citation) => void;
@@ -83,7 +85,19 @@ function Answer({ turn, onCite }: Props) {
       </button>
     );
   }
-  return <p className="answer prose">{turn.answer.split(/(\[\d+\]|\[unsupported\])/).map(shown)}</p>;
+  const marked = (text: string) => text.split(/(\[\d+\]|\[unsupported\])/).map(shown);
+  return (
+    <div className="answer prose">
+      {turn.answer
+        .split("\n")
+        .filter((line) => line.trim())
+        .map((line, index) => (
+          <p key={index} className={BULLET.test(line) ? "bullet" : ""} dir="auto">
+            {marked(line.replace(BULLET, ""))}
+          </p>
+        ))}
+    </div>
+  );
 }
 
 /** Follows the newest words, unless the reader has scrolled up. */

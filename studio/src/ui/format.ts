@@ -23,7 +23,7 @@ export function duration(milliseconds: number) {
 export function spoken(name = "") {
   const words = name
     .toLowerCase()
-    .replaceAll(/[_.]/g, " ")
+    .replaceAll(/[_.-]/g, " ")
     .replace(ACRONYMS, (word) => word.toUpperCase());
   return (words.charAt(0).toUpperCase() + words.slice(1)).replace(/\b(top) ([kn])\b/i, "$1-$2");
 }

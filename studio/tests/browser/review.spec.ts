@@ -33,7 +33,7 @@ test("a contract is scanned, a flag is resolved, and the matrix, the register an
   await audit(page, "review");
 
   await page.getByRole("link", { name: NAME }).click();
-  const flag = page.getByRole("listitem").filter({ hasText: "does not renew by itself" });
+  const flag = page.getByRole("listitem").filter({ hasText: "Automatic renewal" });
   await flag.getByRole("button").first().click();
   await expect(page.locator("mark.current").first()).toContainText("automatically renew");
   await audit(page, "contract");
@@ -52,7 +52,7 @@ test("a contract is scanned, a flag is resolved, and the matrix, the register an
   expect((await downloaded(page, button(page, "CSV"))).text).toContain("Struck out in the second draft.");
 
   await open(page, "Review", "Matrix");
-  await expect(row(page, NAME).getByRole("link", { name: /^Decided.*renew by itself/ })).toBeVisible();
+  await expect(row(page, NAME).getByRole("link", { name: /^Decided.*Automatic renewal/ })).toBeVisible();
   await audit(page, "matrix");
   await page.getByRole("tab", { name: "Register" }).click();
   await expect(row(page, NAME)).toContainText("2025-02-01");
