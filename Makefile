@@ -73,6 +73,7 @@ bench: $(VENV)/.run
 	python bench/encoders.py "$(DATA)/scifact" --peer-python "$(PEER)/bin/python"
 	python bench/vectors.py "$(DATA)/scifact"
 	python bench/thresholds.py "$(DATA)"
+	python -m bench.contracts "$(DATA)" --peer-python "$(PEER)/bin/python"
 
 bench-cluster: $(VENV)/.dev nats
 	python -m bench.scaling

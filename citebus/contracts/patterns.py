@@ -20,6 +20,13 @@ def compiled(pattern: str) -> Any:
 
 
 def wording_in(text: str, pattern: str) -> str | None:
-    """What matches. A line break counts as a space, and curly quotes as straight ones."""
-    match = compiled(pattern).search(" ".join(text.translate(_STRAIGHT_QUOTES).split()))
-    return str(match[0]) if match else None
+    """What matches, in whole words. A line break counts as a space, and curly quotes as straight ones."""
+    flat = " ".join(text.translate(_STRAIGHT_QUOTES).split())
+    if not (match := compiled(pattern).search(flat)):
+        return None
+    start, end = match.span()
+    while 0 < start < len(flat) and flat[start - 1].isalnum() and flat[start].isalnum():
+        start -= 1
+    while 0 < end < len(flat) and flat[end - 1].isalnum() and flat[end].isalnum():
+        end += 1
+    return flat[start:end]

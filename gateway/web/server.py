@@ -5,7 +5,7 @@ import socket
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route
 
 from citebus.catalog import Catalog
 from citebus.errors import SetupError
@@ -16,6 +16,7 @@ from citebus.monitoring.probes import probe_routes
 from citebus.settings import Settings
 
 from ..dispatch import Rpc
+from ..doors.routes import door_routes
 from .layout_routes import layout_routes
 from .original_routes import original_routes
 from .rpc_routes import RpcRoute
@@ -25,7 +26,8 @@ log = logging.getLogger(__name__)
 
 
 def serving(rpcs: Sequence[Rpc], host: Host, catalog: Catalog) -> AbstractAsyncContextManager[str]:
-    routes = [*probe_routes(host.readiness), *layout_routes(rpcs, host.settings.limits)]
+    routes: list[BaseRoute] = [*probe_routes(host.readiness), *layout_routes(rpcs, host.settings.limits)]
+    routes += door_routes(rpcs, host)
     routes += [*studio_routes(), *original_routes(rpcs[0].keys, catalog)]
     routes += [Route(f"/{rpc.name}", RpcRoute(rpc), methods=["POST"]) for rpc in rpcs]
     return serving_http(routes, _listen(host.settings), host.settings, host.settings.tls)

@@ -97,3 +97,7 @@ def test_the_model_finds_just_the_types_that_have_no_examples():
 @pytest.mark.timeout(20)
 def test_a_pattern_that_would_backtrack_for_ever_ends():
     assert wording_in("a" * 100_000 + "!", "(a+)+$") is None
+
+
+def test_wording_is_quoted_in_whole_words():
+    assert wording_in("It holds regardless\nof negligence, too.", "less of negligen") == "regardless of negligence"

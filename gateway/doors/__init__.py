@@ -1,0 +1,1 @@
+"""The protocols that other programs already speak: OpenAI's chat API, and MCP."""
