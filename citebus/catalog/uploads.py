@@ -57,7 +57,7 @@ def accept(
 
 
 def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
-    """Erases its text, from stored runs and reports too. Gives the jobs that clear the indexes and remove the original."""
+    """Erases its text, from stored runs and reports too. Gives the jobs that clear the indexes and the original."""
     drew_on_it = select(run_sources.c.run_id).where(run_sources.c.document_id == document_id)
     db.execute(update(runs).where(runs.c.id.in_(drew_on_it)).values(outcome=None, details=None))
     quoted_it = select(report_sources.c.report_id).where(report_sources.c.document_id == document_id)

@@ -1,11 +1,9 @@
 """A reader for each format."""
 
-import re
 from importlib import import_module
-from itertools import islice
 from typing import BinaryIO
 
-from citebus.errors import InvalidInputError, past_limit
+from citebus.errors import InvalidInputError
 from citebus.names import format_of
 
 from ..extracted import READABLE, Extracted

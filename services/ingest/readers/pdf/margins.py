@@ -99,7 +99,7 @@ class _Margins:
                 self._pages[key].append(index)
 
     def at_edge(self, inwards: list[Run], index: int) -> list[Run]:
-        """A line that is only likely to be a margin's, or lies deep in the page, must also have a gap between it and the body."""
+        """A line that is only likely, or lies deep in the page, must also have a gap between it and the body."""
         depth = 0
         doubtful = False
         for at, line in enumerate(inwards[:MARGIN_LINES]):
