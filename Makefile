@@ -76,6 +76,7 @@ bench: $(VENV)/.run
 	python -m bench.contracts "$(DATA)" --peer-python "$(PEER)/bin/python"
 
 bench-cluster: $(VENV)/.dev nats
+	python -m bench.long_pdf
 	python -m bench.scaling
 	python -m bench.faults
 

@@ -9,7 +9,7 @@ from math import ceil
 import uvicorn
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
-from starlette.routing import Route
+from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citebus.listening import address
@@ -38,7 +38,7 @@ def _unstored(app: ASGIApp) -> ASGIApp:
 
 @asynccontextmanager
 async def serving_http(
-    routes: Sequence[Route], listener: socket.socket, settings: Settings, tls: TlsSettings
+    routes: Sequence[BaseRoute], listener: socket.socket, settings: Settings, tls: TlsSettings
 ) -> AsyncIterator[str]:
     """Yields the URL. At the end it lets the requests in hand finish."""
     config = uvicorn.Config(

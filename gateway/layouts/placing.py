@@ -6,7 +6,7 @@ from itertools import product
 from citebus.errors import InvalidInputError
 from citebus.v1.artifacts_pb2 import Evidence
 from citebus.v1.definitions_pb2 import Pipeline, PipelineEdge
-from citebus.v1.node_pb2 import STAGE_EVIDENCE, STAGE_GENERATION, STAGE_QUERY, NodeType
+from citebus.v1.node_pb2 import STAGE_EVIDENCE, STAGE_GENERATION, STAGE_QUERY, STAGE_SCAN, NodeType
 
 from ..expansion import LEGS, RERANK, Types, edges_of, is_leg, retrieval_tools
 from ..plan import Edge
@@ -24,6 +24,7 @@ class Placer:
         self._edges = edges_of(resolved, types)
         self._retrieval = retrieval_tools(resolved)[""].id
         self._planners = [node.id for node in resolved.nodes if node.type == "planner.plan"]
+        self._scanning = {node.id for node in resolved.nodes if types[node.type].stage == STAGE_SCAN}
         needs = {node.id: {need.type for need in types[node.type].needs} for node in resolved.nodes}
         own = [node.id for node in resolved.nodes if node.description != PLACED]
         self._answers = [name for name in own if Evidence.DESCRIPTOR.full_name in needs[name]]
@@ -66,6 +67,9 @@ class Placer:
         elif kind.stage < STAGE_EVIDENCE and file.RERANK in ahead:
             self._edges += [Edge(leg, name) for leg in LEGS]
             self._put_before(name, [RERANK])
+        elif kind.stage == STAGE_SCAN and self._scanning:
+            self._put_before(name, self._answers, scanning=True)
+            self._scanning.add(name)
         elif kind.stage < STAGE_GENERATION or file.ANSWER in ahead:
             self._put_before(name, self._answers)
         else:
@@ -75,9 +79,14 @@ class Placer:
     def _feeding(self, targets: Collection[str], name: str) -> list[Edge]:
         return [Edge(edge.source, name, edge.branch) for edge in self._edges if edge.target in targets]
 
-    def _put_before(self, name: str, targets: Collection[str]) -> None:
-        others = [edge for edge in self._edges if edge.target not in targets]
-        self._edges = [*others, *self._feeding(targets, name), *(Edge(name, target) for target in targets)]
+    def _put_before(self, name: str, targets: Collection[str], *, scanning: bool = False) -> None:
+        """The scan stage has a way of its own to the answer. A node goes on that one, or on the others."""
+        cut = [edge for edge in self._edges if edge.target in targets and (edge.source in self._scanning) == scanning]
+        self._edges = [edge for edge in self._edges if edge not in cut]
+        self._edges += [
+            *(Edge(edge.source, name, edge.branch) for edge in cut),
+            *(Edge(name, each) for each in targets),
+        ]
 
     def _bypass(self, name: str) -> None:
         incoming = [edge for edge in self._edges if edge.target == name]

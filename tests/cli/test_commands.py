@@ -51,6 +51,7 @@ async def test_json_has_every_field_even_when_empty_and_a_bad_line_of_a_batch_fa
     assert declined | {"trace_id": ""} == {
         "hits": [],
         "final_prompt": None,
+        "scans": [],
         "answer": "The documents don't say.",
         "answered": False,
         "citations": [],

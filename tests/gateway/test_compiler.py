@@ -36,6 +36,9 @@ def test_the_join_follows_the_legs_and_the_evidence_stage_precedes_the_answer():
     assert edges(balanced()) == {
         *(
             "intent>chitchat",
+            "intent>ingest",
+            "ingest>scan",
+            "scan>answer",
             "intent>expand",
             "expand>planner",
             "planner>dense",
