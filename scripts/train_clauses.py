@@ -8,6 +8,7 @@ It takes a few minutes on one core.
 
 import gzip
 import json
+import random
 import re
 import sys
 from dataclasses import dataclass
@@ -61,15 +62,30 @@ def read(line: str, types: list[str]) -> Contract:
     return Contract(segments, labelled, right, np.array([bool(record["clauses"][name]["quotes"]) for name in types]))
 
 
-def plain_sentences(types: list[str]) -> list[Contract]:
-    """Each stands alone, with no caption."""
-    found = []
-    for names, sentences in yaml.safe_load(Path(__file__).with_name("plain_clauses.yaml").read_bytes()).items():
-        has = np.isin(types, names.split())
-        for segments in map(Segments, sentences):
-            labelled = np.tile(has, (len(segments.sentences), 1))
-            found.append(Contract(segments, labelled, labelled, has))
-    return found
+def plain_contracts(types: list[str], real: list[Contract]) -> list[Contract]:
+    """Short contracts of a few plain sentences among short, unlabelled ones. A sentence stays within one fold."""
+    listed = yaml.safe_load(Path(__file__).with_name("plain_clauses.yaml").read_bytes())
+    labelled = [(text, np.isin(types, names.split())) for names, texts in listed.items() for text in texts]
+    chance, by_fold = random.Random(0), []
+    for fold in range(FOLDS):
+        others = [
+            (" ".join(text.split()), each.labelled[index])
+            for each in real[fold::FOLDS]
+            for index in np.flatnonzero(~each.right.any(axis=1))
+            if len(text := each.segments.sentence(index)) < 180 and re.fullmatch(r"[A-Z][^.]{30,}\.", text)
+        ]
+        shuffled = (chance.sample(own := labelled[fold::FOLDS], len(own)) for _ in range(PLAIN_REPEATS))
+        by_fold.append(
+            [_joined(each[part::3] + chance.sample(others, 25), chance) for each in shuffled for part in range(3)]
+        )
+    return [contract for one_of_each_fold in zip(*by_fold, strict=True) for contract in one_of_each_fold]
+
+
+def _joined(sentences: list[tuple[str, Labels]], chance: random.Random) -> Contract:
+    texts, labels = zip(*chance.sample(sentences, len(sentences)), strict=True)
+    segments, ends = Segments("\n\n".join(texts)), np.cumsum([len(text) + 2 for text in texts])
+    by_sentence = np.array(labels)[np.searchsorted(ends, [each.start for each in segments.sentences], "right")]
+    return Contract(segments, by_sentence, by_sentence, by_sentence.any(axis=0))
 
 
 def vocabulary_of(contracts: list[Contract]) -> Vocabulary:
@@ -83,7 +99,7 @@ def vocabulary_of(contracts: list[Contract]) -> Vocabulary:
     return Vocabulary(keys[counts >= FEWEST_SENTENCES], idf[counts >= FEWEST_SENTENCES])
 
 
-def fit_sentences(rows: sparse.csr_matrix, labels: Labels) -> tuple[Floats, Floats]:
+def fit_sentences(rows: sparse.csr_matrix, labels: Labels, owners: NDArray[np.intp]) -> tuple[Floats, Floats]:
     """A linear SVM for each type, on features scaled by how much more often the type's sentences have them."""
     present = (rows > 0).astype(np.float32)
     anywhere, inside = np.asarray(present.sum(axis=0)).ravel(), present.T @ labels.astype(np.float32)
@@ -95,12 +111,16 @@ def fit_sentences(rows: sparse.csr_matrix, labels: Labels) -> tuple[Floats, Floa
         scale /= np.sqrt(np.mean(scale[rows[wanted].indices] ** 2))
         scaled = rows.copy()
         scaled.data *= scale[scaled.indices]
-        svm = LinearSVC(C=0.6, class_weight={0: 1, 1: 6}, dual=True, tol=1e-2, random_state=0).fit(scaled, wanted)
+        # A contract with many such sentences must not drown those with one.
+        shares = np.maximum(np.bincount(owners, wanted)[owners], 1) ** -0.5
+        shares = np.where(wanted, shares / shares[wanted].mean(), 1)
+        svm = LinearSVC(C=0.6, class_weight={0: 1, 1: 6}, dual=True, tol=1e-2, random_state=0)
+        svm.fit(scaled, wanted, shares)
         weights[:, kind], bias[kind] = svm.coef_[0] * scale, svm.intercept_[0]
     return weights, bias
 
 
-def fit_judge(contracts: list[Contract], scores: list[Floats]) -> dict[str, Floats]:
+def fit_judge(contracts: list[Contract], scores: list[Floats], plain: int) -> dict[str, Floats]:
     """On scores from models that had not seen the contract, so that its probabilities hold for new ones."""
     has = np.array([each.has for each in contracts])
     listed = [
@@ -117,8 +137,8 @@ def fit_judge(contracts: list[Contract], scores: list[Floats]) -> dict[str, Floa
             confidence[index],
             right[index],
         )
-    said = best >= FOUND
-    print(f"Cross-validated F1: {2 * (said & best_is_right).sum() / (said.sum() + has.sum()):.3f}")
+    said, has, best_is_right = best[plain:] >= FOUND, has[plain:], best_is_right[plain:]
+    print(f"Cross-validated F1 on CUAD: {2 * (said & best_is_right).sum() / (said.sum() + has.sum()):.3f}")
     return {
         "judge": judge.coef_[0, : signs.shape[1]],
         "judge_bias": judge.coef_[0, signs.shape[1] :] + judge.intercept_,
@@ -131,22 +151,21 @@ def main(path: str) -> None:
         lines = list(file)
     types = list(json.loads(lines[0])["clauses"])
     contracts = [read(line, types) for line in lines]
-    plain = plain_sentences(types) * PLAIN_REPEATS
-    vocabulary = vocabulary_of(contracts + plain)
-    places, values = zip(*(row for each in contracts + plain for row in vocabulary.rows(each.segments)), strict=True)
+    vocabulary = vocabulary_of(contracts := [*(plain := plain_contracts(types, contracts)), *contracts])
+    places, values = zip(*(row for each in contracts for row in vocabulary.rows(each.segments)), strict=True)
     pointers = np.cumsum([0, *map(len, places)])
     rows = sparse.csr_matrix((np.concatenate(values), np.concatenate(places), pointers), dtype=np.float64)
-    labels, sizes = np.vstack([each.labelled for each in contracts + plain]), [len(each.labelled) for each in contracts]
+    labels, sizes = np.vstack([each.labelled for each in contracts]), [len(each.labelled) for each in contracts]
 
-    folds, unseen = np.repeat(np.arange(len(contracts)) % FOLDS, sizes), np.zeros(labels.shape, np.float32)
-    # The plain sentences are in no fold, and so in every training set.
-    folds = np.pad(folds, (0, len(labels) - len(folds)), constant_values=FOLDS)
+    owners = np.repeat(np.arange(len(contracts)), sizes)
+    folds, unseen = owners % FOLDS, np.zeros(labels.shape, np.float32)
     for fold in range(FOLDS):
-        weights, bias = fit_sentences(rows[folds != fold], labels[folds != fold])
+        weights, bias = fit_sentences(rows[folds != fold], labels[folds != fold], owners[folds != fold])
         unseen[folds == fold] = rows[folds == fold] @ weights + bias
-    judge = fit_judge(contracts, [unseen[start:end] for start, end in pairwise(np.cumsum([0, *sizes]))])
+    scores = [unseen[start:end] for start, end in pairwise(np.cumsum([0, *sizes]))]
+    judge = fit_judge(contracts, scores, len(plain))
 
-    weights, bias = fit_sentences(rows, labels)
+    weights, bias = fit_sentences(rows, labels, owners)
     scale = np.abs(weights).max(axis=0) / 127
     first_step = {"weights": np.round(weights / scale).astype(np.int8), "scale": scale, "bias": bias}
     words = {"keys": vocabulary.keys, "idf": vocabulary.idf.astype(np.float16)}

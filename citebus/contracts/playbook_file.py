@@ -42,7 +42,7 @@ TypeName = Annotated[str, Field(max_length=80), AfterValidator(_type_name)]
 Pattern = Annotated[Words, AfterValidator(_pattern)]
 Bound = Annotated[Words, AfterValidator(_bound)]
 Several = Annotated[list[Words], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
-Lower = BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given)
+Lower = BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)
 
 
 class _Part(BaseModel):
@@ -69,7 +69,7 @@ class _Rule(_Part):
     fallback: Prose = ""
     clause: TypeName = ""
     when: TypeName = ""
-    check: Annotated[_Check, BeforeValidator(lambda given: {given.lower(): True} if isinstance(given, str) else given)]
+    check: Annotated[_Check, BeforeValidator(lambda given: {given.strip().lower(): True} if isinstance(given, str) else given)]
 
 
 class _ClauseType(_Part):

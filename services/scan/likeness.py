@@ -95,7 +95,9 @@ class Likeness:
 
 
 def _shortlists(segments: Segments, types: Sequence[ClauseType], vocabulary: Vocabulary) -> list[list[_Pick]]:
-    sentences = [segments.sentence(index) for index in range(len(segments.sentences))]
+    sentences = [
+        "" if segments.is_heading(index) else segments.sentence(index) for index in range(len(segments.sentences))
+    ]
     words = [set(content_terms(sentence)) for sentence in sentences]
     return [_shortlist(sentences, words, kind, vocabulary) for kind in types]
 
@@ -111,7 +113,7 @@ def _shortlist(sentences: list[str], words: list[set[str]], kind: ClauseType, vo
         ]
 
     def fits(text: str) -> bool:
-        return not kind.wording or wording_in(text, kind.wording) is not None
+        return bool(text) and (not kind.wording or wording_in(text, kind.wording) is not None)
 
     ranked = sorted(
         filter(lambda index: fits(sentences[index]), range(len(words))), key=lambda i: -sum(shares(words[i]))

@@ -98,12 +98,17 @@ def shortlist(scores: Floats, segments: Segments) -> Iterator[tuple[int, int, li
         for rank, index in enumerate(order[:, kind].tolist()):
             if (score := scores[index, kind]) < LOWEST_SCORE:
                 break
+            if segments.is_heading(index):
+                continue
             clause, around = segments.clause(index), padded[index : index + 5, kind]
             own, first, last = (segments.sentences[each] for each in (index, clause[0], clause[-1]))
             in_clause = scores[clause.start : clause.stop]
             others = np.delete(in_clause[:, kind], index - clause.start)
             strength = score, max(score, 0), min(score + 0.4, 0), score - best[0, kind], rank == 0, *best[1:, kind]
-            support = others.max(initial=ABSENT), max(around[1], around[3]), max(around[0], around[4])
+            support = others.max(initial=ABSENT), len(clause) == 1, max(around[1], around[3]), max(around[0], around[4])
             rivals = np.delete(scores[index], kind).max(), np.delete(in_clause.max(axis=0), kind).max(), best[0].mean()
             sizes = np.log([count, last.end - first.start, own.end - own.start]) / 2
-            yield kind, index, [*strength, *support, *rivals, *sizes, own.start / len(segments.text)]
+            # Short contracts and short sentences are rare in CUAD, and a score means more in them.
+            few, brief = np.maximum(np.log([100 / count, 180 / max(own.end - own.start, 70)]) / 2, 0)
+            brevity = few, brief, few * brief, score * few, score * brief
+            yield kind, index, [*strength, *support, *rivals, *sizes, *brevity, own.start / len(segments.text)]

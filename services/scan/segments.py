@@ -17,6 +17,10 @@ _BLOCK = re.compile(r"\S(?:.*\S)?(?:[ \t]*\n[ \t]*\S(?:.*\S)?)*")
 _NEW_CLAUSE = re.compile(r"(?<=[.:;])[ \t]*\n\s*(?=(?:Section |Article )?\d+(?:\.\d+)*[.)]?\s+[A-Z])")
 _PAGE_MARK = re.compile(r"(?i)\W*(?:page\s*)?\d{1,3}(?:\s*of\s*\d+)?\W*|source: .{,90}")
 _CAPTION = re.compile(r"[\W\d]*(?:(?:Section|Article|SECTION|ARTICLE) \S+\s+)?\(?(?:\w\) )?([^\W\d][^.:]{2,70}?)[.:\]]")
+_HEADING = re.compile(
+    r"(?i)[\W\d]*(?:(?:section|article) \S+\s+)?"
+    r"(?:(?!(?:shall|will|may|must|is|are|governs|applies)\b)[a-z/-]+[\s,;&]*\b){1,6}\W*"
+)
 _BREAK = re.compile(r"(?<=[;:])\s+|\s+(?=\(\w{1,3}\)\s)")
 
 
@@ -41,6 +45,10 @@ class Segments:
 
     def sentence(self, index: int) -> str:
         return self.text[self.sentences[index].start : self.sentences[index].end]
+
+    def is_heading(self, index: int) -> bool:
+        """It names a clause, and says nothing."""
+        return len(text := self.sentence(index)) <= LONGEST_CAPTION and bool(_HEADING.fullmatch(text))
 
     def clause(self, index: int) -> range:
         """The sentences of its paragraph, or as many around it as a reader takes in at once."""

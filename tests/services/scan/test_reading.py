@@ -110,3 +110,10 @@ def test_a_date_is_read_in_its_usual_spellings(text):
 )
 def test_the_parties_are_found(opening):
     assert find_parties(opening)[0] == ["Alder Works, Inc.", "Birch and Sons Ltd"]
+
+
+def test_a_heading_is_told_from_a_short_clause():
+    segments = Segments(
+        "6. Liability and insurance\n\nLiability is unlimited.\n\nExpiry: 1 May 2030\n\nARTICLE IV\nTERM."
+    )
+    assert [segments.is_heading(index) for index in range(4)] == [True, False, False, True]
