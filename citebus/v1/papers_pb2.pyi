@@ -595,9 +595,7 @@ class Synthesis(_message.Message):
     @_builtins.property
     def trends(self) -> _containers.RepeatedCompositeFieldContainer[Global___Statement]: ...
     @_builtins.property
-    def summary(self) -> _containers.RepeatedCompositeFieldContainer[Global___Statement]:
-        """Only an LLM writes one. Without it, the report takes the leading findings."""
-
+    def summary(self) -> _containers.RepeatedCompositeFieldContainer[Global___Statement]: ...
     def __init__(
         self,
         *,

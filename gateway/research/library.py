@@ -1,4 +1,4 @@
-"""Searches the caller's documents for the library provider, with the usual retrieval nodes and under the run's scope."""
+"""Searches the caller's documents for the library provider: with the usual nodes, and under the run's scope."""
 
 from contextlib import suppress
 

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import TYPE_CHECKING
 
 from citebus.errors import CitebusError
 from citebus.kit import Context, Recovery, Service, Stage
 from citebus.v1 import research_settings_pb2 as pb
-from citebus.v1.papers_pb2 import Brief, Paper, Papers, ReferenceFiles
+from citebus.v1.papers_pb2 import Brief, DroppedPaper, Paper, Papers, ReferenceFiles
 
 from .analysis import ranking as scoring
 from .analysis import topic
@@ -85,7 +86,7 @@ async def ranking(
     scoring.score(papers.papers, settings, this_year(), _needs_all_concepts(brief))
     ranked = sorted(papers.papers, key=lambda paper: -paper.score)
     for paper in ranked[settings.top_k :]:
-        papers.log.dropped.add(title=paper.title, reason=f"It ranked below the best {settings.top_k}.")
+        papers.log.dropped.add(title=paper.title, reason=f"Ranked below the best {settings.top_k}")
     return keeping(ranked[: settings.top_k], papers)
 
 
@@ -106,14 +107,16 @@ async def relevance_scoring(
     failed = sorted((pair for pair in judged if pair[1]), key=lambda pair: -pair[0].scores.get(scoring.SIMILARITY, 0))
     near = [paper for paper, _ in failed if scoring.is_near_miss(paper, settings)]
     near = near[: max(settings.min_papers - len(passed), 0)]
-    for paper, reason in failed:
-        if paper not in near:
-            papers.log.dropped.add(title=paper.title, reason=reason)
+    # Ahead of those that ranking dropped, since they came nearer to being kept.
+    dropped = [DroppedPaper(title=paper.title, reason=reason) for paper, reason in failed if paper not in near]
+    dropped += deepcopy(papers.log).dropped
+    papers.log.ClearField("dropped")
+    papers.log.dropped.extend(dropped)
     kept = keeping([*passed, *near], papers)
     kept.near_misses.extend(paper.number for paper in kept.papers[len(passed) :])
     if near:
         context.warn(
-            f"Papers that are on the topic: {len(passed)}. The {len(near)} nearest others were kept too, and are marked."
+            f"Few papers are on the topic ({len(passed)}), so the nearest others were kept too, and are marked."
         )
     return kept
 

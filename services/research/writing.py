@@ -8,7 +8,7 @@ from citebus.report_formats import LISTS, STYLES
 from citebus.v1 import research_settings_pb2 as pb
 from citebus.v1.papers_pb2 import Brief, Caveats, Exports, Gaps, Papers, Publication, Report, Synthesis, Themes
 
-from .analysis import across
+from .analysis import across, summary
 from .analysis import synthesis as with_llm
 from .analysis.concepts import Concepts
 from .analysis.gaps import find_gaps
@@ -49,18 +49,26 @@ async def synthesis(
         return Synthesis(notes=notes, trends=across.trends(papers.papers, concepts))
 
     found = await asyncio.to_thread(by_rule)
-    if findings := across.comparable(found.notes, papers.papers):
-        try:
-            vectors = await context.embed([quote.text for quote in findings])
-            agreements, disagreements = await asyncio.to_thread(across.relate, findings, vectors, concepts)
-            found.MergeFrom(Synthesis(agreements=agreements, disagreements=disagreements))
-        except CitebusError as error:
-            context.warn(f"The papers' findings were not compared by rule. {error}", partial=True)
+    try:
+        await _weigh_findings(found, papers, brief, context)
+    except CitebusError as error:
+        context.warn(f"The papers' findings were not compared with each other. {error}", partial=True)
     if context.llm and settings.llm_enabled:
         prompter = Prompter(context.llm, context, shared.llm, brief.subject)
         await with_llm.read_papers(prompter, papers, found, settings)
         await with_llm.compare_papers(prompter, papers, found)
     return found
+
+
+async def _weigh_findings(found: Synthesis, papers: Papers, brief: Brief, context: Context) -> None:
+    texts = [each.text for notes in found.notes for each in notes.findings]
+    topic, *rest = await context.embed([brief.subject, *texts])
+    vectors = dict(zip(texts, rest, strict=True))
+    summary.order_findings(found.notes, papers, topic, vectors)
+    found.summary.extend(summary.summarise(found.notes, papers, topic, vectors))
+    findings = across.comparable(found.notes, papers.papers)
+    agreements, disagreements = await asyncio.to_thread(across.relate, findings, vectors, Concepts(brief))
+    found.MergeFrom(Synthesis(agreements=agreements, disagreements=disagreements))
 
 
 @stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.WITHOUT_LLM, uses_llm=True)

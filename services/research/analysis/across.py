@@ -3,12 +3,13 @@
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from citebus.v1.papers_pb2 import Paper, PaperNotes, Quote, Statement
 
+from . import cues
 from .concepts import Concepts
 from .phrases import GENERAL, Key, phrases_in
 from .sentences import sentences_of
@@ -17,44 +18,42 @@ if TYPE_CHECKING:
     from citebus.models.encoders import Vectors
 
 # The cosine from which two findings are about the same thing.
-SAME_MATTER = 0.7
+SAME_MATTER = 0.65
 MOST_OF_A_KIND = 4
+MOST_COMPARED = 200
 FEWEST_DATED = 8
 # By how much a phrase's share of the papers must differ between the earlier and the later ones.
 SHIFT = 0.35
-_NO_EFFECT = re.compile(
-    r"(?i)\b(?:no (?:[\w-]+ ){0,3}(?:effects?|associations?|differences?|benefits?|evidence|relation\w*|reduction|improvement|impact)|"
-    r"not (?:\w+ ){0,2}(?:associated|related|reduce|improve|prevent|affect|effective|differ|increase|decrease|alter|support|lower|significant)|"
-    r"fail(?:s|ed)? to|ineffective|unrelated to|neither)"
-)
-_DOWN = re.compile(r"(?i)\b(?:reduc|decreas|lower|prevent|protect|inhibit|suppress|impair|attenuat|inverse)")
-_UP = re.compile(r"(?i)\b(?:increas|higher|improv|enhanc|promot|elevat|outperform|greater|rais|induc)")
 
 
 def comparable(notes: Sequence[PaperNotes], papers: Sequence[Paper]) -> list[Quote]:
     """The findings that state a direction, or that there is none."""
     retracted = {paper.number for paper in papers if paper.retracted}
     quotes = (finding.quotes[0] for each in notes if each.paper not in retracted for finding in each.findings[:2])
-    return [quote for quote in quotes if _direction(quote.text)]
+    return [quote for quote in quotes if _direction(quote.text)][:MOST_COMPARED]
 
 
 def _direction(text: str) -> str:
     """Empty when a sentence has none, or several."""
-    if none := _NO_EFFECT.search(text):
+    if none := cues.NO_EFFECT.search(text):
         rest = re.split(r"(?i)\b(?:but|whereas|although|while)\b|;", text)
-        is_mixed = any((_UP.search(part) or _DOWN.search(part)) and none[0] not in part for part in rest)
+        is_mixed = any((cues.UP.search(part) or cues.DOWN.search(part)) and none[0] not in part for part in rest)
         return "" if is_mixed else "none"
-    up, down = bool(_UP.search(text)), bool(_DOWN.search(text))
+    if re.search(r"(?i)\b(?:no|not)\b", text):
+        return ""
+    up, down = bool(cues.UP.search(text)), bool(cues.DOWN.search(text))
     return "" if up == down else "up" if up else "down"
 
 
 def relate(
-    findings: Sequence[Quote], vectors: "Vectors", concepts: Concepts
+    findings: Sequence[Quote], vectors: Mapping[str, "Vectors"], concepts: Concepts
 ) -> tuple[list[Statement], list[Statement]]:
     """Agreements and disagreements. "Up" against "down" is neither: less of a cause may well give more of an effect."""
-    cosines, used = vectors @ vectors.T, set[tuple[bool, int]]()
+    every_pair = combinations(range(len(findings)), 2)
+    cosines = {(a, b): vectors[findings[a].text] @ vectors[findings[b].text] for a, b in every_pair}
+    used = set[tuple[bool, int]]()
     agreements, disagreements = list[Statement](), list[Statement]()
-    pairs = [pair for pair in combinations(range(len(findings)), 2) if cosines[pair] >= SAME_MATTER]
+    pairs = [pair for pair, cosine in cosines.items() if cosine >= SAME_MATTER]
     for pair in sorted(pairs, key=lambda pair: -cosines[pair]):
         a, b = sorted((findings[index] for index in pair), key=lambda quote: _direction(quote.text) == "none")
         directions = {_direction(a.text), _direction(b.text)}
@@ -64,8 +63,8 @@ def relate(
             continue
         used |= papers
         if agree:
-            both = "both report no effect" if "none" in directions else "both point the same way"
-            agreements.append(Statement(text=f"On {matter}, {both}.", quotes=[a, b]))
+            both = {"none": "no effect", "up": "a rise", "down": "a reduction"}[directions.pop()]
+            agreements.append(Statement(text=f"On {matter}, both report {both}.", quotes=[a, b]))
         else:
             disagreements.append(
                 Statement(text=f"On {matter}, one reports an effect and the other none.", quotes=[a, b])
@@ -77,7 +76,9 @@ def _shared_matter(a: str, b: str, concepts: Concepts) -> str:
     """The longest phrases of both. Empty unless they share more than the topic itself."""
     others = {key for key, _ in phrases_in(b)}
     shared = {
-        key: words for key, words in phrases_in(a) if key in others and not (_UP.search(words) or _DOWN.search(words))
+        key: words
+        for key, words in phrases_in(a)
+        if key in others and not (cues.UP.search(words) or cues.DOWN.search(words))
     }
     chosen: list[Key] = []
     for key in sorted(shared, key=lambda key: -len(key)):
@@ -120,7 +121,7 @@ def trends(papers: Sequence[Paper], concepts: Concepts) -> Iterator[Statement]:
         ):
             told.append(key)
             yield Statement(
-                text=f"“{spelling[key]}” is {'rising' if shifts[key] > 0 else 'fading'}: it is in {counts[key][0]} of the "
-                f"{len(later)} abstracts from {turn} on, and in {counts[key][1]} of the {earlier} before.",
+                text=f"“{spelling[key]}” is {'rising' if shifts[key] > 0 else 'fading'}: it is in {counts[key][0]} "
+                f"of the {len(later)} abstracts from {turn} on, and in {counts[key][1]} of the {earlier} before.",
                 quotes=uses[key].values(),
             )

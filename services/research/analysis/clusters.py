@@ -3,13 +3,15 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from citebus.models.encoders import Vectors
 
 NOISE = -1
 # A paper that HDBSCAN calls noise joins the nearest cluster from this cosine up, once the common part is taken away.
-NEAR_ENOUGH = 0.1
+NEAR_ENOUGH = 0.05
+ALIKE = 0.2
 
 
 def cluster(vectors: "Vectors", smallest: int) -> tuple[list[int], list[tuple[float, float]]]:
@@ -27,10 +29,26 @@ def cluster(vectors: "Vectors", smallest: int) -> tuple[list[int], list[tuple[fl
         labels = finder.fit_predict((distances + distances.T) / 2)
     if (labels == NOISE).all():
         return [0 if len(vectors) >= smallest else NOISE] * len(vectors), _points(apart)
-    centres = _unit(np.stack([apart[labels == label].mean(axis=0) for label in range(labels.max() + 1)]))
-    cosines = apart @ centres.T
+    labels = _joined(labels, apart)
+    cosines = apart @ _centres(labels, apart).T
     labels = np.where((labels == NOISE) & (cosines.max(axis=1) >= NEAR_ENOUGH), cosines.argmax(axis=1), labels)
     return labels.tolist(), _points(apart)
+
+
+def _joined(labels: NDArray[np.int64], vectors: "Vectors") -> NDArray[np.int64]:
+    """The leaves of HDBSCAN's tree are often mere pairs. Those that are alike become one theme."""
+    while (count := labels.max() + 1) > 2:
+        centres = _centres(labels, vectors)
+        cosines = np.triu(centres @ centres.T + 2, 1) - 2
+        kept, other = np.unravel_index(cosines.argmax(), cosines.shape)
+        if cosines[kept, other] < (0 if count > len(vectors) ** 0.5 + 1 else ALIKE):
+            break
+        labels = np.where(labels == other, kept, labels - (labels > other))
+    return labels
+
+
+def _centres(labels: NDArray[np.int64], vectors: "Vectors") -> "Vectors":
+    return _unit(np.stack([vectors[labels == label].mean(axis=0) for label in range(labels.max() + 1)]))
 
 
 def _unit(vectors: "Vectors") -> "Vectors":

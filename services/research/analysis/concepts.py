@@ -33,6 +33,8 @@ class Concepts:
         # With query understanding off, the topic is one concept.
         self.names: Sequence[str] = brief.concepts or [brief.subject]
         self._forms = [[units_of(form) for form in (name, *other_forms(name))] for name in self.names]
+        # How many telling words each has, up to four.
+        self.sizes = [min(int(sum(forms[0].values())), 4) for forms in self._forms]
         self.stems = {stem for forms in self._forms for units in forms for unit in units for stem in unit}
 
     def named_in(self, text: str) -> list[float]:
@@ -40,10 +42,15 @@ class Concepts:
         words = f" {' '.join(terms(text))} "
 
         def share(units: dict[Key, float]) -> float:
-            found = sum(weight for unit, weight in units.items() if f" {' '.join(unit)} " in words)
+            found = sum(weight for unit, weight in units.items() if _spelled(unit) in words)
             return found / (sum(units.values()) or 1)
 
         return [max(map(share, forms)) for forms in self._forms]
 
     def share_in(self, text: str) -> float:
         return sum(self.named_in(text)) / len(self.names)
+
+
+def _spelled(unit: Key) -> str:
+    """A long word also counts as the end of another, as "statin" is of "pravastatin"."""
+    return f"{' ' * (len(unit[0]) < 6)}{' '.join(unit)} "

@@ -1,33 +1,21 @@
 """Gap analysis by rule: what the papers themselves call open, and the themes that few of them cover."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from citebus.v1.papers_pb2 import Gaps, Paper, Statement, Synthesis, Themes
 
+from . import cues
 from .concepts import Concepts
-from .notes import FURTHER_WORK
 from .sentences import Sentence, sentences_of
 
 MOST_OF_A_KIND = 8
 THIN = 2
-_OPEN = re.compile(
-    r"(?i)\b(?:(?:remains?|is|are|still|largely) (?:\w+ )?(?:unclear|unknown|uncertain|controversial|elusive|unexplored|unresolved|"
-    r"inconclusive|inconsistent|conflicting|lacking|scarce|sparse|undefined)|(?:poorly|incompletely) (?:understood|defined|characteri[sz]ed)|"
-    r"not (?:\w+ ){0,2}(?:understood|known|clear|established)|little is known|remains? to be|(?:has|have) yet to be|open (?:question|problem)|"
-    r"(?:few|no) (?:\w+ )?(?:studies|trials) have|(?:insufficient|limited|little) (?:evidence|data)|lack of (?:evidence|data|studies))"
-)
-_PROSPECT = re.compile(
-    r"(?i)\b(?:(?:may|might|could) (?:\w+ ){0,3}(?:new|novel|promising|potential|useful|therapeutic) (?:[\w-]+ ){0,2}"
-    r"(?:target|strateg|approach|avenue|therap|treatment|tool|option)|(?:opens?|paves?) (?:up )?(?:\w+ ){0,2}(?:way|avenue|possibilit)|"
-    r"promising (?:\w+ )?(?:target|strateg|approach|avenue|direction))"
-)
 
 
 def find_gaps(papers: Sequence[Paper], concepts: Concepts, themes: Themes | None, synthesis: Synthesis | None) -> Gaps:
     closing, opening, prospects = list[Sentence](), list[Sentence](), list[Sentence]()
     for sentence in open_sentences(papers):
-        if FURTHER_WORK.search(sentence.text) or not _OPEN.search(sentence.text):
+        if cues.FURTHER_WORK.search(sentence.text) or not cues.OPEN_QUESTION.search(sentence.text):
             prospects += [sentence] * _is_closing(sentence)
         else:
             (closing if _is_closing(sentence) else opening).append(sentence)
@@ -44,7 +32,11 @@ def open_sentences(papers: Sequence[Paper]) -> list[Sentence]:
     sentences = (
         each for paper in papers if not paper.retracted for each in sentences_of(paper) if each.part != "other"
     )
-    return [each for each in sentences if any(cue.search(each.text) for cue in (_OPEN, FURTHER_WORK, _PROSPECT))]
+    return [
+        each
+        for each in sentences
+        if any(cue.search(each.text) for cue in (cues.OPEN_QUESTION, cues.FURTHER_WORK, cues.PROSPECT))
+    ]
 
 
 def _is_closing(sentence: Sentence) -> bool:

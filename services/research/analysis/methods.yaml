@@ -18,10 +18,10 @@ Regression analysis: (?:logistic|linear|poisson|multivaria\w+|multiple) regressi
 Survival analysis: cox (?:proportional|regression|model)|kaplan-meier|proportional[- ]hazards
 Bayesian inference: bayesian
 Simulation or mathematical model: simulations?\b|(?:mathematical|computational|markov|stochastic|agent-based|transmission) model|monte carlo
-Formal proof: we prove|theoretical analysis
+Formal proof: we prove (?:a|an|the|that) .{0,60}(?:theorem|bound|complete|hard|converge|optimal)|theoretical analysis
 Animal study: \b(?:mice|rats|zebrafish|drosophila|macaques|c\. elegans)\b|(?:mouse|murine|rat|animal) models?
 Cell culture: in vitro|cell lines?|cultured|organoids?
-Gene knockout or knockdown: knock-?(?:out|down)|crispr|\b(?:si|sh)rna|deficient mice|conditional deletion
+Gene knockout or knockdown: knock-?(?:out|down)|crispr|(?:si|sh)rna|deficient mice|conditional deletion
 Sequencing or expression profiling: sequencing|rna-seq|microarrays?|(?:expression|transcriptional) profiling|metagenomic
 PCR: \b(?:q|rt-)?pcr\b|polymerase chain reaction
 Immunoassay or staining: \belisa\b|immunoassay|immunohistochem\w+|western blot|flow cytometry

@@ -15,12 +15,15 @@ _GENERAL = """
     activity adult age analysis application approach article association author baseline benefit case change compare
     condition control data day decrease development difference disease effect effectiveness efficacy evidence factor
     finding function group health high human impact increase individual influence interval level literature low mean
-    measure mechanism method model month number outcome paper participant patient people performance population problem
-    process rate ratio relation relationship report research response result review risk role sample status strategy study
-    subject system task technique time treatment trial type value way week work year
+    measure mechanism method model month number outcome paper participant patient people performance population
+    problem process rate ratio relation relationship report research response result review risk role sample serum
+    status strategy study subject system task technique therapy time treatment trial type value way week women work
+    year
 """
 GENERAL = frozenset(terms(_GENERAL))
-LONGEST_PHRASE = 4
+# They end as adjectives do.
+_NOUNS = "trial", "signal", "material", "mineral", "epidemic", "pandemic", "clinic", "family", "assembly", "supply"
+LONGEST_PHRASE = 5
 _TOKEN = re.compile(r"\w+(?:[-‐'’/+.]\w+)*\+*|[^\w\s]")
 
 
@@ -55,8 +58,13 @@ def phrases_in(text: str) -> Iterator[tuple[Key, str]]:
                 words, following = run[start:end], "".join(run[end : end + 1])
                 # "Vitamin" is no phrase of "vitamin D", nor is "D deficiency".
                 cuts_a_name = is_label(following) or (start and is_label(first) and not _labels_next(run, start))
-                if not cuts_a_name and _could_be_a_name(words):
+                if not cuts_a_name and _may_end_before(following) and _could_be_a_name(words):
                     yield tuple(stem for word in words for stem in stems(word)), " ".join(words)
+
+
+def _may_end_before(following: str) -> bool:
+    """A word that another noun follows only describes it, as "viral" does in "viral load"."""
+    return not following or GENERAL.issuperset(stems(following)) or bool(re.search(r"(?:ed|ing|ly)$|^\d", following))
 
 
 def is_label(word: str) -> bool:
@@ -72,6 +80,10 @@ def _could_be_a_name(words: list[str]) -> bool:
     has_figures = any(not re.search(r"[^\W\d]", word) for word in (words[0], last)) or any(
         "/" in word for word in words
     )
-    is_no_noun = re.search(r"\w{2}(?:[^e]ed|ly|ous|ful|ical|able|ible)$|-(?:based|like|specific|dependent)$", last)
+    is_no_noun = re.search(
+        r"(?:\w[^e]ed|\w\wly|ous|ful|ical|able|ible|tic|nic|lic|mic|ral|nal|ial|lar)$|-(?:based|like|specific|dependent)$",
+        last,
+    )
+    is_no_noun = None if last in _NOUNS else is_no_noun
     is_general = all(stem in GENERAL for word in words for stem in stems(word))
     return not (has_figures or is_no_noun or is_general or words[0].endswith("ly")) and len("".join(words)) > 2

@@ -72,8 +72,9 @@ class Prompter:
     ) -> dict[str, list[Statement]]:
         """`labels` name the papers, by number."""
         role = (
-            "You read sentences from the abstracts of papers. Say only what they say, in their own terms. Each item has "
-            f"a text, and as sources the numbers of the sentences that show it. Leave a list empty rather than guess. {DATA_ONLY}"
+            "You read sentences from the abstracts of papers. Say only what they say, in their own terms. "
+            "Each item has a text, and as sources the numbers of the sentences that show it. "
+            f"Leave a list empty rather than guess. {DATA_ONLY}"
         )
         listed = sources([Passage(document=labels[quote.paper], text=quote.text) for quote in quotes])
         reply = await self._ask(role, wanted, {"type": "array", "items": _STATEMENT}, listed)

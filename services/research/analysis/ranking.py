@@ -20,22 +20,25 @@ WEAKEST_CONCEPT = "weakest_concept"
 HALF_LIFE_YEARS = 8
 WELL_CITED = 1000
 FULL_ABSTRACT = 600
-FARTHEST_NEAR_MISS = 0.2
-# A paper is about a concept that it does not name from the second of these cosines up, and not at all below the first.
-CONCEPT_COSINES = 0.25, 0.45
+FARTHEST_NEAR_MISS = 0.3
+# A paper covers a concept that it does not name as far as their cosine is above a floor, and wholly at the end of the
+# range. A longer concept has a higher floor, since a part of it already gives a high cosine.
+CONCEPT_FLOOR, FLOOR_PER_WORD, CONCEPT_RANGE = 0.22, 0.1, 0.2
 
 
 def measure(papers: Sequence[Paper], concepts: Concepts, cosines: "Vectors | None") -> None:
     """`cosines` has a row for each paper: with the topic, and then with each concept."""
-    low, high = CONCEPT_COSINES
+    floors = [CONCEPT_FLOOR + FLOOR_PER_WORD * max(size - 1, 0) for size in concepts.sizes]
     for place, paper in enumerate(papers):
         named = concepts.named_in(" ".join([paper.title, *paper.keywords, paper.abstract]))
         paper.scores[KEYWORDS] = 0.7 * sum(named) / len(named) + 0.3 * concepts.share_in(paper.title)
+        # Squared, since two words of "breast cancer screening" are another subject.
+        covered = [share**2 for share in named]
         if cosines is not None:
-            paper.scores[SIMILARITY] = float(cosines[place][0])
-            meant = (min((float(cosine) - low) / (high - low), 1) for cosine in cosines[place][1:])
-            named = list(map(max, named, meant))
-        paper.scores[WEAKEST_CONCEPT] = min(named)
+            paper.scores[SIMILARITY], *by_concept = cosines[place].tolist()
+            meant = (min((cosine - floor) / CONCEPT_RANGE, 1) for cosine, floor in zip(by_concept, floors, strict=True))
+            covered = list(map(max, covered, meant))
+        paper.scores[WEAKEST_CONCEPT] = min(covered)
 
 
 def score(papers: Sequence[Paper], settings: RankingSettings, this_year: int, needs_all_concepts: bool) -> None:
@@ -63,19 +66,19 @@ def _names(paper: Paper) -> set[tuple[str, str]]:
 def why_off_topic(paper: Paper, settings: RelevanceSettings, needs_all_concepts: bool) -> str:
     """Empty for a paper that is on topic."""
     if (notice := features_of(paper).notice) in ("erratum", "retraction"):
-        return f"It is a notice of {notice}, and no study."
+        return f"A notice of {notice}, and no study"
     if (similarity := paper.scores.get(SIMILARITY, 1)) < settings.min_embedding_similarity:
-        return f"Its similarity to the topic is {similarity:.2f}, below {settings.min_embedding_similarity:g}."
+        return f"Similarity to the topic below {settings.min_embedding_similarity:g} ({similarity:.2f})"
     if needs_all_concepts and paper.scores[WEAKEST_CONCEPT] < settings.min_concept_coverage:
-        return "It deals with only a part of the topic."
+        return "Deals with only a part of the topic"
     if paper.HasField("score") and paper.score < settings.min_rank_score:
-        return f"Its rank score is {paper.score:.2f}, below {settings.min_rank_score:g}."
+        return f"Rank score below {settings.min_rank_score:g} ({paper.score:.2f})"
     return ""
 
 
-def is_above_floor(paper: Paper, among: Papers) -> bool:
-    """False for one that was kept only to make up the number."""
-    return paper.number not in among.near_misses
+def may_speak_for_the_topic(paper: Paper, among: Papers) -> bool:
+    """Not one that was retracted, or that was kept only to make up the number."""
+    return not paper.retracted and paper.number not in among.near_misses
 
 
 def is_near_miss(paper: Paper, settings: RelevanceSettings) -> bool:

@@ -24,6 +24,8 @@ _LABEL = re.compile(
 _LAST_LABEL_WORD = re.compile(
     rf"(?i).*\b\w*(?:{'|'.join(_PARTS.values())}|criteria|relevance|analysis|strategy|principal)\S* "
 )
+# The splitter takes the ends of "…of ART." and "…vitamin D." for abbreviations.
+_END_IN_CAPITALS = re.compile(r"(?:[A-Z]{2}|\b[a-z]{5,} [A-Z])\. (?=[A-Z][a-z]+,? [a-z])")
 _BOILERPLATE = re.compile(r"(?i)©|\(c\) \d{4}|copyright|all rights reserved|clinicaltrials\.gov|https?://")
 
 
@@ -47,7 +49,7 @@ def sentences_of(paper: Paper) -> list[Sentence]:
     text, found = paper.abstract, list[tuple[Quote, str]]()
     labels = [(0, 0, ""), *_labels(text)]
     for (_, start, part), (end, _, _) in zip(labels, [*labels[1:], (len(text), 0, "")], strict=True):
-        for first, last in sentence_spans(text[start:end]):
+        for first, last in _spans(text[start:end]):
             words = text[start + first : start + last]
             quote = Quote(
                 paper=paper.number, start=start + first, end=start + last, text=words, sentence=len(found) + 1
@@ -55,6 +57,14 @@ def sentences_of(paper: Paper) -> list[Sentence]:
             found.append((quote, "other" if _BOILERPLATE.search(words) else part))
     last_of_prose = max((quote.sentence for quote, part in found if part != "other"), default=1)
     return [Sentence(quote, part, quote.sentence / last_of_prose) for quote, part in found]
+
+
+def _spans(text: str) -> Iterable[tuple[int, int]]:
+    for start, end in sentence_spans(text):
+        for found in _END_IN_CAPITALS.finditer(text, start, end):
+            yield start, found.end() - 1
+            start = found.end()
+        yield start, end
 
 
 def _labels(text: str) -> Iterable[tuple[int, int, str]]:

@@ -11,7 +11,7 @@ from citebus.v1.research_settings_pb2 import SynthesisSettings
 
 from .gaps import open_sentences
 from .prompting import ACROSS_PAPERS, GAPS, ONE_PAPER, Prompter, UnreadableReplyError
-from .ranking import is_above_floor
+from .ranking import may_speak_for_the_topic
 from .sentences import sentences_of
 
 # So that a prompt fits a small model's window.
@@ -40,7 +40,7 @@ async def read_papers(prompter: Prompter, papers: Papers, synthesis: Synthesis, 
 
 
 async def compare_papers(prompter: Prompter, papers: Papers, synthesis: Synthesis) -> None:
-    sound = [paper for paper in papers.papers if not paper.retracted and is_above_floor(paper, papers)]
+    sound = [paper for paper in papers.papers if may_speak_for_the_topic(paper, papers)]
     numbers = {paper.number for paper in sound}
     quotes = _distinct(
         quote

@@ -79,10 +79,10 @@ def _phrases_of(papers: Sequence[Paper]) -> _Phrases:
             for key, words in phrases_in(text):
                 weights[key] = min(weights[key] + weight, 1)
                 # Only inside a sentence does a capital show a name.
-                is_sure = text is not paper.title and not text.startswith(words)
+                is_sure = weight < 0.3 and not text.startswith(words)
                 found.spellings[key][
                     words if is_sure else in_running_text(words.lower() if text.isupper() else words)
-                ] += 1 + is_sure
+                ] += 1 + (is_sure and not words.istitle())
         found.weights.append(weights)
     return found
 
@@ -95,7 +95,9 @@ def _distinctive(places: list[int], phrases: _Phrases, concepts: Concepts, taken
         if papers >= 2 and key not in taken:
             here = sum(weights.get(key, 0) for weights in inside) / len(inside)
             elsewhere = sum(weights.get(key, 0) for weights in outside) / max(len(outside), 1)
-            is_the_topic = not set(key) - concepts.stems
+            is_the_topic = not set(key) - concepts.stems - GENERAL and (
+                len(set(key) - concepts.stems) != 1 or key[0] in GENERAL
+            )
             is_a_phrase = len(phrases.spelled(key).split()) > 1
             scores[key] = (
                 here
@@ -104,7 +106,7 @@ def _distinctive(places: list[int], phrases: _Phrases, concepts: Concepts, taken
                 * here
                 / (here + elsewhere)
                 * (1 + is_a_phrase)
-                * (0.2 if is_the_topic else 1)
+                * (0.1 if is_the_topic else 1)
             )
     return dict(sorted(scores.items(), key=lambda each: -each[1])[:CANDIDATES])
 
@@ -112,9 +114,22 @@ def _distinctive(places: list[int], phrases: _Phrases, concepts: Concepts, taken
 def _without_overlaps(scores: dict[Key, float]) -> list[Key]:
     chosen: list[Key] = []
     for key in sorted(scores, key=lambda key: -scores[key]):
-        if not any((set(key) & set(other)) - GENERAL for other in chosen):
+        if not any(
+            (set(key) & set(other)) - GENERAL or _abbreviates(*sorted((key, other), key=len)) for other in chosen
+        ):
             chosen.append(key)
     return chosen[:MOST_PHRASES]
+
+
+def _abbreviates(short: Key, long: Key) -> bool:
+    """As "PTH" does "parathyroid hormone"."""
+    letters = iter("".join(long))
+    return (
+        len(short) == 1
+        and len(short[0]) <= 5
+        and short[0][0] == long[0][0]
+        and all(each in letters for each in short[0])
+    )
 
 
 def _capitalised(name: str) -> str:

@@ -20,13 +20,15 @@ _LATELY = re.compile(
     rf"{_LEAD}(?:(?:in|over|from|of|during) )?(?:the )?(?:last|past) (\d\d?|{'|'.join(_COUNTS)}) ?(year|decade)s?{_END}"
 )
 _GAPS = re.compile(
-    r"(?i)\b(?:(?:research|knowledge|evidence) gaps?|^(?:what are )?(?:the )?gaps|open (?:problems|questions)|future directions|unanswered)\b"
+    r"(?i)\b(?:(?:research|knowledge|evidence) gaps?|^(?:what are )?(?:the )?gaps|"
+    r"open (?:problems|questions)|future directions|unanswered)\b"
 )
 _COMPARISON = re.compile(r"(?i)\b(?:vs|versus|compar(?:e|ed|ing|ison)|differences? between)\b")
 # What asks for a report, and is no part of its subject.
 _REQUEST = re.compile(
     r"(?i)^(?:\W*(?:please|find|show|give me|summari[sz]e|compare|comparing|what (?:is|are)(?: known about)?|"
-    r"what do we know about|the|an?|recent|latest|current|(?:systematic |literature )?(?:review|survey|overview|comparison) (?:of|on)|"
+    r"what do we know about|the|an?|recent|latest|current|"
+    r"(?:systematic |literature )?(?:review|survey|overview|comparison) (?:of|on)|"
     r"(?:papers|research|work|studies|literature|evidence) (?:on|about|into|for)|"
     r"(?:advances|progress|trends|developments|state of the art|(?:research |knowledge |evidence )?gaps|"
     r"open (?:problems|questions)|future directions) (?:in|on|for|of))\s+)+"

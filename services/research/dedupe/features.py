@@ -15,15 +15,18 @@ _ACCENTS = re.compile("[\u0300-\u036f'’]")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
 # What databases add to a title: "[German]", "[Review] [45 refs]", "[Erratum appears in …]", "(Structured abstract)".
 _ADDED = re.compile(
-    r"(?i)(?<=\S)[\s.]*(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]?|\((?:\w+ abstract|review|brief record|authors?'?s? transl\w*)\))[\s.]*$"
+    r"(?i)(?<=\S)[\s.]*(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]?"
+    r"|\((?:\w+ abstract|review|brief record|authors?'?s? transl\w*)\))[\s.]*$"
 )
 _NOTICES = {
     "erratum": r"^(?:an? |author |publisher )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b"
-    r"|^(?:author |publisher )?correction(?: to\b| for\b|\s*[:.\[(-]|$)|[(\[:.-] ?(?:erratum|corrigendum|correction)\W*$"
+    r"|^(?:author |publisher )?correction(?: to\b| for\b|\s*[:.\[(-]|$)"
+    r"|[(\[:.-] ?(?:erratum|corrigendum|correction)\W*$"
     r"|\(vol\.? \w+, (?:pg|art\w*)\b|\(\d{4}\) \d+ ?\(\w+\) ?\(",
     "retraction": r"^(?:notice of )?retraction(?: notice| note)?(?: of\W| to\b| for\b|\s*[:.-])|\(retraction of\b"
     r"|^(?:editorial )?expression of concern",
-    "reply": r"^(?:the )?(?:authors?\W{0,2}s? )?(?:reply|response to (?:letter|comment|the letter|[\"“']))|^in re(?:ply|sponse)\b"
+    "reply": r"^(?:the )?(?:authors?\W{0,2}s? )?(?:reply|response to (?:letter|comment|the letter|[\"“']))"
+    r"|^in re(?:ply|sponse)\b"
     r"|[(\[:.-] ?(?:in |the )?(?:authors?\W{0,2}s? )?(?:reply|response)\W*$",
     "comment": r"^re ?:|^(?:editorial )?comment(?:ary|s)?(?: on\b| to\b|:)|^letter (?:to the editor|regarding|by)\b",
 }

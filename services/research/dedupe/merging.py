@@ -29,7 +29,7 @@ async def find_groups(papers: Sequence[Paper], embed: Embed, threshold: float) -
     titles = [Paper(title=papers[index].title, ids=papers[index].ids) for pair in doubtful for index in pair]
     warnings = []
     try:
-        vectors = await embed(titles) if titles else []
+        vectors = list(await embed(titles)) if titles else []
         for place, pair in enumerate(doubtful):
             if vectors[2 * place] @ vectors[2 * place + 1] >= threshold:
                 grouping.join(pair)

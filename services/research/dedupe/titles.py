@@ -52,7 +52,7 @@ def compare_titles(a: Sequence[str], b: Sequence[str]) -> Titles:
         return Titles.EXTENDED
     if changes or inserted:
         return Titles.SIBLINGS if changes + inserted == 1 else Titles.UNLIKE
-    if _SEQUELS.intersection(at_the_ends).difference(min(a, b, key=len)):
+    if _SEQUELS.intersection(at_the_ends).difference(a if len(a) < len(b) else b):
         return Titles.SIBLINGS
     return Titles.EXTENDED if shared >= 3 else Titles.UNLIKE
 

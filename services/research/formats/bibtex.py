@@ -4,8 +4,9 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 
-import bibtexparser
 from bibtexparser import model
+from bibtexparser.entrypoint import parse_string, write_string
+from bibtexparser.library import Library
 from bibtexparser.middlewares.names import split_multiple_persons_names
 from pylatexenc import latex2text
 
@@ -46,7 +47,7 @@ _decoder = latex2text.LatexNodes2Text(_macros)
 
 
 def read_bibtex(text: str) -> Iterator[Record]:
-    library = bibtexparser.parse_string(text)
+    library = parse_string(text)
     strings = {each.key.lower(): _bare(str(each.value)) for each in library.strings}
     for block in library.blocks:
         place = f"line {(block.start_line or 0) + 1}"
@@ -99,9 +100,7 @@ def _authors(latex: str) -> Iterator[Author]:
 
 
 def write_bibtex(papers: Sequence[Paper]) -> str:
-    layout = bibtexparser.BibtexFormat()
-    layout.indent, layout.block_separator = "  ", "\n"
-    return bibtexparser.write_string(bibtexparser.Library([_entry(paper) for paper in papers]), bibtex_format=layout)
+    return write_string(Library([_entry(paper) for paper in papers]))
 
 
 def _entry(paper: Paper) -> model.Entry:

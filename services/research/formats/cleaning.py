@@ -48,6 +48,8 @@ class BadRecordError(ValueError):
 
 def clean(text: str) -> str:
     """Without markup, on one line."""
+    if text.isascii() and text.isprintable() and "&" not in text and "<" not in text:
+        return " ".join(text.split())
     # Some databases escape their markup, and some do it twice.
     for _ in range(3):
         if "&" in text:

@@ -42,7 +42,7 @@ class Crossref(Api):
 
 def _paper(item: dict[str, Any]) -> tuple[str, Paper]:
     title, subtitle, venue = (next(iter(item.get(name) or ()), "") for name in ("title", "subtitle", "container-title"))
-    host = next(iter(item.get("institution") or ()), {}).get("name")
+    host = next((each.get("name") for each in item.get("institution") or ()), "")
     return item["DOI"], make_paper(
         f"{title}: {subtitle}" if title and subtitle.lower() not in title.lower() else title,
         authors=map(_author, item.get("author") or ()),

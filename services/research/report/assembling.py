@@ -2,15 +2,27 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from itertools import chain, zip_longest
 
 from citebus.times import timestamp
-from citebus.v1.papers_pb2 import Brief, Caveats, Exports, Gaps, Papers, Report, Statement, Synthesis, Theme, Themes
+from citebus.v1.papers_pb2 import (
+    Brief,
+    Caveats,
+    Exports,
+    Gaps,
+    PaperNotes,
+    Papers,
+    Report,
+    Statement,
+    Synthesis,
+    Theme,
+    Themes,
+)
 
 from ..analysis.across import FEWEST_DATED
-from ..analysis.ranking import is_above_floor
+from ..analysis.notes import stands_alone
+from ..analysis.ranking import may_speak_for_the_topic
+from ..analysis.summary import SUMMARY_LENGTH
 
-SUMMARY_LENGTH = 5
 MOST_LIMITATIONS = 8
 _NOTHING = {
     "summary": "No abstract of a paper on the topic states a finding.",
@@ -61,10 +73,14 @@ def assemble(
     )
     for paper in report.papers:
         paper.vector, paper.key = b"", exports.keys[paper.number] if exports else ""
-    leading = {paper.paper: paper.findings[0] for paper in notes if paper.findings}
+    # A second finding is shown only if it can be read alone.
+    shown = {
+        each.paper: [*each.findings[:1], *(one for one in each.findings[1:2] if stands_alone(one.text))]
+        for each in notes
+    }
     for theme in report.themes:
-        theme.findings.extend(leading[number] for number in theme.papers if number in leading)
-    report.summary.extend(said.summary or _summary(report.themes, papers))
+        theme.findings.extend(finding for number in theme.papers for finding in shown.get(number, ()))
+    report.summary.extend(said.summary or _summary(notes, papers))
     _explain_empty_sections(report, themes, synthesis, gaps)
     return report
 
@@ -79,12 +95,10 @@ def _gathered(statements: Iterable[Statement]) -> list[Statement]:
     return sorted(by_name.values(), key=lambda each: -len(each.quotes))
 
 
-def _summary(themes: Sequence[Theme], papers: Papers) -> list[Statement]:
-    """The leading finding of each theme's best paper, and then of its next best."""
-    sound = {paper.number for paper in papers.papers if not paper.retracted and is_above_floor(paper, papers)}
-    by_theme = [[each for each in theme.findings if each.quotes[0].paper in sound] for theme in themes]
-    in_turns = (sorted(filter(None, turn), key=lambda each: each.quotes[0].paper) for turn in zip_longest(*by_theme))
-    return sorted(list(chain.from_iterable(in_turns))[:SUMMARY_LENGTH], key=lambda each: each.quotes[0].paper)
+def _summary(notes: Sequence[PaperNotes], papers: Papers) -> list[Statement]:
+    """For when synthesis made none: the leading findings of the best papers."""
+    sound = {paper.number for paper in papers.papers if may_speak_for_the_topic(paper, papers)}
+    return [each.findings[0] for each in notes if each.findings and each.paper in sound][:SUMMARY_LENGTH]
 
 
 def _explain_empty_sections(

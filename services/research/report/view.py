@@ -6,6 +6,8 @@ from urllib.parse import quote as quote_url
 
 from citebus.v1.papers_pb2 import Paper, Quote, Report, Statement, Theme
 
+from .glosses import glosses
+
 PROVIDERS = {
     "openalex": "OpenAlex",
     "semantic_scholar": "Semantic Scholar",
@@ -55,15 +57,11 @@ class View:
 
     @property
     def drops(self) -> list[tuple[str, int]]:
-        """Counted by the kind of reason."""
-        kinds = {
-            "Its similarity": "It was too far from the topic in meaning.",
-            "Its rank": "Its rank score was too low.",
-        }
-        reasons = (each.reason for each in self._report.log.dropped)
-        return Counter(
-            next((kinds[start] for start in kinds if each.startswith(start)), each) for each in reasons
-        ).most_common()
+        """Counted by reason, without the paper's own figure that ends one."""
+        return Counter(each.reason.partition(" (")[0] for each in self._report.log.dropped).most_common()
+
+    def gloss(self, quote: Quote) -> str:
+        return "; ".join(glosses(self.papers[quote.paper], quote))
 
     def cited(self, paper: Paper) -> list[Quote]:
         return [quote for _, quote in sorted(self._cited[paper.number].items())]
@@ -77,9 +75,10 @@ class View:
             end = quote.end
         yield paper.abstract[end:], 0
 
-    def entries(self, theme: Theme) -> list[tuple[Paper, Statement | None]]:
-        findings = {each.quotes[0].paper: each for each in theme.findings}
-        return [(self.papers[number], findings.get(number)) for number in theme.papers]
+    def entries(self, theme: Theme) -> list[tuple[Paper, list[Statement]]]:
+        """Each paper with its findings, in the order of its abstract."""
+        findings = sorted(theme.findings, key=lambda each: each.quotes[0].start)
+        return [(self.papers[n], [each for each in findings if each.quotes[0].paper == n]) for n in theme.papers]
 
     def theme_of(self, number: int) -> int:
         """From 1; 0 for none."""
