@@ -45,7 +45,7 @@ async def test_a_report_on_the_library_keeps_to_the_scope_and_goes_with_its_docu
     await add_paper(system, PAPERS[0], connection="open")
     await add_paper(system, PAPERS[1], connection="open")
     await add_paper(system, PAPERS[4], connection="closed")
-    reader = await system.user("reader", (["open"], "restricted"))
+    reader = await system.user("reader", "open:restricted")
     result = await reader.research(TOPIC, providers=["library"])
     papers = sorted((each.title, each.abstract, each.year, len(each.authors)) for each in result.report.papers)
     assert papers == [(each["title"], each["abstract"], each["year"], 2) for each in PAPERS[:2]]
@@ -57,11 +57,11 @@ async def test_a_report_on_the_library_keeps_to_the_scope_and_goes_with_its_docu
         assert (found.info.topic, found.HasField("report")) == (TOPIC, not found.info.withheld)
         return found.info.withheld
 
-    await system.client.set_principal("reader", role="reader", grants=[(["closed"], "restricted")])
+    await system.client.set_principal("reader", role="reader", grants=["closed:restricted"])
     assert await is_withheld()
     with pytest.raises(NotFoundError, match="withheld"):
         await reader.download_report(result.info.id)
-    await system.client.set_principal("reader", role="reader", grants=[(["open"], "restricted")])
+    await system.client.set_principal("reader", role="reader", grants=["open:restricted"])
     assert not await is_withheld()
     await system.client.delete("p2.md")
     assert await is_withheld()

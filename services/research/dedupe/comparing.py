@@ -1,18 +1,14 @@
 """Whether two records are one paper. A missed duplicate costs a minute and a false merge a paper, so doubt says no."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 
-from rapidfuzz import fuzz
-
+from .evidence import evidence_of
 from .features import Features
 from .titles import Titles, compare_titles
 
-# True when both records have the field and agree, False when they differ, and None when one lacks it.
-Agreement = bool | None
-
 # A work has only one of each. Providers give one work several ids of their own.
 _UNIQUE_IDS = "doi", "pmid", "arxiv", "document"
+PREPRINT_YEARS = 3
 
 
 class Verdict(IntEnum):
@@ -25,16 +21,6 @@ class Verdict(IntEnum):
     CERTAIN = 4
 
 
-@dataclass(frozen=True)
-class Evidence:
-    authors: Agreement
-    year: Agreement
-    venue: Agreement
-    volume: Agreement
-    issue: Agreement
-    page: Agreement
-
-
 def compare(a: Features, b: Features) -> Verdict:
     ids = {name: a.ids[name] == b.ids[name] for name in a.ids.keys() & b.ids.keys()}
     are_versions = a.is_preprint != b.is_preprint
@@ -42,118 +28,89 @@ def compare(a: Features, b: Features) -> Verdict:
         return Verdict.APART
     if any(same for name, same in ids.items() if name != "doi"):
         return Verdict.CERTAIN
-    titles, facts = compare_titles(a.words, b.words), _evidence(a, b)
+    pair = _Pair(a, b)
     if a.notice != b.notice:
-        # One database may label an erratum, where another gives it the paper's bare title.
-        same_place = titles >= Titles.EXTENDED and facts.page and facts.volume and a.last_page == b.last_page
-        return (
-            Verdict.LIKELY
-            if same_place
-            and facts.authors is not False
-            and not (a.notice and b.notice)
-            and "reply" not in (a.notice, b.notice)
-            else Verdict.APART
-        )
+        return pair.of_notice_and_paper()
     if ids.get("doi"):
-        # All the abstracts of a conference may have its supplement's DOI.
-        translated = (
-            titles == Titles.UNLIKE
-            and facts.authors
-            and facts.page is not False
-            and not (a.is_abstract or b.is_abstract)
+        return pair.with_one_doi()
+    return pair.of_preprint_and_paper() if are_versions else pair.at_one_place() or pair.elsewhere()
+
+
+class _Pair:
+    def __init__(self, a: Features, b: Features) -> None:
+        self.a, self.b = a, b
+        self.titles, self.same = compare_titles(a.words, b.words), evidence_of(a, b)
+        self.years_apart = abs(a.year - b.year) if a.year and b.year else 0
+        # Unlike "Editorial".
+        self.title_is_telling = min(len(a.title), len(b.title)) >= 25 or min(len(a.words), len(b.words)) >= 6
+        # Articles cannot share several pages, as abstracts and letters can share one.
+        several_pages = a.last_page - a.first_page >= 2 and not a.is_numbered
+        self.same_span = self.same.page and a.last_page == b.last_page and several_pages
+
+    def of_notice_and_paper(self) -> Verdict:
+        """One database may label an erratum, where another gives it the paper's bare title."""
+        same, labels = self.same, {self.a.notice, self.b.notice}
+        is_bare_twin = "" in labels and "reply" not in labels and self.titles >= Titles.EXTENDED
+        same_place = same.page and same.volume and self.a.last_page == self.b.last_page
+        return Verdict.LIKELY if is_bare_twin and same_place and same.authors is not False else Verdict.APART
+
+    def with_one_doi(self) -> Verdict:
+        """All the abstracts of a conference may have the DOI of its supplement."""
+        are_articles = not (self.a.is_abstract or self.b.is_abstract)
+        is_retitled = (
+            are_articles and self.titles == Titles.UNLIKE and self.same.authors and self.same.page is not False
         )
-        return Verdict.CERTAIN if titles >= Titles.EXTENDED or translated else Verdict.UNPROVEN
-    if are_versions:
-        close = not (a.year and b.year) or abs(a.year - b.year) <= 3
-        return Verdict.LIKELY if titles == Titles.SAME and facts.authors and close else Verdict.UNPROVEN
-    return _without_ids(a, b, titles, facts)
+        is_mistyped = self.titles == Titles.SIBLINGS and self.same_span
+        return Verdict.CERTAIN if self.titles >= Titles.EXTENDED or is_retitled or is_mistyped else Verdict.UNPROVEN
 
+    def of_preprint_and_paper(self) -> Verdict:
+        alike = self.titles == Titles.SAME and self.same.authors and self.years_apart <= PREPRINT_YEARS
+        return Verdict.LIKELY if alike else Verdict.UNPROVEN
 
-def _without_ids(a: Features, b: Features, titles: Titles, facts: Evidence) -> Verdict:
-    years_apart = abs(a.year - b.year) if a.year and b.year else 0
-    is_telling = min(len(a.title), len(b.title)) >= 25 or min(len(a.words), len(b.words)) >= 6
-    # Articles of several pages cannot share them, as abstracts and letters can.
-    same_span = facts.page and a.last_page == b.last_page and a.last_page - a.first_page >= 2 and not a.is_numbered
-    if facts.page and (facts.volume or (facts.venue and facts.year) or (same_span and facts.year)):
-        against = [facts.authors, facts.venue, facts.volume, years_apart <= 1].count(False)
-        if titles == Titles.SAME and against <= is_telling and (facts.authors is not False or same_span):
+    def at_one_place(self) -> Verdict | None:
+        """With the same first page, a slip in one other field is forgiven. None if that does not settle it."""
+        same, titles = self.same, self.titles
+        if not (same.page and (same.volume or (same.year and (same.venue or self.same_span)))):
+            return None
+        slips = [same.authors, same.venue, same.volume, self.years_apart <= 1].count(False)
+        is_forgiven = not slips or (slips == 1 and self.title_is_telling)
+        if titles == Titles.SAME and is_forgiven and (same.authors is not False or self.same_span):
             return Verdict.CERTAIN
-        if titles == Titles.SAME and facts.authors and same_span and facts.volume:
-            return Verdict.CERTAIN
-        if facts.authors and not against and (titles == Titles.EXTENDED or (titles == Titles.UNLIKE and same_span)):
+        if titles == Titles.EXTENDED and ((same.authors and not slips) or (self.same_span and is_forgiven)):
             return Verdict.LIKELY
-        if titles == Titles.EXTENDED and same_span and is_telling and against <= 1:
+        is_translated = titles == Titles.UNLIKE and self.same_span and same.authors and not slips
+        return Verdict.LIKELY if is_translated else None
+
+    def elsewhere(self) -> Verdict:
+        """The pages differ, or one record has none."""
+        a, b, same = self.a, self.b, self.same
+        if self.titles == Titles.SIBLINGS or self.years_apart > 1 or False in (same.volume, same.authors):
+            return Verdict.APART
+        has_one_title = self.titles == Titles.SAME and self.title_is_telling
+        if same.page is False:
+            return Verdict.LIKELY if has_one_title and self._is_renumbered() else Verdict.APART
+        if has_one_title and a.opening and a.opening == b.opening:
             return Verdict.LIKELY
-    if titles == Titles.SIBLINGS or years_apart > 1 or False in (facts.volume, facts.authors):
-        return Verdict.APART
-    if facts.page is False:
-        same_volume = facts.venue and facts.volume and facts.year and facts.issue is not False
-        renumbered = same_volume and titles == Titles.SAME and is_telling and facts.authors and _is_renumbered(a, b)
-        return Verdict.LIKELY if renumbered else Verdict.APART
-    # A journal may go by its own name and by a translated one.
-    same_issue = facts.volume and facts.issue and facts.year and facts.authors
-    if (facts.venue is False and not same_issue) or (facts.issue is False and not facts.page):
-        return Verdict.APART
-    # A year's difference is usual between an early online version and print, and also between a talk and its paper.
-    if facts.year is False and not (facts.venue and a.is_abstract == b.is_abstract):
-        return Verdict.UNPROVEN
-    if titles == Titles.SAME and (is_telling or (facts.authors and facts.year and facts.venue)):
-        return Verdict.LIKELY
-    if titles == Titles.EXTENDED and is_telling and facts.authors and facts.venue and facts.volume and facts.year:
-        return Verdict.LIKELY
-    alike = is_telling and facts.authors and facts.year and a.families == b.families and a.is_abstract == b.is_abstract
-    return Verdict.IF_SAME_MEANING if alike else Verdict.UNPROVEN
+        # A journal may go by its own name and by a translated one.
+        same_issue = same.volume and same.issue and same.year and same.authors
+        if (same.venue is False and not same_issue) or same.issue is False:
+            return Verdict.APART
+        # A year lies between the online version and print, but also between a talk and its paper.
+        may_be_a_talk = a.is_abstract != b.is_abstract and same.venue and not same.volume
+        if may_be_a_talk or (same.year is False and not same.venue):
+            return Verdict.UNPROVEN
+        all_else_agrees = same.authors and same.year and same.venue
+        if has_one_title or (self.titles == Titles.SAME and all_else_agrees):
+            return Verdict.LIKELY
+        if self.titles == Titles.EXTENDED and self.title_is_telling and all_else_agrees and same.volume:
+            return Verdict.LIKELY
+        alike = self.title_is_telling and same.authors and same.year and a.families == b.families
+        return Verdict.IF_SAME_MEANING if alike and not (a.is_abstract or b.is_abstract) else Verdict.UNPROVEN
 
-
-def _is_renumbered(a: Features, b: Features) -> bool:
-    """Whether the pages differ as two notations of one place do: an article's number and 1-9, or a slip."""
-    overlap = a.first_page < b.last_page and b.first_page < a.last_page
-    return overlap or ((a.is_numbered or b.is_numbered) and a.is_abstract == b.is_abstract)
-
-
-def _evidence(a: Features, b: Features) -> Evidence:
-    return Evidence(
-        authors=_authors(a.families, b.families),
-        year=_equal(a.year, b.year),
-        venue=_venues(a.venue, b.venue),
-        volume=_equal(a.volume, b.volume),
-        issue=_equal(a.issue, b.issue),
-        page=_equal(a.first_page, b.first_page),
-    )
-
-
-def _equal(a: object, b: object) -> Agreement:
-    return a == b if a and b else None
-
-
-def _authors(a: tuple[str, ...], b: tuple[str, ...]) -> Agreement:
-    if not (a and b):
-        return None
-    fewer, more = sorted((a[:10], b[:10]), key=len)
-    shared = sum(any(_same_name(name, other) for other in more) for name in fewer)
-    return shared >= len(fewer) * (0.5 if _same_name(a[0], b[0]) else 0.75)
-
-
-def _same_name(a: str, b: str) -> bool:
-    """Databases cut double names differently, and drop the letters that they cannot store."""
-    return a == b or (min(len(a), len(b)) >= 4 and (a in b or b in a or fuzz.ratio(a, b) >= 80))
-
-
-def _venues(a: tuple[str, ...], b: tuple[str, ...]) -> Agreement:
-    if not (a and b):
-        return None
-    short, long = sorted((a, b), key=lambda words: sum(map(len, words)))
-    initials = "".join(word[0] for word in long)
-    if fuzz.ratio("".join(a), "".join(b)) >= 90 or (len(initials) > 2 and short[0] == initials):
-        return True
-    remaining = iter(long)
-    if not all(any(_abbreviates(word, other) or _abbreviates(other, word) for other in remaining) for word in short):
-        return False
-    # "Stroke" is in "Stroke; a journal of cerebral circulation", but also in "International Journal of Stroke".
-    return True if len(short) == len(long) else None
-
-
-def _abbreviates(short: str, long: str) -> bool:
-    """As "natl" does "national"."""
-    letters = iter(long)
-    return short[0] == long[0] and all(letter in letters for letter in short)
+    def _is_renumbered(self) -> bool:
+        """Whether the pages differ as two notations of one place do: an article's number and 1-9, or a slip."""
+        a, b, same = self.a, self.b, self.same
+        overlap = a.first_page < b.last_page and b.first_page < a.last_page
+        by_number = (a.is_numbered or b.is_numbered) and a.is_abstract == b.is_abstract
+        same_issue = same.venue and same.volume and same.year and same.issue is not False
+        return bool(same_issue and same.authors and (overlap or by_number))

@@ -8,6 +8,8 @@ from citebus.v1.papers_pb2 import Paper
 
 from ..formats.cleaning import PREPRINT
 
+MOST_AUTHORS = 10
+OPENING = 150
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "μ": "mu", "ω": "omega"}
 _SPELLED = str.maketrans(_GREEK | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": " and "})
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
@@ -74,6 +76,10 @@ class Features:
     # "erratum", "retraction", "reply" or "comment", for what only refers to a paper.
     notice: str
     families: tuple[str, ...]
+    # Of family and given names alike.
+    name_words: frozenset[str]
+    # Of its abstract.
+    opening: str
     year: int
     venue: tuple[str, ...]
     volume: str
@@ -93,14 +99,18 @@ def features_of(paper: Paper) -> Features:
     title = _without_additions(paper.title)
     words = tuple(_NUMBERS.get(word, word) for word in words_of(title))
     first, last = _pages(paper.pages)
+    authors = paper.authors[:MOST_AUTHORS]
     return Features(
         words=words,
         title="".join(words),
         notice=_notice(paper.title.lower(), title.lower()),
-        families=tuple(filter(None, ("".join(words_of(each.family)) for each in paper.authors))),
+        families=tuple(filter(None, ("".join(words_of(each.family)) for each in authors))),
+        name_words=frozenset(word for each in authors for word in words_of(f"{each.family} {each.given}")),
+        opening="".join(words_of(paper.abstract[: 2 * OPENING]))[:OPENING] * (len(paper.abstract) > OPENING),
         year=paper.year,
         venue=tuple(word for word in words_of(re.split(r" [:=/] |\(|\[", paper.venue)[0]) if word not in _SMALL),
-        volume=_number(paper.volume),
+        # Where there are no volumes, some databases put the year.
+        volume="" if paper.volume == str(paper.year) else _number(paper.volume),
         issue="" if _MONTH.search(paper.issue) else _number(paper.issue),
         first_page=first,
         last_page=last,

@@ -51,9 +51,7 @@ class Grouping:
         a, b = (self._features[index] for index in pair)
         if is_certain and not ("doi" in a.ids and "doi" in b.ids):
             return False
-        return self._verdicts.get(pair, None) == Verdict.APART or (
-            pair not in self._verdicts and self._compare(pair) == Verdict.APART
-        )
+        return self._compare(pair) == Verdict.APART
 
     def _compare(self, pair: Pair) -> Verdict:
         return compare(self._features[pair[0]], self._features[pair[1]])

@@ -51,6 +51,9 @@ def merged(group: Sequence[Paper]) -> Paper:
         paper.ids.update({name: value for name, value in other.ids.items() if name not in paper.ids})
         paper.keywords.extend(word for word in other.keywords if word not in paper.keywords)
         paper.abstract = max(paper.abstract, other.abstract, key=len)
+        # Some databases write titles in capitals.
+        if paper.title.isupper() and is_preprint(other) == is_preprint(best):
+            paper.title = other.title
         paper.retracted |= other.retracted
         if len(other.authors) > len(paper.authors):
             paper.ClearField("authors")
@@ -62,6 +65,5 @@ def merged(group: Sequence[Paper]) -> Paper:
     return paper
 
 
-def _fullness(paper: Paper) -> float:
-    """Some databases write titles in capitals, which are the worse for it."""
-    return sum(bool(getattr(paper, name)) for name in (*_FIELDS, "authors", "ids")) - 2 * paper.title.isupper()
+def _fullness(paper: Paper) -> int:
+    return sum(bool(getattr(paper, name)) for name in (*_FIELDS, "authors", "ids"))

@@ -22,9 +22,14 @@ def authors_in(text: str) -> list[Author]:
     if separator := next((each for each in ";|\n" if each in text), ""):
         return named(text.split(separator))
     parts = re.split(r",? +(?:and|AND|&) +", text)
-    if _BODY.search(text) and "," not in text:
-        parts = [text]
+    # "Sleep and Memory Study Group" is one author.
+    if len(parts) > 1 and _BODY.search(parts[-1]) and not _is_a_person(lead := parts[-2].rpartition(",")[2].strip()):
+        parts[-2:] = [parts[-2].removesuffix(lead), f"{lead} and {parts[-1]}"]
     return named([name for part in parts for name in _between_commas(part)])
+
+
+def _is_a_person(text: str) -> bool:
+    return " " in text or _are_initials(text)
 
 
 def named(names: list[str]) -> list[Author]:

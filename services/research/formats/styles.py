@@ -23,8 +23,11 @@ def references(papers: Sequence[Paper], style_name: str) -> list[str]:
     """One for each paper, in their order."""
     style = CitationStylesStyle(get_style_filepath(_STYLE_FILES[style_name]), validate=False)
     # The processor takes no notice of initialize="false", and would cut the given names that MLA and Chicago print.
-    for element in style.xml.iterfind(".//*[@initialize='false']"):
-        element.attrib.pop("initialize-with", None)
+    if style_name != "apa":
+        style.root.attrib.pop("initialize-with", None)
+    # It would also print the word "Edition" for a paper that has none.
+    for label in style.xml.findall(".//{*}label[@variable='edition']"):
+        label.getparent().remove(label)
     return [_reference(paper, style) + " [Retracted]" * paper.retracted for paper in papers]
 
 

@@ -46,7 +46,7 @@ def test_keywords_choose_the_records_of_a_large_file():
 ABSTRACT = (
     "BACKGROUND Previous randomised trials showed that naps (😴) help. DESIGN, SETTING, AND PARTICIPANTS A cohort study "
     "of slow-wave sleep (SWS) in the Night Work Survey. RESULTS DNA repair rose with vitamin D. Mood did not. "
-    "Conclusions: We found that SWS improves memory. Further studies are needed. © 2020 The Authors."
+    "Conclusions: We found that SWS improves memory in adults. Further studies are needed. © 2020 The Authors."
 )
 
 
@@ -68,5 +68,5 @@ def test_notes_take_only_the_papers_own_work():
     paper = Paper(abstract=ABSTRACT)
     notes = notes_on(paper, Concepts(understand("memory", 2030)))
     texts = [[each.text for each in found] for found in (notes.methods, notes.datasets, notes.findings)]
-    assert texts == [["Cohort study"], ["Night Work Survey"], ["We found that SWS improves memory."]]
+    assert texts == [["Cohort study"], ["Night Work Survey"], ["We found that SWS improves memory in adults."]]
     assert glosses(paper, notes.findings[0].quotes[0]) == ["SWS: slow-wave sleep"]

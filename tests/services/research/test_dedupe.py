@@ -39,6 +39,7 @@ def groups(*changes):
         {"title": "Randomisierte Studie zu Vitamin D und Knochendichte"},
         {"year": 2019, **NO_PLACE},
         {"pages": "Nov-29"},
+        {"pages": "Suppl-29", "volume": "2020"},
         {"pages": "e104233"},
         {"authors": "", "journal": "", **NO_PLACE},
         {"journal": "medRxiv", "year": 2018, "doi": "10.1101/2018.1", **NO_PLACE},
@@ -60,6 +61,7 @@ def test_one_paper_as_two_databases_write_it_is_merged(change):
         ({"pages": "99"}, {"title": f"{TITLE} - Reply", "pages": "99"}),
         ({}, {"title": f"Comment on “{TITLE}”", **NO_PLACE}),
         ({}, ABSTRACT),
+        (NO_PLACE, ABSTRACT),
         ({}, {"journal": "Annual Bone Congress", **NO_PLACE}),
         ({"title": f"{TITLE}. Part I"}, {"title": f"{TITLE}. Part II"}),
         ({"title": f"{TITLE} (1)", **NO_PLACE}, {"title": f"{TITLE} (2)", **NO_PLACE}),
@@ -89,6 +91,12 @@ def test_titles_in_other_scripts_are_compared_too(title):
     assert groups({"title": title, **bare}, {"title": f"{title.upper()}。", **bare}, bare) == [[0, 1], [2]]
 
 
+def test_one_abstract_outweighs_two_names_for_a_venue():
+    talk = NO_PLACE | {"abstract": "We gave vitamin D to older women. " * 9, "authors": "Li Xiao; Wang Wei"}
+    other = {"journal": "Conference on Neural Information Processing Systems", "authors": "Li, Xiao; Wang, Wei"}
+    assert groups(talk | {"journal": "NeurIPS"}, talk | other) == [[0, 1]]
+
+
 def test_a_record_with_few_fields_does_not_bridge_two_papers():
     assert groups({}, NO_PLACE, ABSTRACT) == [[0, 1], [2]]
 
@@ -111,7 +119,7 @@ def test_many_copies_of_one_record_are_one_group():
 async def test_embeddings_decide_between_titles_that_are_worded_differently(desk, tmp_path):
     titles = (
         TITLE,
-        "Vitamin D for the bone density of elderly women: a randomised trial",
+        "Vitamin D and the bone density of elderly women, tested in a randomised trial",
         "Falls at home among frail men in winter",
     )
     path = papers_file(tmp_path, [PAPER | NO_PLACE | {"id": n, "title": title} for n, title in enumerate(titles, 1)])
