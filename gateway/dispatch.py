@@ -23,6 +23,7 @@ from citebus.v1.options_pb2 import ROLE_ADMIN, open_to
 from .api import Stream
 from .api.queries import QueryApi
 from .api.research import ResearchApi
+from .api.scans import ScanApi
 from .keys import Keys, require
 
 log = logging.getLogger(__name__)
@@ -118,8 +119,9 @@ class Rpc:
 
 def rpcs_of(apis: Sequence[Api], keys: Keys, tracer: Tracer, capacity: int) -> list[Rpc]:
     places = {QueryApi.descriptor.full_name: Places(capacity)}
-    # Research has places of its own, since its runs are long.
+    # Research and scans have places of their own, since their runs are long.
     places |= dict.fromkeys(ResearchApi.runs, Places(capacity))
+    places |= dict.fromkeys(ScanApi.runs, Places(capacity))
     rpcs = [
         Rpc(api, method, keys, tracer, places.get(method.full_name) or places.get(api.descriptor.full_name))
         for api in apis

@@ -15,8 +15,10 @@ from .api.access import AccessApi
 from .api.documents import DocumentApi
 from .api.history import HistoryApi
 from .api.pipelines import PipelineApi
+from .api.playbooks import PlaybookApi
 from .api.queries import QueryApi
 from .api.research import ResearchApi
+from .api.scans import ScanApi
 from .api.system import SystemApi
 from .authoring.applying import end_layout, follow_deployment
 from .authoring.drafts import Author
@@ -26,6 +28,7 @@ from .recorder import Recorder
 from .registry import Registry
 from .research.researcher import Researcher
 from .runner import Runner
+from .scanning.scanner import Scanner
 from .watching import JobWatch
 from .web import server as http_server
 
@@ -62,6 +65,8 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
             PipelineApi(host, catalog, registry, runner.snapshots),
             HistoryApi(host, catalog, recorder),
             AccessApi(host, catalog),
+            PlaybookApi(host, catalog),
+            ScanApi(catalog, Scanner(host, catalog, registry, runner.running)),
             ResearchApi(host, catalog, researcher),
             SystemApi(host, catalog, registry),
         ]

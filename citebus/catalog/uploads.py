@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from citebus import metadata
 from citebus.catalog import jobs, tables, versions
 from citebus.catalog.originals import Incoming, Originals
-from citebus.catalog.tables import documents, new_id, run_sources, runs
+from citebus.catalog.tables import documents, new_id, report_sources, reports, run_sources, runs
 from citebus.v1 import documents_pb2 as pb
 
 # A receipt, and the jobs to publish.
@@ -18,7 +18,7 @@ Outcome = tuple[pb.Receipt | None, list[jobs.Job]]
 def match(db: Connection, connection_id: str, header: pb.UploadHeader) -> Outcome:
     """Settles an upload whose bytes are stored already and have not failed. No receipt when they are needed."""
     stored = _find(db, connection_id, header.name)
-    if stored is None or stored.sha256 != header.sha256 or stored.state == jobs.State.FAILED:
+    if header.reread or stored is None or stored.sha256 != header.sha256 or stored.state == jobs.State.FAILED:
         return None, []
     relabels = _relabel(db, stored, header)
     if stored.state != jobs.State.READY:
@@ -57,9 +57,11 @@ def accept(
 
 
 def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
-    """Erases its text, from stored runs too. Gives the jobs that clear the indexes and remove the original."""
+    """Erases its text, from stored runs and reports too. Gives the jobs that clear the indexes and remove the original."""
     drew_on_it = select(run_sources.c.run_id).where(run_sources.c.document_id == document_id)
     db.execute(update(runs).where(runs.c.id.in_(drew_on_it)).values(outcome=None, details=None))
+    quoted_it = select(report_sources.c.report_id).where(report_sources.c.document_id == document_id)
+    db.execute(update(reports).where(reports.c.id.in_(quoted_it)).values(info=None, publication=None))
     sweeps = versions.erase_others(db, document_id, [], "The document was deleted before it was ready.")
     db.execute(delete(documents).where(documents.c.id == document_id))
     return sweeps
@@ -84,7 +86,7 @@ def _relabel(db: Connection, stored: Row[Any], header: pb.UploadHeader) -> list[
     change = update(documents).where(documents.c.id == stored.id)
     if header.origin not in ("", stored.origin):
         db.execute(change.values(origin=header.origin))
-    merged = stored.metadata | metadata.unpack(header.metadata)
+    merged = ({} if header.replace_metadata else stored.metadata) | metadata.unpack(header.metadata)
     # Compared as messages, because Python holds that True equals 1.
     if metadata.pack(merged) == metadata.pack(stored.metadata):
         return []
