@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from citebus.cli.output import counted, fields, json_option, note, say, say_file, say_json, warn
-from citebus.cli.research import FILE, SERVICES_FOR_FILES, check_target, save
+from citebus.cli.output import counted, fields, json_option, note, say, say_file, say_json, warn, write_result
+from citebus.cli.research import FILE, SERVICES_FOR_FILES, check_target
 from citebus.cli.session import connected, run
 from citebus.report_formats import MERGED_LISTS, format_named_by
 from citebus.v1.research_pb2 import DedupePapersResponse
@@ -45,7 +45,7 @@ def dedupe(files: Sequence[Path], output: Path | None, kind: str | None, as_json
         duplicates = counted(found.records - found.papers, "duplicate")
         note(f"{counted(found.records, 'record')}: {counted(found.papers, 'paper')} and {duplicates}.")
         if output:
-            save(output, found.merged)
+            write_result(found.merged.encode(), output)
 
     run(command())
 

@@ -9,7 +9,7 @@ import click
 import yaml
 
 from citebus.cli.calls import say_list, with_client
-from citebus.cli.output import fields, json_option, limit_option, note, say, say_file, say_json, warn, when
+from citebus.cli.output import fields, json_option, limit_option, note, say, say_json, warn, when, write_result
 from citebus.cli.session import connected, run
 from citebus.errors import InvalidInputError
 from citebus.names import spoken
@@ -64,7 +64,9 @@ def research(
 
     async def command() -> bool:
         values = _config(config) | dict(map(_change, changes))
-        services = [name for name in service_names() if name != INGEST]
+        # Only the library provider needs the others.
+        reads_files_only = options["papers"] and not (values or options["providers"] or options["pipeline"])
+        services = SERVICES_FOR_FILES if reads_files_only else [name for name in service_names() if name != INGEST]
         async with connected(services) as client:
             result = await client.research(" ".join(words), config=values, on_stage=_say_stage, **options)
             warn(result.warnings)
@@ -96,7 +98,7 @@ async def _write_exports(
             return False
         file = await client.download_report(result.info.id, kind)
         beside = output.with_name(output.stem + EXPORTS[kind].ending) if output else _unused(Path(file.file_name))
-        save(path or beside, file.text)
+        write_result(file.text.encode(), path or beside)
     return True
 
 
@@ -115,11 +117,6 @@ def check_target(target: Path | None, inputs: Sequence[Path]) -> None:
         raise click.UsageError(f"{target} cannot be written: its folder does not exist.")
     if target and target.resolve() in {each.resolve() for each in inputs}:
         raise click.UsageError(f"{target} is one of the files to read. Write to another.")
-
-
-def save(path: Path, text: str) -> None:
-    path.write_bytes(text.encode())
-    note(f"Wrote {path}.")
 
 
 def _config(path: Path | None) -> dict[str, Any]:
@@ -152,8 +149,7 @@ def _say_stage(event: pb.StageEvent) -> None:
 
 
 async def _download(client: "AsyncClient", report_id: str, kind: str, output: Path | None) -> None:
-    text = (await client.download_report(report_id, kind)).text
-    save(output, text) if output else say_file(text)
+    write_result((await client.download_report(report_id, kind)).text.encode(), output)
 
 
 @click.group()

@@ -72,9 +72,9 @@ def plan_research(
 
 
 def _undotted(values: Mapping[str, Any]) -> dict[str, Any]:
-    """`ranking.top_k: 10` means the same as `ranking: {top_k: 10}`."""
+    """`ranking.top_k: 10` means the same as `ranking: {top_k: 10}`, and beats it."""
     layers = []
-    for name, value in values.items():
+    for name, value in sorted(values.items(), key=lambda each: each[0].count(".")):
         layer = _undotted(value) if isinstance(value, dict) else value
         for part in reversed(name.split(".", DEEPEST_SETTING)):
             layer = {part: layer}

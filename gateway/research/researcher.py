@@ -99,6 +99,7 @@ class Researcher:
         limits = start.pipeline.limits
         run = Run(id=new_ordered_id(), gateway=self._host.bus.replica, generation=start.generation)
         context = RunContext(self._host, self._registry, run, (), limits.llm_calls * (plan.llm_mode != "off"), 0)
+        start.scope.connection_ids[:] = [each for each in start.scope.connection_ids if each not in caller.for_review]
         ledger = Ledger(self._catalog, caller, start.scope, "", None)
         info = RunInfo(id=run.id, revision=start.snapshot.revision.info.number, pipeline=start.pipeline.name, steps=1)
         return plan, Calls(context, Custody(ledger, start.scope, limits, 0)), info

@@ -45,6 +45,8 @@ async def test_a_report_on_the_library_keeps_to_the_scope_and_goes_with_its_docu
     await add_paper(system, PAPERS[0], connection="open")
     await add_paper(system, PAPERS[1], connection="open")
     await add_paper(system, PAPERS[4], connection="closed")
+    await system.client.set_connection("scanned", compartment="open", review=True)
+    await add_paper(system, PAPERS[5], connection="scanned")
     reader = await system.user("reader", "open:restricted")
     result = await reader.research(TOPIC, providers=["library"])
     papers = sorted((each.title, each.abstract, each.year, len(each.authors)) for each in result.report.papers)

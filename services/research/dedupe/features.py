@@ -114,11 +114,11 @@ def features_of(paper: Paper) -> Features:
         issue="" if _MONTH.search(paper.issue) else _number(paper.issue),
         first_page=first,
         last_page=last,
-        is_numbered=first == 1 or bool(re.fullmatch(r"[a-oq-z]\d{3,}|\d{5,}", paper.pages)),
+        is_numbered=first == 1 or bool(re.fullmatch(r"[a-oq-z]\d{3,}|[A-Za-z]*\d{5,}", paper.pages)),
         ids=dict(paper.ids),
         is_preprint=is_preprint(paper),
         is_abstract=bool(
-            (first and last - first < 2 and re.match(r"[A-DF-Za-df-z]", paper.pages))
+            (0 < first < 1000 and last - first < 2 and re.match(r"[A-DF-Za-df-z]", paper.pages))
             or _MEETING.search(f"{paper.venue} {paper.volume} {paper.issue}")
         ),
     )

@@ -12,8 +12,8 @@ from pylatexenc import latex2text
 
 from citebus.v1.papers_pb2 import Author, Paper
 
-from .cleaning import PREPRINT
-from .columns import joined_keywords
+from .cleaning import LONGEST_ABSTRACT, PREPRINT
+from .columns import joined_keywords, meaning
 from .people import named, person
 from .records import Record
 
@@ -37,7 +37,9 @@ _WORDS = {"\\": "textbackslash", "{": "textbraceleft", "}": "textbraceright", "~
 _WORDS |= {"^": "textasciicircum", "<": "textless", ">": "textgreater"}
 _ESCAPES = str.maketrans({sign: f"\\{word}{{}}" for sign, word in _WORDS.items()} | {s: f"\\{s}" for s in "&%$#_"})
 _LIGATURE = re.compile(r"-(?=-)|'(?=')|[`!?](?=`)")
+_ESCAPED_SIGN = re.compile(r"\\[&%$#_]")
 _VERBATIM = "url", "doi", "eprint"
+_NOT_PLAIN = *_VERBATIM, "author"
 
 _macros = latex2text.get_default_latex_context_db()
 _macros.add_context_category(
@@ -57,7 +59,9 @@ def read_bibtex(text: str) -> Iterator[Record]:
             yield Record(place, problem="it is not valid BibTeX; a brace, a comma or its key may be missing")
         elif isinstance(entry, model.Entry):
             fields = {each.key.lower(): _value(each, entry is not block, strings) for each in reversed(entry.fields)}
-            values: dict[str, object] = {name: _plain(value) for name, value in fields.items() if name not in _VERBATIM}
+            values: dict[str, object] = {
+                name: _plain(value) for name, value in fields.items() if name not in _NOT_PLAIN and meaning(name)
+            }
             values |= {name: re.sub(r"\\(?=\W|_)|[{}]", "", fields.get(name, "")) for name in _VERBATIM}
             is_arxiv = "arxiv" in (fields.get("archiveprefix", "") + fields.get("eprinttype", "")).lower()
             values |= {"id": entry.key, "entrytype": entry.entry_type, "arxiv": values["eprint"] if is_arxiv else ""}
@@ -78,9 +82,10 @@ def _bare(value: str) -> str:
 
 
 def _plain(latex: str) -> str:
-    if "\\" not in latex:
-        # The decoder is slow, and most values need only this.
-        return re.sub(r"[{}]", "", latex.replace("---", "—").replace("--", "–"))
+    # The decoder is slow, and most values need only this.
+    if "\\" not in _ESCAPED_SIGN.sub("", latex):
+        return re.sub(r"[\\{}]", "", latex.replace("---", "—").replace("--", "–"))
+    latex = latex[: 2 * LONGEST_ABSTRACT]
     # Exports leave these signs bare, where LaTeX would see a comment, a column or a formula.
     bare = "[%&#]" if len(re.findall(r"(?<!\\)\$", latex)) % 2 == 0 else "[%&#$]"
     try:

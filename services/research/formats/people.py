@@ -13,12 +13,13 @@ _PARTICLES = frozenset(["al", "bin", "da", "de", "del", "della", "den", "der", "
 _PARTICLES |= {"ten", "ter", "van", "von"}
 _SUFFIX = re.compile(r",? (?:Jr|Sr|2nd|3rd|III)\b\.?")
 # Scopus puts each author's number after the name.
-_NUMBER = re.compile(r"\s*\(\d{5,}\)")
+_NUMBER = re.compile(r" ?\(\d{5,}\)")
+LONGEST_LIST, LONGEST_NAME = 200_000, 300
 
 
 def authors_in(text: str) -> list[Author]:
     """Of a cell that holds them all."""
-    text = _SUFFIX.sub("", _NUMBER.sub("", text)).strip()
+    text = _SUFFIX.sub("", _NUMBER.sub("", re.sub(r"[^\S\n]+", " ", text[:LONGEST_LIST]))).strip()
     if separator := next((each for each in ";|\n" if each in text), ""):
         return named(text.split(separator))
     parts = re.split(r",? +(?:and|AND|&) +", text)
@@ -33,7 +34,7 @@ def _is_a_person(text: str) -> bool:
 
 
 def named(names: list[str]) -> list[Author]:
-    return [author(name) for name in names if not _NOBODY.fullmatch(name)]
+    return [author(name) for name in names if not _NOBODY.fullmatch(name[:LONGEST_NAME])]
 
 
 def _between_commas(text: str) -> list[str]:
@@ -52,7 +53,7 @@ def _between_commas(text: str) -> list[str]:
 
 
 def author(name: str) -> Author:
-    name = " ".join(name.split())
+    name = " ".join(name[:LONGEST_NAME].split())
     # In RIS, a comma at the end marks the name of a body.
     if name.endswith(",") and not _are_initials(name.rstrip(",").rpartition(",")[2]):
         return Author(family=name[:-1])

@@ -2,13 +2,15 @@
 
 import csv
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 from citebus.errors import InvalidInputError, past_limit
 from citebus.settings import Limits
+from citebus.spreadsheets import as_csv
 from citebus.v1.papers_pb2 import Paper
 
 from .cleaning import PREPRINT
@@ -23,8 +25,10 @@ NO_HEADER = (
     "No column is called title. The file must be BibTeX, RIS, CSL-JSON, JSON Lines, an export of PubMed or "
     "Web of Science, or a table with a header."
 )
-# A spreadsheet would run a cell that starts with one of these.
+# A merged list has an apostrophe before each of these, so that a spreadsheet does not run the cell.
 _FORMULA = "=", "+", "-", "@"
+MOST_CELLS = 10_000_000
+_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*(?<!/)>""")
 # Scopus puts all of a paper's references in one cell.
 csv.field_size_limit(2**24)
 
@@ -69,13 +73,12 @@ def read_spreadsheet(data: bytes, limits: Limits) -> Iterator[Record]:
     """Each sheet that has a title column."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.unpacked_bytes:
-            raise past_limit("Its unpacked size", limits.unpacked_bytes, "bytes", "unpacked_bytes")
     try:
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            _check_size(zipfile.ZipFile(io.BytesIO(data)), limits)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
-    except CalamineError:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError):
         raise InvalidInputError("It is damaged, has a password, or is no spreadsheet. Save it as CSV.") from None
     tables = {name: rows for name, rows in sheets.items() if any(map(_fitness, rows[:HEADER_ROWS]))}
     if not tables:
@@ -84,6 +87,23 @@ def read_spreadsheet(data: bytes, limits: Limits) -> Iterator[Record]:
         top = rows.index(max(rows[:HEADER_ROWS], key=_fitness))
         for number, cells in enumerate(rows[top + 1 :], top + 2):
             yield from _record(f"sheet {name}, " * (len(tables) > 1) + f"row {number}", rows[top], cells)
+
+
+def _check_size(archive: zipfile.ZipFile, limits: Limits) -> None:
+    """The library fills in the whole rectangle up to the last cell, so one stray cell could take all the memory."""
+    if sum(member.file_size for member in archive.infolist()) > limits.unpacked_bytes:
+        raise past_limit("Its unpacked size", limits.unpacked_bytes, "bytes", "unpacked_bytes")
+    if "xl/workbook.xml" not in archive.namelist():
+        raise InvalidInputError("It is an archive, but no XLSX workbook. Save it as CSV.")
+    for name in filter(re.compile(r"xl/worksheets/[^/]+$").match, archive.namelist()):
+        rows = columns = 0
+        for cell in _FILLED_CELL.finditer(archive.read(name)):
+            column = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(cell[1][::-1]))
+            rows, columns = max(rows, int(cell[2])), max(columns, column)
+        if rows * columns > MOST_CELLS:
+            raise InvalidInputError(
+                f"A sheet spans more than {MOST_CELLS:,} cells. Clear stray ones, or save it as CSV."
+            )
 
 
 def _fitness(cells: Iterable[object]) -> int:
@@ -105,28 +125,25 @@ def _unguarded(cell: object) -> object:
 
 
 def write_csv(papers: Sequence[Paper]) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out)
-    columns = "type", "title", "venue", "volume", "issue", "pages", "publisher", "url", "abstract"
-    ids = "doi", "pmid", "pmcid", "arxiv"
-    writer.writerow(["id", "authors", "year", *columns, *ids, "keywords", "note", "merged_ids"])
-    for paper in papers:
-        cells = [
+    columns, ids = (
+        ("title", "venue", "volume", "issue", "pages", "publisher", "url", "abstract"),
+        ("doi", "pmid", "pmcid", "arxiv"),
+    )
+    rows = [
+        [
             paper.origins[0].id,
+            # A comma at the end marks the name of a body, and a semicolon shows that it is the separator.
             "; ".join(inverted(name) + "," * (not name.given) for name in paper.authors)
             + ";" * (len(paper.authors) == 1),
-            str(paper.year or ""),
-            *(type_word(paper) if column == "type" else getattr(paper, column) for column in columns),
+            paper.year or "",
+            # Outside CSL, "article" means a journal's.
+            "preprint" if paper.type == PREPRINT else paper.type,
+            *(getattr(paper, column) for column in columns),
             *(paper.ids.get(name, "") for name in ids),
             joined_keywords(paper),
             "Retracted" * paper.retracted,
             "; ".join(origin.id for origin in paper.origins),
         ]
-        writer.writerow(["'" * cell.startswith(_FORMULA) + cell for cell in cells])
-    # Without the mark, Excel takes the file for the local code page.
-    return "\ufeff" + out.getvalue()
-
-
-def type_word(paper: Paper) -> str:
-    """Outside CSL, "article" means a journal's."""
-    return "preprint" if paper.type == PREPRINT else paper.type
+        for paper in papers
+    ]
+    return as_csv([["id", "authors", "year", "type", *columns, *ids, "keywords", "note", "merged_ids"], *rows])

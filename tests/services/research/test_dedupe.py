@@ -41,6 +41,7 @@ def groups(*changes):
         {"pages": "Nov-29"},
         {"pages": "Suppl-29", "volume": "2020"},
         {"pages": "e104233"},
+        {"pages": "CD008391", "volume": ""},
         {"authors": "", "journal": "", **NO_PLACE},
         {"journal": "medRxiv", "year": 2018, "doi": "10.1101/2018.1", **NO_PLACE},
     ],

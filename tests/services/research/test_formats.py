@@ -64,27 +64,30 @@ def test_each_programs_export_gives_the_same_paper(kind):
     )
 
 
-def test_a_workbook_is_read_from_the_row_that_is_its_header():
-    def row(*cells):
-        return (
-            "<row>"
-            + "".join(f"<c><v>{c}</v></c>" if isinstance(c, int) else f'<c t="str"><v>{c}</v></c>' for c in cells)
-            + "</row>"
-        )
-
-    rows = row("My list") + row("ID", "Article Title", "Publication Year") + row(12, "Naps", 2020) + row(13, "", 2021)
+def workbook(rows):
+    links = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     with zipfile.ZipFile(book := io.BytesIO(), "w") as parts:
-        links = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
-        kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
         parts.writestr("_rels/.rels", links.format(f"{kinds}/officeDocument", "xl/workbook.xml"))
         parts.writestr("xl/workbook.xml", '<workbook><sheets><sheet name="S" r:id="a"/></sheets></workbook>')
         parts.writestr("xl/_rels/workbook.xml.rels", links.format(f"{kinds}/worksheet", "worksheets/s.xml"))
         parts.writestr("xl/worksheets/s.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
-    reading = read(book.getvalue())
+    return book.getvalue()
+
+
+def test_a_workbook_is_read_from_the_row_that_is_its_header():
+    def row(*values):
+        cells = (f'<c t="{"n" if isinstance(value, int) else "str"}"><v>{value}</v></c>' for value in values)
+        return f"<row>{''.join(cells)}</row>"
+
+    rows = row("My list") + row("ID", "Article Title", "Publication Year") + row(12, "Naps", 2020) + row(13, "", 2021)
+    reading = read(workbook(rows))
     assert [(paper.origins[0].id, paper.title, paper.year) for paper in reading.papers] == [("12", "Naps", 2020)]
     assert reading.warnings == ["refs, row 4: The record was left out: it has no title."]
     with pytest.raises(InvalidInputError, match="UNPACKED_BYTES"):
-        read(book.getvalue(), limits={"unpacked_bytes": 100})
+        read(workbook(rows), limits={"unpacked_bytes": 100})
+    with pytest.raises(InvalidInputError, match="spans more than"):
+        read(workbook(f'{rows}<row r="1048576"><c r="K1048576"><v>1</v></c></row>'))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+import yaml
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
@@ -9,7 +10,7 @@ from citebus.errors import DeadlineError, InvalidInputError, NotFoundError, Setu
 from citebus.gateway.pipelines import built_in
 from tests.support.chat_server import HANG
 from tests.support.papers import PAPERS, TOPIC, assert_traced, papers_file, read, statements
-from tests.support.system import states
+from tests.support.system import ROOT, states
 
 STAGES = [node.id for node in built_in()["pipeline/research"].nodes]
 
@@ -144,6 +145,12 @@ async def test_an_llms_statements_are_kept_only_where_their_sentences_bear_them_
     assert (result.partial, "rules read them" in result.warnings[0]) == (True, True)
     assert {(each["model"], each["temperature"]) for each in chat.requests} == {("other", 0.5)}
     assert_traced(report)
+
+
+async def test_the_manuals_config_runs(desk):
+    config = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/research.md").read_text(), re.DOTALL)[1])
+    result = await desk.client.research(TOPIC, papers=desk.papers, providers=["files"], config=config)
+    assert (states(result)["gap_analysis"], result.warnings) == ("skipped", [])
 
 
 async def test_llm_mode_and_the_synthesis_switch_decide_who_calls_the_llm(desk, chat):
