@@ -38,6 +38,7 @@ _WORDS |= {"^": "textasciicircum", "<": "textless", ">": "textgreater"}
 _ESCAPES = str.maketrans({sign: f"\\{word}{{}}" for sign, word in _WORDS.items()} | {s: f"\\{s}" for s in "&%$#_"})
 _LIGATURE = re.compile(r"-(?=-)|'(?=')|[`!?](?=`)")
 _ESCAPED_SIGN = re.compile(r"\\[&%$#_]")
+_TITLE_FIELD = re.compile(r"(?im)^[ \t]*title *=")
 _VERBATIM = "url", "doi", "eprint"
 _NOT_PLAIN = *_VERBATIM, "author"
 
@@ -55,7 +56,8 @@ def read_bibtex(text: str) -> Iterator[Record]:
         place = f"line {(block.start_line or 0) + 1}"
         # Joined exports repeat keys, and Scopus repeats fields. Neither is a reason to lose the entry.
         entry = block.ignore_error_block if isinstance(block, model.ParsingFailedBlock) else block
-        if entry is None:
+        # An entry that has lost its first line looks like a comment.
+        if entry is None or (isinstance(entry, model.ImplicitComment) and _TITLE_FIELD.search(entry.comment)):
             yield Record(place, problem="it is not valid BibTeX; a brace, a comma or its key may be missing")
         elif isinstance(entry, model.Entry):
             fields = {each.key.lower(): _value(each, entry is not block, strings) for each in reversed(entry.fields)}

@@ -39,6 +39,7 @@ _SYNONYMS = {
     "citation": "citation",
 }
 _MEANING = {word: (field, rank) for field, words in _SYNONYMS.items() for rank, word in enumerate(words.split())}
+_MISSING = "", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "#N/A", "-"
 # PubMed's CSV has these only inside "Lancet. 2014 Jan 11;383(9912):146-55. doi: …".
 _CITATION = re.compile(r";(?P<volume>[^():;.]+)(?:\((?P<issue>[^)]*)\))?:(?P<pages>[^.\s]+)")
 
@@ -51,9 +52,8 @@ def meaning(column: str) -> tuple[str, int] | None:
 
 def from_columns(record: Mapping[str, Any]) -> tuple[str, Paper]:
     """Its id, which may be empty, and the paper. Values are text, or have the shapes of CSL-JSON."""
-    known = [
-        (found, value) for column, value in record.items() if value not in ("", None, []) and (found := meaning(column))
-    ]
+    given = {column: value for column, value in record.items() if not _is_missing(value)}
+    known = [(found, value) for column, value in given.items() if (found := meaning(column))]
     values = {field: value for (field, _), value in sorted(known, key=lambda each: -each[0][1])}
     if "authors" in values and not isinstance(values["authors"], str | list):
         raise BadRecordError("its authors are neither text nor a list")
@@ -82,13 +82,19 @@ def from_columns(record: Mapping[str, Any]) -> tuple[str, Paper]:
     return text.get("id") or paper.ids.get("pmid", ""), paper
 
 
+def _is_missing(value: object) -> bool:
+    """R and pandas write a word where a value is missing."""
+    return value in (None, []) or (isinstance(value, str | float) and str(value).strip() in _MISSING)
+
+
 def _text(value: object) -> str:
     if isinstance(value, list):
         return " ".join(map(_text, value))
     if isinstance(value, dict):
         return str(value.get("name") or "")
     # A spreadsheet holds each number as a float.
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    text = str(value).strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
 def _authors(value: str | list[Any]) -> Iterator[Author]:

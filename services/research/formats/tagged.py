@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import rispy
@@ -60,13 +61,20 @@ class Ris(rispy.RisParser):  # type: ignore[misc]
 
     def records(self, text: str) -> Iterator[Record]:
         """One at a time, so that each has its line, and one without its end swallows no other."""
-        starts, line, counted = [found.start() for found in self.START.finditer(text)], 1, 0
-        for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-            line, counted = line + text.count("\n", counted, start), start
-            lines = [each for each in text[start:end].lstrip().split("\n") if each.strip()]
-            # The library keeps only a record that ends, and gives its first tag as text.
-            tags = self.parse_lines(iter([*lines, "ER  - "]))[0]
-            yield Record(f"line {line}", self.values(tags | {self.START_TAG: [tags[self.START_TAG]]}))
+        starts, line = [found.start() for found in self.START.finditer(text)], 1
+        for start, end in pairwise([0, *starts, len(text)]):
+            lines = text[start:end].split("\n")
+            tags = [self.parse_line(each)[0] for each in lines]
+            has_start = tags[0] == self.START_TAG
+            if has_start:
+                # The library keeps only a record that ends, and gives its first tag as text.
+                found = self.parse_lines(iter([lines[0].lstrip(), *filter(str.strip, lines[1:]), "ER  - "]))[0]
+                yield Record(f"line {line}", self.values(found | {self.START_TAG: [found[self.START_TAG]]}))
+            outside = (tags.index("ER") if "ER" in tags else len(tags)) * has_start
+            for place, tag in enumerate(tags[outside:], line + outside):
+                if tag in ("TI", "T1"):
+                    yield Record(f"line {place}", problem=f"it does not start with a {self.START_TAG} line")
+            line += len(lines) - 1
 
     def values(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
         found = {

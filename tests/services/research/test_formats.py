@@ -106,6 +106,14 @@ def test_a_workbook_is_read_from_the_row_that_is_its_header():
             "line 2: The record was left out: it is not",
         ),
         (
+            "TY  - GEN\nTI  - One\nER  - \nTI  - Lost\nER  - \nTY  - GEN\nTI  - Two",
+            "line 4: The record was left out: it does not start",
+        ),
+        (
+            "@misc{a, title={One}}\nmisc{b,\n title={Lost}}\n@misc{c, title={Two}}",
+            "line 2: The record was left out: it is not",
+        ),
+        (
             "TY  - GEN\nTI  - One\nTY  - GEN\nER  - \nTY  - GEN\nTI  - Two",
             "line 3: The record was left out: it has no title",
         ),
