@@ -8,12 +8,13 @@ from citebus.report_formats import LISTS, STYLES
 from citebus.v1 import research_settings_pb2 as pb
 from citebus.v1.papers_pb2 import Brief, Caveats, Exports, Gaps, Papers, Publication, Report, Synthesis, Themes
 
-from .analysis import across, summary
+from .analysis import across
 from .analysis import synthesis as with_llm
 from .analysis.concepts import Concepts
 from .analysis.gaps import find_gaps
 from .analysis.notes import notes_on
 from .analysis.prompting import Prompter
+from .analysis.summary import Chooser
 from .analysis.themes import find_themes
 from .report.assembling import assemble
 from .state import TIMEOUT, Research
@@ -62,10 +63,12 @@ async def synthesis(
 
 async def _weigh_findings(found: Synthesis, papers: Papers, brief: Brief, context: Context) -> None:
     texts = [each.text for notes in found.notes for each in notes.findings]
+    texts += [paper.title for paper in papers.papers]
     topic, *rest = await context.embed([brief.subject, *texts])
     vectors = dict(zip(texts, rest, strict=True))
-    summary.order_findings(found.notes, papers, topic, vectors)
-    found.summary.extend(summary.summarise(found.notes, papers, topic, vectors))
+    chooser = Chooser(papers, topic, vectors)
+    chooser.order(found.notes)
+    found.summary.extend(chooser.summary(found.notes))
     findings = across.comparable(found.notes, papers.papers)
     agreements, disagreements = await asyncio.to_thread(across.relate, findings, vectors, Concepts(brief))
     found.MergeFrom(Synthesis(agreements=agreements, disagreements=disagreements))

@@ -9,6 +9,8 @@ from .abbreviations import other_forms
 from .phrases import GENERAL, Key, is_label, runs_in, stems
 
 GENERAL_WEIGHT = 0.2
+# What a concept's words count for when no one sentence has them.
+SCATTERED = 0.7
 
 
 def concepts_in(subject: str) -> list[str]:
@@ -39,13 +41,15 @@ class Concepts:
 
     def named_in(self, text: str) -> list[float]:
         """For each concept, the share of it that the text has."""
-        words = f" {' '.join(terms(text))} "
+        sentences = [f" {' '.join(terms(sentence))} " for sentence in text.split(". ")]
 
-        def share(units: dict[Key, float]) -> float:
-            found = sum(weight for unit, weight in units.items() if _spelled(unit) in words)
-            return found / (sum(units.values()) or 1)
+        def share(units: dict[Key, float], words: str) -> float:
+            return sum(weight for unit, weight in units.items() if _spelled(unit) in words) / (sum(units.values()) or 1)
 
-        return [max(map(share, forms)) for forms in self._forms]
+        def best(units: dict[Key, float]) -> float:
+            return max(SCATTERED * share(units, "".join(sentences)), *(share(units, each) for each in sentences))
+
+        return [max(map(best, forms)) for forms in self._forms]
 
     def share_in(self, text: str) -> float:
         return sum(self.named_in(text)) / len(self.names)

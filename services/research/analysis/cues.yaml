@@ -7,12 +7,13 @@ own_work: |
 
 # unless it is about someone else's.
 others_work: |
-  previous|prior (?:work|stud)|earlier stud|recent(?:ly)? |ha(?:s|ve) (?:\w+ )?been|existing|future|further 
+  previous|prior (?:work|stud)|earlier stud|recent(?:ly)?\b|ha(?:s|ve) (?:\w+ )?been|existing|future|further\b
 
 # It says that it reports a result.
 result: |
   (?:we|here,? we|they) (?:\w+ )?(?:found|find|show|showed|demonstrat|observ|conclude|report|identif|reveal|discover)
   (?:results?|findings?|data|analys[ie]s|experiments?|stud(?:y|ies)|evidence|observations?) (?:[\w-]+ ){0,6}(?:show|suggest|indicat|demonstrat|reveal|support|confirm|establish|provide)
+  we (?:\w+ )?(?:propose|present|introduce|develop|prove|derive)
   in (?:conclusion|summary)|taken together|collectively|outperform|achiev
 
 # It claims something, whether it says so or not.
@@ -25,7 +26,14 @@ claim: |
 aim: |
   (?:we|this \w+|the (?:present )?(?:study|article|review)) (?:\w+ ){0,2}(?:aim|sought|investigat|examin|assess|evaluat|review|discuss|summari[sz]|describ|explor|tested|studied|measured|analy[sz]ed|conducted|performed|focus|hypothesi)
   (?:aim|purpose|objective|goal) (?:of|was|is)
-  (?:is|are|will be) (?:\w+ )?(?:discussed|reviewed|presented|described)|^to \w+|under ?way|better understanding
+  (?:is|are|will be) (?:\w+ )?(?:discussed|reviewed|presented|described|compared|studied|investigated|used to)|^to \w+
+  there is (?:\w+ ){1,3}need|under ?way|better understanding
+
+# It says little, says it at second hand, or tells only what was built.
+vague: |
+  insights? into|sheds? (?:\w+ )?light|plays? (?:an? )?(?:\w+ )?role|implications for|understanding of|lines of evidence
+  (?:recent|previous|several|many|a number of) (?:\w+ ){0,3}(?:studies|research|reports)|body of evidence|our (?:\w+ )?efforts
+  we (?:developed|estimated|used)
 
 # It calls for more research.
 further_work: |
@@ -50,7 +58,8 @@ prospect: |
 
 # It admits a weakness.
 limitation: |
-  limitations? (?:of|include|is|was|were|are)|(?:was|were|is|are) limited by|small (?:sample|number of)
+  limitations? (?:of (?:this|our|the) (?:\w+ )?(?:study|work|analysis|review)|include|is|was|were|are)
+  (?:was|were|is|are) limited by|small (?:sample|number of)
   underpowered|residual confounding|(?:risk of|publication|selection|recall) bias
   (?:cannot|could not) (?:be )?(?:exclude|rule|establish|determine)
   (?:may|might) not (?:be )?(?:generali[sz]|appl)|interpreted with caution

@@ -16,8 +16,10 @@ _DEPENDENT = re.compile(
     r"(?:This|These|It|They|Such|Those|That|Both|Its|Their)\b"
     r"(?! (?:\w+[- ]){0,2}(?:study|results|findings|data|review|analysis|work|paper|trial))"
     r"|(?:However|Moreover|Furthermore|Additionally|Also|Similarly|Conversely|Finally|Nevertheless)\b"
-    r"|(?:In addition|In contrast|For example)\b"
+    r"|(?:In addition|In contrast|For example|We also|(?:Plausible|Possible|Other) (?:explanations|reasons))\b"
 )
+# A question, a broken piece, or a line of a table of contents, which some books have for an abstract.
+_NO_STATEMENT = re.compile(r"\?$|^[^(]*\)|[A-Z][a-z]+ [A-Z][a-z]+ \d\d?\.$")
 _NAME = r"(?:[A-Z][\w'’-]*|\d+[A-Z]\w*)"
 _NAMED_DATA = re.compile(
     rf"\b(?!(?:The|This|Our|A|An|In|We)\b){_NAME}(?: (?:and |of |on |for )?{_NAME}){{0,7}} "
@@ -84,7 +86,9 @@ def _findings(sentences: Sequence[Sentence], concepts: Concepts) -> list[Sentenc
     best = sorted(scored, key=lambda each: -each[0])[:MOST_FINDINGS]
     if not best and sentences and not cues.AIM.search((last := sentences[-1]).text) and last.part in ("", "conclusion"):
         # An abstract with no telling word still tends to end on its conclusion.
-        return [last] * (len(sentences) > 2 and not cues.FURTHER_WORK.search(last.text))
+        return [last] * (
+            len(sentences) > 2 and not (cues.FURTHER_WORK.search(last.text) or _NO_STATEMENT.search(last.text))
+        )
     return [sentence for weight, sentence in best if weight >= best[0][0] - WIDEST_SPREAD]
 
 
@@ -92,9 +96,10 @@ def _weight_as_finding(sentence: Sentence, concepts: Concepts) -> float:
     """0 for a sentence that reports none."""
     text = sentence.text
     says_so, claims = bool(cues.RESULT.search(text)), bool(cues.CLAIM.search(text))
-    if sentence.part not in ("", "results", "conclusion") or len(text) < 40 or text.endswith("?"):
+    if sentence.part not in ("", "results", "conclusion") or len(text) < 40 or _NO_STATEMENT.search(text):
         return 0
-    if cues.FURTHER_WORK.search(text) or ((cues.AIM.search(text) or cues.OPEN_QUESTION.search(text)) and not says_so):
+    is_open = cues.OPEN_QUESTION.search(text) and not (says_so and sentence.position > 0.5)
+    if cues.FURTHER_WORK.search(text) or is_open or (cues.AIM.search(text) and not says_so):
         return 0
     if not (sentence.part or says_so or (claims and sentence.position > 0.4)):
         return 0

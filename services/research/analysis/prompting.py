@@ -17,6 +17,7 @@ from citebus.v1.papers_pb2 import Quote, Statement
 from citebus.v1.research_settings_pb2 import SharedLlmSettings
 
 from ..formats.cleaning import clean
+from . import cues
 
 MOST_STATEMENTS = 6
 LONGEST_STATEMENT = 500
@@ -78,7 +79,7 @@ class Prompter:
         )
         listed = sources([Passage(document=labels[quote.paper], text=quote.text) for quote in quotes])
         reply = await self._ask(role, wanted, {"type": "array", "items": _STATEMENT}, listed)
-        checked = {name: [self._checked(item, quotes) for item in items] for name, items in reply.items()}
+        checked = {name: [self._checked(item, quotes, labels) for item in items] for name, items in reply.items()}
         return {name: [each for each in found if each][:MOST_STATEMENTS] for name, found in checked.items()}
 
     async def _ask(self, role: str, wanted: Mapping[str, str], shape: object, material: str) -> dict[str, list[Any]]:
@@ -99,7 +100,7 @@ class Prompter:
             raise UnreadableReplyError("The LLM's reply was not the JSON that was asked for.")
         return {name: reply[name] if isinstance(reply.get(name), list) else [] for name in wanted}
 
-    def _checked(self, item: object, quotes: Sequence[Quote]) -> Statement | None:
+    def _checked(self, item: object, quotes: Sequence[Quote], labels: Mapping[int, str]) -> Statement | None:
         if not (isinstance(item, dict) and isinstance(item.get("text"), str) and isinstance(item.get("sources"), list)):
             return None
         numbers = dict.fromkeys(each for each in item["sources"] if type(each) is int and 1 <= each <= len(quotes))
@@ -109,9 +110,18 @@ class Prompter:
         is_supported = (
             words & known
             and len(words & known.union(content_terms(self.topic))) >= SUPPORT * len(words)
-            and set(_NUMBER.findall(text)) <= set(_NUMBER.findall(said))
-            and (_NEGATION.search(said) or not _NEGATION.search(text))
+            and set(_NUMBER.findall(text))
+            <= set(_NUMBER.findall(" ".join([said, *(labels[each.paper] for each in cited)])))
+            and not _is_turned_round(text, cited)
         )
         if not is_supported or len(text) > LONGEST_STATEMENT:
             return None
         return Statement(text=text, quotes=cited, by_llm=text != said)
+
+
+def _is_turned_round(text: str, cited: Sequence[Quote]) -> bool:
+    """It denies what no sentence does, or tells of an effect where they all tell of none."""
+    if _NEGATION.search(text):
+        return not any(_NEGATION.search(quote.text) for quote in cited)
+    has_direction = cues.UP.search(text) or cues.DOWN.search(text)
+    return bool(has_direction) and all(cues.NO_EFFECT.search(quote.text) for quote in cited)

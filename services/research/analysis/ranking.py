@@ -30,7 +30,7 @@ def measure(papers: Sequence[Paper], concepts: Concepts, cosines: "Vectors | Non
     """`cosines` has a row for each paper: with the topic, and then with each concept."""
     floors = [CONCEPT_FLOOR + FLOOR_PER_WORD * max(size - 1, 0) for size in concepts.sizes]
     for place, paper in enumerate(papers):
-        named = concepts.named_in(" ".join([paper.title, *paper.keywords, paper.abstract]))
+        named = concepts.named_in(". ".join([paper.title, *paper.keywords, paper.abstract]))
         paper.scores[KEYWORDS] = 0.7 * sum(named) / len(named) + 0.3 * concepts.share_in(paper.title)
         # Squared, since two words of "breast cancer screening" are another subject.
         covered = [share**2 for share in named]

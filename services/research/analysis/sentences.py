@@ -19,14 +19,18 @@ _PARTS = {
 _ANY_PART = re.compile(f"(?i){'|'.join(_PARTS.values())}")
 # "RESULTS We…" or "Main results: We…", where a sentence could start.
 _LABEL = re.compile(
-    r"(?:^|(?<=[.?!)%\]] ))(?:[A-Z][A-Za-z'/,& ]{2,50}: ?|(?:[A-Z][A-Z'/&,()]+ |& )+(?=[A-Z0-9(\"]|[a-z]+[A-Z0-9]))"
+    r"(?:^|(?<=[.?!)%\]] ))(?:[A-Z][A-Za-z'/,& ]{2,50}: ?|(?:[A-Z][A-Z'/&,()]+ |& )+(?=[A-Z0-9(\"]|[a-z]+[A-Z0-9])"
+    r"|(?:Background|Objectives?|Methods|Results|Conclusions?|Significance) (?=[A-Z]))"
 )
 _LAST_LABEL_WORD = re.compile(
     rf"(?i).*\b\w*(?:{'|'.join(_PARTS.values())}|criteria|relevance|analysis|strategy|principal)\S* "
 )
-# The splitter takes the ends of "…of ART." and "…vitamin D." for abbreviations.
-_END_IN_CAPITALS = re.compile(r"(?:[A-Z]{2}|\b[a-z]{5,} [A-Z])\. (?=[A-Z][a-z]+,? [a-z])")
-_BOILERPLATE = re.compile(r"(?i)©|\(c\) \d{4}|copyright|all rights reserved|clinicaltrials\.gov|https?://")
+# The splitter takes the ends of "…of ART." and "…vitamin D." for abbreviations, and can lose its way among brackets.
+_END_IN_CAPITALS = re.compile(r"(?:[A-Z]{2}|\)|\b[a-z]{5,} [A-Z])\. (?=[A-Z][a-z]+,? [a-z])")
+_BOILERPLATE = re.compile(
+    r"(?i)©|\(c\) \d{4}|copyright|all rights reserved|clinicaltrials\.gov|https?://"
+    r"|\bis part of the \w+ (?:meeting )?issue|commentary was written"
+)
 
 
 @dataclass(frozen=True)

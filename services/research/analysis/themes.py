@@ -21,8 +21,8 @@ Embed = Callable[[Sequence[str]], Awaitable["Vectors"]]
 
 CANDIDATES = 15
 MOST_PHRASES = 5
-# A second phrase joins the name if it has this share of the first one's score.
-SECOND_PHRASE = 0.5
+# A second phrase joins the name if it has this share of the first one's score. A single word needs more.
+SECOND_PHRASE, SECOND_WORD = 0.5, 0.75
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,15 @@ class _Phrases:
     # For each paper, how much it is about each phrase: from 0 to 1, and most for those of its title.
     weights: list[dict[Key, float]]
     spellings: dict[Key, Counter[str]]
+    # How each word is written inside a sentence, where alone a capital shows a name.
+    cases: dict[str, Counter[str]]
 
     def spelled(self, key: Key) -> str:
-        return self.spellings[key].most_common(1)[0][0]
+        words = self.spellings[key].most_common(1)[0][0].split()
+        return " ".join(
+            max(cases, key=cases.__getitem__) if (cases := self.cases.get(word.lower())) else in_running_text(word)
+            for word in words
+        )
 
 
 async def find_themes(
@@ -57,7 +63,9 @@ async def find_themes(
                 for (key, score), cosine in zip(scores.items(), cosines, strict=True)
             }
         best = _without_overlaps(scores)
-        naming = [key for key in best[:2] if scores[key] >= SECOND_PHRASE * scores[best[0]]]
+        naming = [
+            key for key in best[:2] if scores[key] >= (SECOND_PHRASE if key[1:] else SECOND_WORD) * scores[best[0]]
+        ]
         taken.update(naming)
         name = " and ".join(map(phrases.spelled, naming)) or papers[places[0]].title.rstrip(".")
         themes.themes.add(
@@ -71,19 +79,22 @@ async def find_themes(
 
 
 def _phrases_of(papers: Sequence[Paper]) -> _Phrases:
-    found = _Phrases([], defaultdict(Counter))
+    found = _Phrases([], defaultdict(Counter), defaultdict(Counter))
     for paper in papers:
         weights = defaultdict[Key, float](float)
-        texts = [(paper.title, 0.6), *((each, 0.3) for each in paper.keywords)]
-        for text, weight in texts + [(each.text, 0.15) for each in sentences_of(paper) if each.part != "other"]:
+        sentences = [each.text for each in sentences_of(paper) if each.part != "other"]
+        title = paper.title.lower() if paper.title.isupper() else paper.title
+        for text, weight in (
+            (title, 0.6),
+            *((each, 0.3) for each in paper.keywords),
+            *((each, 0.15) for each in sentences),
+        ):
             for key, words in phrases_in(text):
                 weights[key] = min(weights[key] + weight, 1)
-                # Only inside a sentence does a capital show a name.
-                is_sure = weight < 0.3 and not text.startswith(words)
-                found.spellings[key][
-                    words if is_sure else in_running_text(words.lower() if text.isupper() else words)
-                ] += 1 + (is_sure and not words.istitle())
+                found.spellings[key][words] += 1
         found.weights.append(weights)
+        for word in (word.strip("().,;:") for text in sentences for word in text.split()[1:]):
+            found.cases[word.lower()][word] += 1
     return found
 
 

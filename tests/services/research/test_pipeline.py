@@ -123,6 +123,7 @@ def scripted(request):
             item("Sleep deprivation reduced working memory in nurses and pilots [9].", "in nurses", "in pilots"),
             item("Sleep deprivation reduced working memory by 75%.", "in nurses"),
             item("Sleep deprivation never reduced working memory.", "in nurses"),
+            item("Sleep deprivation reduced working memory in students.", "no effect"),
             item("Cheese before bed cures insomnia.", "in nurses"),
             {"text": "Sleep deprivation reduced working memory.", "sources": [999]},
         ],
