@@ -36,6 +36,9 @@ def dedupe(files: Sequence[Path], output: Path | None, kind: str | None, as_json
         async with connected(SERVICES_FOR_FILES) as client:
             found = await client.dedupe_papers(files, format=kind or "")
         warn(found.warnings)
+        # First, since a reader of stdout may stop early.
+        if output:
+            write_result(found.merged.encode(), output)
         if as_json:
             say_json(fields(found, "groups", "records", "papers", "warnings", *["merged"] * bool(kind and not output)))
         elif kind and not output:
@@ -44,8 +47,6 @@ def dedupe(files: Sequence[Path], output: Path | None, kind: str | None, as_json
             _say_groups(found)
         duplicates = counted(found.records - found.papers, "duplicate")
         note(f"{counted(found.records, 'record')}: {counted(found.papers, 'paper')} and {duplicates}.")
-        if output:
-            write_result(found.merged.encode(), output)
 
     run(command())
 

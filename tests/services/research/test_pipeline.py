@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 
 import pytest
 import yaml
@@ -9,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from citebus.errors import DeadlineError, InvalidInputError, NotFoundError, SetupError
 from citebus.gateway.pipelines import built_in
 from tests.support.chat_server import HANG
+from tests.support.commands import run
 from tests.support.papers import PAPERS, TOPIC, assert_traced, papers_file, read, statements
 from tests.support.system import ROOT, states
 
@@ -57,12 +59,12 @@ async def test_a_report_with_no_llm_has_every_section_and_traces_every_statement
 
 @pytest.mark.parametrize("stage", STAGES)
 async def test_with_any_stage_off_there_is_a_report_or_a_clear_reason(desk, stage):
-    run = research(desk, pipeline={"enabled_stages": {stage: False}})
+    running = research(desk, pipeline={"enabled_stages": {stage: False}})
     if stage in ("retrieval", "report_generation"):
         with pytest.raises(InvalidInputError, match=f"Nothing can be reported.*{stage}"):
-            await run
+            await running
         return
-    result = await run
+    result = await running
     report, log = result.report, result.report.log
     assert (states(result), result.partial) == (dict.fromkeys(STAGES, "finished") | {stage: "skipped"}, False)
     assert len(report.papers) == log.found - log.duplicates - len(log.dropped) >= 8
@@ -208,3 +210,9 @@ async def test_what_papers_and_users_wrote_stays_text_in_a_report(desk, tmp_path
         page.css_first(each.attributes["href"]).text() == each.attributes["title"] for each in page.css("a.cite")
     )
     assert (len(page.css("svg.map circle")), len(page.css("svg.timeline rect"))) == (8, 8)
+
+
+async def test_the_heavy_libraries_are_not_loaded_with_the_service():
+    heavy = {"sklearn", "scipy", "citeproc", "bibtexparser", "pylatexenc", "rispy", "python_calamine"}
+    loaded = await run(sys.executable, "-c", "import sys, citebus.services.research.service; print(*sys.modules)")
+    assert (loaded.code, heavy.intersection(loaded.out.split())) == (0, set())
