@@ -2,7 +2,8 @@
 
     python bench/dedupe.py
 
-The records are made up. One set is like a search's export; in the other, all share an author, a year and most of a title.
+The records are made up. One set is like a search's export. In the other, all share
+an author, a year and most of a title.
 """
 
 import csv

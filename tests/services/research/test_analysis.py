@@ -44,8 +44,8 @@ def test_keywords_choose_the_records_of_a_large_file():
 
 
 ABSTRACT = (
-    "BACKGROUND Previous randomised trials showed that naps (😴) help. DESIGN, SETTING, AND PARTICIPANTS A cohort study "
-    "of slow-wave sleep (SWS) in the Night Work Survey. RESULTS DNA repair rose with vitamin D. Mood did not. "
+    "BACKGROUND Previous randomised trials showed that naps (😴) help. DESIGN, SETTING, AND PARTICIPANTS A cohort "
+    "study of slow-wave sleep (SWS) in the Night Work Survey. RESULTS DNA repair rose with vitamin D. Mood did not. "
     "Conclusions: We found that SWS improves memory in adults. Further studies are needed. © 2020 The Authors."
 )
 

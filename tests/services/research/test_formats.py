@@ -37,8 +37,10 @@ EXPORTS = {
     "  in Zürich\nJO  - Sleep\nY1  - 2020///\nVL  - 7\nIS  - 2\nSP  - 10\nEP  - 19\nDO  - 10.5555/a\nZZ  - a\nb\n"
     "N2  - It helps.\nER  -\n",
     "medline": "\nPMID- 1\nVI  - 7\nIP  - 2\nDP  - 2020 Jan\nTI  - Sleep & memory\n      in Zürich\nPG  - 10-19\n"
-    "LID - S1 [pii]\nLID - 10.5555/a [doi]\nAB  - It helps.\nFAU - Müller, A B\nAU  - Müller AB\nFAU - Li, X\nJT  - Sleep\n",
-    "web of science text": "FN Clarivate\nVR 1.0\nPT J\nAU Müller, AB\n   Li, X\nTI Sleep & memory\n   in Zürich\nSO Sleep\n"
+    "LID - S1 [pii]\nLID - 10.5555/a [doi]\nAB  - It helps.\n"
+    "FAU - Müller, A B\nAU  - Müller AB\nFAU - Li, X\nJT  - Sleep\n",
+    "web of science text": "FN Clarivate\nVR 1.0\nPT J\nAU Müller, AB\n   Li, X\n"
+    "TI Sleep & memory\n   in Zürich\nSO Sleep\n"
     "AB It helps.\nPY 2020\nVL 7\nIS 2\nBP 10\nEP 19\nDI 10.5555/a\nUT K1\nER\n\nEF",
     "csl-json": json.dumps(
         [

@@ -263,7 +263,8 @@ async def test_the_next_page_is_asked_for_as_the_provider_wants(
         (
             "arxiv",
             {
-                "search_query": "all:T AND all:cell AND all:memory AND all:long AND submittedDate:[202001010000 TO 202212312359]"
+                "search_query": "all:T AND all:cell AND all:memory AND all:long "
+                "AND submittedDate:[202001010000 TO 202212312359]"
             },
         ),
         ("crossref", {"filter": "from-pub-date:2020,until-pub-date:2022", "mailto": "a@example.org"}),
