@@ -21,8 +21,8 @@ Embed = Callable[[Sequence[str]], Awaitable["Vectors"]]
 
 CANDIDATES = 15
 MOST_PHRASES = 5
-# A second phrase joins the name if it has this share of the first one's score.
-SECOND_PHRASE = 0.5
+# A second phrase joins the name if it has this share of the first one's score. A single word needs more.
+SECOND_PHRASE, SECOND_WORD = 0.5, 0.75
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,15 @@ class _Phrases:
     # For each paper, how much it is about each phrase: from 0 to 1, and most for those of its title.
     weights: list[dict[Key, float]]
     spellings: dict[Key, Counter[str]]
+    # How each word is written inside a sentence, where alone a capital shows a name.
+    cases: dict[str, Counter[str]]
 
     def spelled(self, key: Key) -> str:
-        return self.spellings[key].most_common(1)[0][0]
+        words = self.spellings[key].most_common(1)[0][0].split()
+        return " ".join(
+            max(cases, key=cases.__getitem__) if (cases := self.cases.get(word.lower())) else in_running_text(word)
+            for word in words
+        )
 
 
 async def find_themes(
@@ -57,7 +63,9 @@ async def find_themes(
                 for (key, score), cosine in zip(scores.items(), cosines, strict=True)
             }
         best = _without_overlaps(scores)
-        naming = [key for key in best[:2] if scores[key] >= SECOND_PHRASE * scores[best[0]]]
+        naming = [
+            key for key in best[:2] if scores[key] >= (SECOND_PHRASE if key[1:] else SECOND_WORD) * scores[best[0]]
+        ]
         taken.update(naming)
         name = " and ".join(map(phrases.spelled, naming)) or papers[places[0]].title.rstrip(".")
         themes.themes.add(
@@ -71,19 +79,22 @@ async def find_themes(
 
 
 def _phrases_of(papers: Sequence[Paper]) -> _Phrases:
-    found = _Phrases([], defaultdict(Counter))
+    found = _Phrases([], defaultdict(Counter), defaultdict(Counter))
     for paper in papers:
         weights = defaultdict[Key, float](float)
-        texts = [(paper.title, 0.6), *((each, 0.3) for each in paper.keywords)]
-        for text, weight in texts + [(each.text, 0.15) for each in sentences_of(paper) if each.part != "other"]:
+        sentences = [each.text for each in sentences_of(paper) if each.part != "other"]
+        title = paper.title.lower() if paper.title.isupper() else paper.title
+        for text, weight in (
+            (title, 0.6),
+            *((each, 0.3) for each in paper.keywords),
+            *((each, 0.15) for each in sentences),
+        ):
             for key, words in phrases_in(text):
                 weights[key] = min(weights[key] + weight, 1)
-                # Only inside a sentence does a capital show a name.
-                is_sure = text is not paper.title and not text.startswith(words)
-                found.spellings[key][
-                    words if is_sure else in_running_text(words.lower() if text.isupper() else words)
-                ] += 1 + is_sure
+                found.spellings[key][words] += 1
         found.weights.append(weights)
+        for word in (word.strip("().,;:") for text in sentences for word in text.split()[1:]):
+            found.cases[word.lower()][word] += 1
     return found
 
 
@@ -95,7 +106,9 @@ def _distinctive(places: list[int], phrases: _Phrases, concepts: Concepts, taken
         if papers >= 2 and key not in taken:
             here = sum(weights.get(key, 0) for weights in inside) / len(inside)
             elsewhere = sum(weights.get(key, 0) for weights in outside) / max(len(outside), 1)
-            is_the_topic = not set(key) - concepts.stems
+            is_the_topic = not set(key) - concepts.stems - GENERAL and (
+                len(set(key) - concepts.stems) != 1 or key[0] in GENERAL
+            )
             is_a_phrase = len(phrases.spelled(key).split()) > 1
             scores[key] = (
                 here
@@ -104,7 +117,7 @@ def _distinctive(places: list[int], phrases: _Phrases, concepts: Concepts, taken
                 * here
                 / (here + elsewhere)
                 * (1 + is_a_phrase)
-                * (0.2 if is_the_topic else 1)
+                * (0.1 if is_the_topic else 1)
             )
     return dict(sorted(scores.items(), key=lambda each: -each[1])[:CANDIDATES])
 
@@ -112,9 +125,22 @@ def _distinctive(places: list[int], phrases: _Phrases, concepts: Concepts, taken
 def _without_overlaps(scores: dict[Key, float]) -> list[Key]:
     chosen: list[Key] = []
     for key in sorted(scores, key=lambda key: -scores[key]):
-        if not any((set(key) & set(other)) - GENERAL for other in chosen):
+        if not any(
+            (set(key) & set(other)) - GENERAL or _abbreviates(*sorted((key, other), key=len)) for other in chosen
+        ):
             chosen.append(key)
     return chosen[:MOST_PHRASES]
+
+
+def _abbreviates(short: Key, long: Key) -> bool:
+    """As "PTH" does "parathyroid hormone"."""
+    letters = iter("".join(long))
+    return (
+        len(short) == 1
+        and len(short[0]) <= 5
+        and short[0][0] == long[0][0]
+        and all(each in letters for each in short[0])
+    )
 
 
 def _capitalised(name: str) -> str:

@@ -8,6 +8,8 @@ from citebus.v1.papers_pb2 import Paper
 
 from ..formats.cleaning import PREPRINT
 
+MOST_AUTHORS = 10
+OPENING = 150
 _GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "μ": "mu", "ω": "omega"}
 _SPELLED = str.maketrans(_GREEK | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": " and "})
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
@@ -15,15 +17,18 @@ _ACCENTS = re.compile("[\u0300-\u036f'’]")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
 # What databases add to a title: "[German]", "[Review] [45 refs]", "[Erratum appears in …]", "(Structured abstract)".
 _ADDED = re.compile(
-    r"(?i)(?<=\S)[\s.]*(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]?|\((?:\w+ abstract|review|brief record|authors?'?s? transl\w*)\))[\s.]*$"
+    r"(?i)(?<=\S)[\s.]*(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]?"
+    r"|\((?:\w+ abstract|review|brief record|authors?'?s? transl\w*)\))[\s.]*$"
 )
 _NOTICES = {
     "erratum": r"^(?:an? |author |publisher )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b"
-    r"|^(?:author |publisher )?correction(?: to\b| for\b|\s*[:.\[(-]|$)|[(\[:.-] ?(?:erratum|corrigendum|correction)\W*$"
+    r"|^(?:author |publisher )?correction(?: to\b| for\b|\s*[:.\[(-]|$)"
+    r"|[(\[:.-] ?(?:erratum|corrigendum|correction)\W*$"
     r"|\(vol\.? \w+, (?:pg|art\w*)\b|\(\d{4}\) \d+ ?\(\w+\) ?\(",
     "retraction": r"^(?:notice of )?retraction(?: notice| note)?(?: of\W| to\b| for\b|\s*[:.-])|\(retraction of\b"
     r"|^(?:editorial )?expression of concern",
-    "reply": r"^(?:the )?(?:authors?\W{0,2}s? )?(?:reply|response to (?:letter|comment|the letter|[\"“']))|^in re(?:ply|sponse)\b"
+    "reply": r"^(?:the )?(?:authors?\W{0,2}s? )?(?:reply|response to (?:letter|comment|the letter|[\"“']))"
+    r"|^in re(?:ply|sponse)\b"
     r"|[(\[:.-] ?(?:in |the )?(?:authors?\W{0,2}s? )?(?:reply|response)\W*$",
     "comment": r"^re ?:|^(?:editorial )?comment(?:ary|s)?(?: on\b| to\b|:)|^letter (?:to the editor|regarding|by)\b",
 }
@@ -71,6 +76,10 @@ class Features:
     # "erratum", "retraction", "reply" or "comment", for what only refers to a paper.
     notice: str
     families: tuple[str, ...]
+    # Of family and given names alike.
+    name_words: frozenset[str]
+    # Of its abstract.
+    opening: str
     year: int
     venue: tuple[str, ...]
     volume: str
@@ -90,22 +99,26 @@ def features_of(paper: Paper) -> Features:
     title = _without_additions(paper.title)
     words = tuple(_NUMBERS.get(word, word) for word in words_of(title))
     first, last = _pages(paper.pages)
+    authors = paper.authors[:MOST_AUTHORS]
     return Features(
         words=words,
         title="".join(words),
         notice=_notice(paper.title.lower(), title.lower()),
-        families=tuple(filter(None, ("".join(words_of(each.family)) for each in paper.authors))),
+        families=tuple(filter(None, ("".join(words_of(each.family)) for each in authors))),
+        name_words=frozenset(word for each in authors for word in words_of(f"{each.family} {each.given}")),
+        opening="".join(words_of(paper.abstract[: 2 * OPENING]))[:OPENING] * (len(paper.abstract) > OPENING),
         year=paper.year,
         venue=tuple(word for word in words_of(re.split(r" [:=/] |\(|\[", paper.venue)[0]) if word not in _SMALL),
-        volume=_number(paper.volume),
+        # Where there are no volumes, some databases put the year.
+        volume="" if paper.volume == str(paper.year) else _number(paper.volume),
         issue="" if _MONTH.search(paper.issue) else _number(paper.issue),
         first_page=first,
         last_page=last,
-        is_numbered=first == 1 or bool(re.fullmatch(r"[a-oq-z]\d{3,}|\d{5,}", paper.pages)),
+        is_numbered=first == 1 or bool(re.fullmatch(r"[a-oq-z]\d{3,}|[A-Za-z]*\d{5,}", paper.pages)),
         ids=dict(paper.ids),
         is_preprint=is_preprint(paper),
         is_abstract=bool(
-            (first and last - first < 2 and re.match(r"[A-DF-Za-df-z]", paper.pages))
+            (0 < first < 1000 and last - first < 2 and re.match(r"[A-DF-Za-df-z]", paper.pages))
             or _MEETING.search(f"{paper.venue} {paper.volume} {paper.issue}")
         ),
     )

@@ -4,15 +4,16 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 
-import bibtexparser
 from bibtexparser import model
+from bibtexparser.entrypoint import parse_string, write_string
+from bibtexparser.library import Library
 from bibtexparser.middlewares.names import split_multiple_persons_names
 from pylatexenc import latex2text
 
 from citebus.v1.papers_pb2 import Author, Paper
 
-from .cleaning import PREPRINT
-from .columns import joined_keywords
+from .cleaning import LONGEST_ABSTRACT, PREPRINT
+from .columns import joined_keywords, meaning
 from .people import named, person
 from .records import Record
 
@@ -36,7 +37,10 @@ _WORDS = {"\\": "textbackslash", "{": "textbraceleft", "}": "textbraceright", "~
 _WORDS |= {"^": "textasciicircum", "<": "textless", ">": "textgreater"}
 _ESCAPES = str.maketrans({sign: f"\\{word}{{}}" for sign, word in _WORDS.items()} | {s: f"\\{s}" for s in "&%$#_"})
 _LIGATURE = re.compile(r"-(?=-)|'(?=')|[`!?](?=`)")
+_ESCAPED_SIGN = re.compile(r"\\[&%$#_]")
+_TITLE_FIELD = re.compile(r"(?im)^[ \t]*title *=")
 _VERBATIM = "url", "doi", "eprint"
+_NOT_PLAIN = *_VERBATIM, "author"
 
 _macros = latex2text.get_default_latex_context_db()
 _macros.add_context_category(
@@ -46,17 +50,20 @@ _decoder = latex2text.LatexNodes2Text(_macros)
 
 
 def read_bibtex(text: str) -> Iterator[Record]:
-    library = bibtexparser.parse_string(text)
+    library = parse_string(text)
     strings = {each.key.lower(): _bare(str(each.value)) for each in library.strings}
     for block in library.blocks:
         place = f"line {(block.start_line or 0) + 1}"
         # Joined exports repeat keys, and Scopus repeats fields. Neither is a reason to lose the entry.
         entry = block.ignore_error_block if isinstance(block, model.ParsingFailedBlock) else block
-        if entry is None:
+        # An entry that has lost its first line looks like a comment.
+        if entry is None or (isinstance(entry, model.ImplicitComment) and _TITLE_FIELD.search(entry.comment)):
             yield Record(place, problem="it is not valid BibTeX; a brace, a comma or its key may be missing")
         elif isinstance(entry, model.Entry):
             fields = {each.key.lower(): _value(each, entry is not block, strings) for each in reversed(entry.fields)}
-            values: dict[str, object] = {name: _plain(value) for name, value in fields.items() if name not in _VERBATIM}
+            values: dict[str, object] = {
+                name: _plain(value) for name, value in fields.items() if name not in _NOT_PLAIN and meaning(name)
+            }
             values |= {name: re.sub(r"\\(?=\W|_)|[{}]", "", fields.get(name, "")) for name in _VERBATIM}
             is_arxiv = "arxiv" in (fields.get("archiveprefix", "") + fields.get("eprinttype", "")).lower()
             values |= {"id": entry.key, "entrytype": entry.entry_type, "arxiv": values["eprint"] if is_arxiv else ""}
@@ -77,9 +84,10 @@ def _bare(value: str) -> str:
 
 
 def _plain(latex: str) -> str:
-    if "\\" not in latex:
-        # The decoder is slow, and most values need only this.
-        return re.sub(r"[{}]", "", latex.replace("---", "—").replace("--", "–"))
+    # The decoder is slow, and most values need only this.
+    if "\\" not in _ESCAPED_SIGN.sub("", latex):
+        return re.sub(r"[\\{}]", "", latex.replace("---", "—").replace("--", "–"))
+    latex = latex[: 2 * LONGEST_ABSTRACT]
     # Exports leave these signs bare, where LaTeX would see a comment, a column or a formula.
     bare = "[%&#]" if len(re.findall(r"(?<!\\)\$", latex)) % 2 == 0 else "[%&#$]"
     try:
@@ -99,9 +107,7 @@ def _authors(latex: str) -> Iterator[Author]:
 
 
 def write_bibtex(papers: Sequence[Paper]) -> str:
-    layout = bibtexparser.BibtexFormat()
-    layout.indent, layout.block_separator = "  ", "\n"
-    return bibtexparser.write_string(bibtexparser.Library([_entry(paper) for paper in papers]), bibtex_format=layout)
+    return write_string(Library([_entry(paper) for paper in papers]))
 
 
 def _entry(paper: Paper) -> model.Entry:

@@ -46,6 +46,8 @@ def _paper(item: dict[str, Any]) -> tuple[str, Paper]:
     venue = item.get("venue") or journal.get("name") or ""
     # For a conference's paper, the journal is often that of its preprint.
     place = {} if is_preprint else journal
+    # It writes volume 90, issue 4 as "90 4".
+    volume, _, issue = (place.get("volume") or "").strip().partition(" ")
     is_talk = "Conference" in (item.get("publicationTypes") or ())
     return item["paperId"], make_paper(
         item.get("title"),
@@ -54,7 +56,8 @@ def _paper(item: dict[str, Any]) -> tuple[str, Paper]:
         abstract=item.get("abstract"),
         kind="preprint" if "arxiv" in venue.lower() else "conference" if is_talk else "",
         venue=venue,
-        volume=place.get("volume"),
+        volume=volume,
+        issue=issue,
         pages=place.get("pages"),
         ids={name: ids.get(theirs) for name, theirs in _IDS.items()} | {"semantic_scholar": item["paperId"]},
         url=item.get("url"),
