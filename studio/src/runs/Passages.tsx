@@ -22,7 +22,7 @@ export function Passages({ passages, onOpen }: { passages: Passage[]; onOpen: (q
               {score(passage.score)}
             </strong>
           </div>
-          <p className="excerpt">{passage.text}</p>
+          <p className="excerpt">{passage.text.replaceAll(/\n+/g, "\n")}</p>
           <dl className="scores">
             {Object.entries(passage.scores)
               .sort(([a], [b]) => rank(a) - rank(b))

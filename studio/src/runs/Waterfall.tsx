@@ -29,7 +29,7 @@ export function Waterfall({ events, traceId }: { events: StageEvent[]; traceId?:
           const skipped = event.state === StageState.SKIPPED;
           return (
             <li key={index} className={skipped ? "muted" : (TONES[event.state] ?? (event.usesLlm ? "llm" : "accent"))}>
-              <strong className="clip" title={`${event.nodeType} ${event.replica}`}>
+              <strong className="clip" title={`${event.node}: ${event.nodeType} ${event.replica}`}>
                 {stepped && `${event.step} · `}
                 {event.node}
               </strong>

@@ -2,6 +2,8 @@ import { getDocument, GlobalWorkerOptions, TextLayer, type PDFDocumentProxy } fr
 import worker from "pdfjs-dist/legacy/build/pdf.worker.min.mjs?url";
 import type { Span } from "./offsets";
 
+type Find = (text: string) => Span | undefined;
+
 GlobalWorkerOptions.workerSrc = worker;
 const asset = (folder: string) => new URL(`assets/${folder}/`, document.baseURI).href;
 
@@ -25,7 +27,7 @@ export async function drawPage(
   pdf: PDFDocumentProxy,
   number: number,
   width: number,
-  find: (text: string) => Span | undefined,
+  find: Find,
 ) {
   const page = await pdf.getPage(number);
   const viewport = page.getViewport({ scale: width / page.getViewport({ scale: 1 }).width });
@@ -35,17 +37,26 @@ export async function drawPage(
   canvas.height = viewport.height * density;
   container.className = "textLayer";
   container.style.setProperty("--total-scale-factor", String(viewport.scale * viewport.userUnit));
-  const layer = new TextLayer({ textContentSource: page.streamTextContent(), container, viewport });
+  const content = await page.getTextContent();
+  const layer = new TextLayer({ textContentSource: content, container, viewport });
   await Promise.all([
     page.render({ canvas, viewport, transform: [density, 0, 0, density, 0, 0] }).promise,
     layer.render(),
   ]);
-  const span = find(layer.textContentItemsStr.join(""));
-  if (span) mark(layer.textDivs, span);
-  return { elements: [canvas, container], marked: !!span };
+  const runs = content.items.filter((item) => "str" in item).map(({ transform }, index) => {
+    const [x, y] = viewport.convertToViewportPoint(transform[4] as number, transform[5] as number) as [number, number];
+    return { element: layer.textDivs[index]!, x, line: Math.round(y / viewport.scale / 2) };
+  });
+  // A file may draw a table column by column, while its stored text has rows.
+  const orders = [runs, runs.toSorted((a, b) => a.line - b.line || a.x - b.x)];
+  const marked = orders.some((order) => mark(order.map(({ element }) => element), find));
+  return { elements: [canvas, container], marked };
 }
 
-function mark(items: HTMLElement[], { start, end }: Span) {
+function mark(items: HTMLElement[], find: Find) {
+  const span = find(items.map((item) => item.textContent).join(""));
+  if (!span) return false;
+  const { start, end } = span;
   let at = 0;
   for (const item of items) {
     const text = item.textContent;
@@ -56,4 +67,5 @@ function mark(items: HTMLElement[], { start, end }: Span) {
     marked.textContent = text.slice(from, to);
     item.replaceChildren(text.slice(0, from), marked, text.slice(to));
   }
+  return true;
 }
