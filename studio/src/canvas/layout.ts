@@ -100,8 +100,8 @@ export function readLayout(text: string): Layout {
   let whole: unknown;
   try {
     whole = JSON.parse(text);
-  } catch {
-    throw new Error("The file is not valid JSON.");
+  } catch (error) {
+    throw new Error(`The file is not valid JSON: ${(error as Error).message}.`, { cause: error });
   }
   if (!isObject(whole) || !Array.isArray(whole.nodes) || !Array.isArray(whole.edges)) {
     throw new Error('A layout must be an object with the arrays "nodes" and "edges".');

@@ -26,7 +26,9 @@ export default function DocumentsView() {
   const [picked, setPicked] = useState<File[]>([]);
   const [quote, setQuote] = useState<Quote>();
   const status = useStatus().data;
-  const connections = useRpc(AccessService.method.listConnections, {}).data?.connections.map(({ name }) => name) ?? [];
+  const connections = useRpc(AccessService.method.listConnections, {}).data?.connections ?? [];
+  const names = connections.map(({ name }) => name);
+  const searched = connections.filter(({ review }) => !review).map(({ name }) => name);
   const documents = usePaged(
     DocumentService.method.listDocuments,
     { connection },
@@ -45,7 +47,7 @@ export default function DocumentsView() {
       >
         <Select
           label="Connection"
-          choices={[["", "All connections"], ...connections]}
+          choices={[["", "All connections"], ...names]}
           value={connection}
           onChange={setConnection}
         />
@@ -78,7 +80,7 @@ export default function DocumentsView() {
         <More query={documents} />
       </div>
       {picked.length > 0 && (
-        <UploadDialog files={picked} connections={connections} usual={connection} onClose={() => setPicked([])} />
+        <UploadDialog files={picked} connections={searched} usual={connection} onClose={() => setPicked([])} />
       )}
       <SourcePanel over quote={quote} onClose={() => setQuote(undefined)} />
     </DropArea>
@@ -95,7 +97,14 @@ interface UploadProps {
 /** The connection decides who may read a document, so nothing is sent until it has been seen. */
 function UploadDialog({ files, connections, usual, onClose }: UploadProps) {
   const { isAdmin } = useRole();
-  const [connection, setConnection] = useState(usual || (connections.length === 1 ? connections[0]! : "default"));
+  const [typed, setConnection] = useState<string>();
+  const likely =
+    connections.length === 1
+      ? connections[0]!
+      : connections.length && !connections.includes("default")
+        ? ""
+        : "default";
+  const connection = typed ?? (usual || likely);
   const [lines, setLines] = useState<string[]>([]);
   function start() {
     const header = { connection: connection.trim(), metadata: parseMetadata(lines), bulk: files.length > BULK };

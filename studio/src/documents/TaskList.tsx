@@ -36,7 +36,9 @@ export function TaskList({ label, of: { useTasks, clear } }: { label: string; of
               <span className={task.state === "failed" ? "field-error" : "help"}>
                 {[task.detail, ...(task.warnings ?? [])].join(" · ")}
               </span>
-              {task.state === "running" && task.sent !== undefined && <progress aria-label={task.name} value={task.sent} />}
+              {task.state === "running" && task.sent !== undefined && (
+                <progress aria-label={task.name} value={task.sent} />
+              )}
             </li>
           ))}
       </ul>

@@ -47,7 +47,7 @@ export default function PipelinesView() {
         </Button>
         <ApplyButton />
       </PageHeader>
-      <SearchBar onOpen={setQuote} />
+      {!asGraph && <SearchBar onOpen={setQuote} />}
       <div className="split">
         <div className="page">
           <div className="panel-header pipeline-bar">
@@ -95,7 +95,7 @@ function Facts({ name }: { name: string }) {
   const info = usePending()?.pipelines.find((each) => each.name === name);
   const draft = useDrafts().data?.drafts.find((each) => each.kind === "pipeline" && each.name === name);
   return (
-    <div className="row wrap grow">
+    <div className="row nowrap facts">
       {info && <span className="muted small">{count(info.stageCount, "stage")}</span>}
       {info && <Badge tone={info.extraLlmCalls ? "llm" : "neutral"}>{extraCalls(info)}</Badge>}
       <DraftBadge draft={draft} />

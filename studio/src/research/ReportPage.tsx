@@ -1,6 +1,6 @@
 import type { Paper } from "@v1/papers_pb";
 import { ResearchService } from "@v1/research_pb";
-import { ArrowLeft, Download, ExternalLink, EyeOff, X } from "lucide-react";
+import { Download, ExternalLink, EyeOff, X } from "lucide-react";
 import { useState } from "react";
 import { useAction, useRpc } from "../api/queries";
 import { call } from "../api/transport";
@@ -11,6 +11,7 @@ import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { Select } from "../ui/fields";
 import { download } from "../ui/files";
+import { useVisit } from "../ui/focus";
 import { count, moment } from "../ui/format";
 import { DetailHeader } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
@@ -71,25 +72,25 @@ export function ReportPage({ id }: { id: string }) {
   );
 }
 
-function PaperPanel({
-  paper,
-  cited: { start = 0, end = 0 },
-  onClose,
-}: {
-  paper: Paper;
-  cited: Cited;
-  onClose: () => void;
-}) {
+function PaperPanel({ paper, cited, onClose }: { paper: Paper; cited: Cited; onClose: () => void }) {
+  const { start = 0, end = 0 } = cited;
+  const panel = useVisit<HTMLElement>(cited);
   const authors = paper.authors.map(({ given, family }) => `${given} ${family}`.trim()).join(", ");
   const id = `${start}-${end}`;
   return (
-    <section className="panel beside paper" aria-label="Paper" onKeyDown={({ key }) => key === "Escape" && onClose()}>
+    <section
+      ref={panel}
+      tabIndex={-1}
+      className="panel beside paper"
+      aria-label="Paper"
+      onKeyDown={({ key }) => key === "Escape" && onClose()}
+    >
       <header className="stack tight">
         <div className="row">
           <span className="marker">{paper.number}</span>
           <span className="clip grow muted">{[paper.venue, paper.year].filter(Boolean).join(" · ")}</span>
           {paper.retracted && <Badge tone="danger">Retracted</Badge>}
-          <IconButton autoFocus icon={X} label="Close the paper" onClick={onClose} />
+          <IconButton icon={X} label="Close the paper" onClick={onClose} />
         </div>
         <h2>{paper.title}</h2>
         <p className="muted excerpt-lines">{authors}</p>

@@ -10,7 +10,7 @@ import { moment, today } from "../ui/format";
 import { Table } from "../ui/layout";
 import { Empty, Loaded, More } from "../ui/states";
 import { OpenFlags } from "./OpenFlags";
-import { exportReview, isOpen } from "./scanning";
+import { exportReview, isOpen, type Export } from "./scanning";
 
 export const useScans = () => usePaged(ScanService.method.listScans, {}, (page) => page.scans);
 
@@ -33,15 +33,7 @@ export function ScanLink({ id, children }: { id: string; children: ReactNode }) 
   );
 }
 
-export function ExportButton({
-  label,
-  name,
-  request,
-}: {
-  label: string;
-  name: string;
-  request: Parameters<typeof exportReview>[1];
-}) {
+export function ExportButton({ label, name, request }: { label: string; name: string; request: Export }) {
   const save = useAction(() => exportReview(name, request));
   return (
     <Button icon={Download} busy={save.isPending} onClick={() => save.mutate()}>
@@ -52,36 +44,33 @@ export function ExportButton({
 
 export function Contracts() {
   const query = useScans();
-  const list = (scans: Scan[]) => {
-    const scanIds = scans.map(({ id }) => id);
-    return (
-      <>
-        <div className="row wrap">
-          <p className="muted grow">A decision on a flag is kept when its contract is scanned again.</p>
-          <ExportButton label="Flags as CSV" name={`flags-${today()}.csv`} request={{ format: "csv", scanIds }} />
-          <ExportButton label="Report" name={`review-${today()}.html`} request={{ format: "html", scanIds }} />
-        </div>
-        <Table label="Contracts" columns={["Contract", "Playbook", "Open flags", "Decided", "Scanned"]}>
-          {scans.map((scan) => (
-            <tr key={scan.id}>
-              <th scope="row">
-                <ScanLink id={scan.id}>{scan.document}</ScanLink>
-                <p className="muted small">{isAttachment(scan) ? "Attachment" : scan.connection}</p>
-              </th>
-              <td>{scan.playbook}</td>
-              <td>
-                <OpenFlags scan={scan} />
-              </td>
-              <td className="nowrap">
-                {scan.flags.filter((flag) => !isOpen(flag)).length} of {scan.flags.length}
-              </td>
-              <td className="nowrap muted small">{moment(scan.scannedAt)}</td>
-            </tr>
-          ))}
-        </Table>
-        <More query={query} />
-      </>
-    );
-  };
+  const list = (scans: Scan[]) => (
+    <>
+      <div className="row wrap">
+        <p className="muted grow">A decision on a flag is kept when its contract is scanned again.</p>
+        <ExportButton label="Flags as CSV" name={`flags-${today()}.csv`} request={{ format: "csv", selection: {} }} />
+        <ExportButton label="Report" name={`review-${today()}.html`} request={{ format: "html", selection: {} }} />
+      </div>
+      <Table label="Contracts" columns={["Contract", "Playbook", "Open flags", "Decided", "Scanned"]}>
+        {scans.map((scan) => (
+          <tr key={scan.id}>
+            <th scope="row">
+              <ScanLink id={scan.id}>{scan.document}</ScanLink>
+              <p className="muted small">{isAttachment(scan) ? "Attachment" : scan.connection}</p>
+            </th>
+            <td>{scan.playbook}</td>
+            <td>
+              <OpenFlags scan={scan} />
+            </td>
+            <td className="nowrap">
+              {scan.flags.filter((flag) => !isOpen(flag)).length} of {scan.flags.length}
+            </td>
+            <td className="nowrap muted small">{moment(scan.scannedAt)}</td>
+          </tr>
+        ))}
+      </Table>
+      <More query={query} />
+    </>
+  );
   return <Loaded query={query}>{(scans) => (scans.length ? list(scans) : <NoScans />)}</Loaded>;
 }

@@ -53,7 +53,7 @@ export function Matrix() {
           <ExportButton
             label="Matrix as CSV"
             name={`matrix-${today()}.csv`}
-            request={{ format: "matrix", scanIds: scans.map(({ id }) => id) }}
+            request={{ format: "matrix", selection: { playbook } }}
           />
         </div>
         <div className="matrix">

@@ -1,14 +1,23 @@
 import { FlagStatus, type Flag, type Scan } from "@v1/flags_pb";
 import { Severity } from "@v1/playbooks_pb";
-import { ScanService, type ExportReviewRequestSchema } from "@v1/scan_pb";
+import { ScanService, type RegisterQuerySchema, type ScanSelectionSchema } from "@v1/scan_pb";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { addressOf, type Named } from "../api/documents";
-import { ApiError, stream, UNREACHABLE } from "../api/transport";
+import { ApiError, call, stream, UNREACHABLE } from "../api/transport";
 import { ingest, type Report } from "../api/upload";
 import { createTasks } from "../documents/uploads";
 import type { Tone } from "../ui/Badge";
 import { download } from "../ui/files";
 import { count } from "../ui/format";
+
+type Selection = MessageInitShape<typeof ScanSelectionSchema>;
+
+export interface Export {
+  format: "csv" | "html" | "matrix" | "register";
+  scanIds?: string[];
+  selection?: Selection;
+  query?: MessageInitShape<typeof RegisterQuerySchema>;
+}
 
 export const REVIEW_CONNECTION = "for-review";
 export const DEFAULT_PLAYBOOK = "commercial";
@@ -38,7 +47,21 @@ export function startScan(named: Named, playbook: string, file?: File) {
   });
 }
 
-export async function exportReview(name: string, request: MessageInitShape<typeof ExportReviewRequestSchema>) {
+/** Not only those of the pages that are on the screen. */
+async function everyScanId(selection: Selection) {
+  const ids = [];
+  let pageToken = "";
+  do {
+    const page = await call(ScanService.method.listScans, { selection, pageToken });
+    ids.push(...page.scans.map(({ id }) => id));
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return ids;
+}
+
+/** With a selection, the export is of every scan in it. */
+export async function exportReview(name: string, { format, scanIds, query, selection }: Export) {
+  const request = { format, query, scanIds: selection ? await everyScanId(selection) : scanIds };
   const pieces = [];
   for await (const { data } of stream(ScanService.method.exportReview, request)) pieces.push(new Uint8Array(data));
   download(name, ...pieces);

@@ -70,22 +70,25 @@ function Answer({ turn, onCite }: Props) {
         </Badge>
       );
     }
-    const citation = turn.citations.find(({ number }) => piece === `[${number}]`);
+    const citation = turn.citations.find(({ number }) => piece.trim() === `[${number}]`);
     if (!citation) return piece;
+    // At the start of a line it would seem to belong to the next sentence.
     return (
-      <button
-        key={index}
-        type="button"
-        className="marker"
-        aria-label={`Source ${citation.number}`}
-        title={citation.quote}
-        onClick={() => onCite(citation)}
-      >
-        {citation.number}
-      </button>
+      <span key={index} className="nowrap">
+        &nbsp;
+        <button
+          type="button"
+          className="marker"
+          aria-label={`Source ${citation.number}`}
+          title={citation.quote}
+          onClick={() => onCite(citation)}
+        >
+          {citation.number}
+        </button>
+      </span>
     );
   }
-  const marked = (text: string) => text.split(/(\[\d+\]|\[unsupported\])/).map(shown);
+  const marked = (text: string) => text.split(/( ?\[\d+\]|\[unsupported\])/).map(shown);
   return (
     <div className="answer prose">
       {turn.answer

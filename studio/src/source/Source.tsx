@@ -4,6 +4,7 @@ import { isAttachment, readOriginal, useDocument, type Named, type Read } from "
 import { useAction } from "../api/queries";
 import { IconButton } from "../ui/Button";
 import { download } from "../ui/files";
+import { useVisit } from "../ui/focus";
 import { place } from "../ui/format";
 import { Callout, Loaded, Loading } from "../ui/states";
 import { Segments } from "../ui/Tabs";
@@ -30,10 +31,11 @@ export interface Quote extends Named {
 export function Source({ quote, before, after }: { quote: Quote; before?: ReactNode; after?: ReactNode }) {
   const query = useDocument(quote);
   const [form, setForm] = useState<"page" | "text">("page");
+  const panel = useVisit<HTMLElement>(quote);
   const isPdf = /\.pdf$/i.test(quote.document);
   const save = useAction(async () => download(quote.document.split("/").pop()!, await readOriginal(quote)));
   return (
-    <section className="source" aria-label="Source">
+    <section ref={panel} className="source" aria-label="Source" tabIndex={-1}>
       <div className="panel-header">
         {before}
         <div className="grow">
@@ -84,7 +86,7 @@ export function SourcePanel({ quote, onClose, over }: { quote?: Quote; onClose: 
   if (!quote) return null;
   return (
     <div className={`panel ${over ? "over" : "beside"}`} onKeyDown={(event) => event.key === "Escape" && onClose()}>
-      <Source quote={quote} after={<IconButton autoFocus icon={X} label="Close the source" onClick={onClose} />} />
+      <Source quote={quote} after={<IconButton icon={X} label="Close the source" onClick={onClose} />} />
     </div>
   );
 }

@@ -23,12 +23,7 @@ export async function openPdf(file: Blob, signal: AbortSignal): Promise<PDFDocum
 }
 
 /** Draws a page, with its text over it to be selected. `find` says which span of that text to mark. */
-export async function drawPage(
-  pdf: PDFDocumentProxy,
-  number: number,
-  width: number,
-  find: Find,
-) {
+export async function drawPage(pdf: PDFDocumentProxy, number: number, width: number, find: Find) {
   const page = await pdf.getPage(number);
   const viewport = page.getViewport({ scale: width / page.getViewport({ scale: 1 }).width });
   const [canvas, container] = [document.createElement("canvas"), document.createElement("div")];
@@ -43,13 +38,23 @@ export async function drawPage(
     page.render({ canvas, viewport, transform: [density, 0, 0, density, 0, 0] }).promise,
     layer.render(),
   ]);
-  const runs = content.items.filter((item) => "str" in item).map(({ transform }, index) => {
-    const [x, y] = viewport.convertToViewportPoint(transform[4] as number, transform[5] as number) as [number, number];
-    return { element: layer.textDivs[index]!, x, line: Math.round(y / viewport.scale / 2) };
-  });
+  const runs = content.items
+    .filter((item) => "str" in item)
+    .map(({ transform }, index) => {
+      const [x, y] = viewport.convertToViewportPoint(transform[4] as number, transform[5] as number) as [
+        number,
+        number,
+      ];
+      return { element: layer.textDivs[index]!, x, line: Math.round(y / viewport.scale / 2) };
+    });
   // A file may draw a table column by column, while its stored text has rows.
   const orders = [runs, runs.toSorted((a, b) => a.line - b.line || a.x - b.x)];
-  const marked = orders.some((order) => mark(order.map(({ element }) => element), find));
+  const marked = orders.some((order) =>
+    mark(
+      order.map(({ element }) => element),
+      find,
+    ),
+  );
   return { elements: [canvas, container], marked };
 }
 

@@ -147,7 +147,7 @@ test("a node is moved, wired and given settings", async ({ page, system }) => {
   await ask(page, NOTICE);
   await button(page, "Pipeline").click();
   await button(page, "Fill the window").click();
-  await node(page, "sparse").click();
+  await page.getByRole("group", { name: "Sparse", exact: true }).press("Enter");
   await field(page, "Weight").fill("2.5");
   await inForce(page);
   expect(await config(system)).toMatchObject({ sparse_weight: 2.5 });

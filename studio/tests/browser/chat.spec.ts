@@ -35,6 +35,8 @@ test("a conversation survives a reload, with its citations and evidence, until i
   await page.reload();
   await button(page, "Source 1").click();
   await expect(region(page, "Source").locator("mark")).toContainText("London");
+  await page.keyboard.press("Escape");
+  await expect(button(page, "Source 1")).toBeFocused();
   await button(page, "Evidence").click();
   await expect(page.getByRole("list", { name: "Passages" })).toContainText("travel-and-expenses-policy.md");
   await button(page, "Delete the conversation").click();

@@ -53,6 +53,7 @@ test("a contract is scanned, a flag is resolved, and the matrix, the register an
 
   await open(page, "Review", "Matrix");
   await expect(row(page, NAME).getByRole("link", { name: /^Decided.*Automatic renewal/ })).toBeVisible();
+  expect((await downloaded(page, button(page, "Matrix as CSV"))).text.trim().split("\n")).toHaveLength(4);
   await audit(page, "matrix");
   await page.getByRole("tab", { name: "Register" }).click();
   await expect(row(page, NAME)).toContainText("2025-02-01");
