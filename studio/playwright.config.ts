@@ -25,7 +25,11 @@ export default defineConfig({
         screenshot: "only-on-failure",
         launchOptions: {
           executablePath: chromium ?? "chromium",
-          args: ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+          args: [
+            "--disable-gpu",
+            "--disable-background-networking",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+          ],
         },
       },
     },

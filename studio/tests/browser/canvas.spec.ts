@@ -143,11 +143,14 @@ test("a custom tool appears in the palette with a form of its own, runs, and is 
   }
 });
 
-test("a node is moved, wired and given settings", async ({ page, system }) => {
+test("a node is moved, wired and given settings, and a wrong one is refused", async ({ page, system, refusals }) => {
+  refusals.push(400);
   await ask(page, NOTICE);
   await button(page, "Pipeline").click();
   await button(page, "Fill the window").click();
   await page.getByRole("group", { name: "Sparse", exact: true }).press("Enter");
+  await field(page, "Weight").fill("25");
+  await expect(page.locator(".layout-status")).toContainText(/Not in force.*from 0 to 10/);
   await field(page, "Weight").fill("2.5");
   await inForce(page);
   expect(await config(system)).toMatchObject({ sparse_weight: 2.5 });

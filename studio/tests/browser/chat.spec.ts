@@ -7,6 +7,7 @@ test("a PDF is uploaded, asked about, and its citation is marked on the page", a
   await pick(page, "Add documents", file("Wrenfield House lease.pdf", await leasePdf(browser)));
   await field(page, "Metadata").fill("kind = lease\nyear = 2025");
   await audit(page, "upload");
+  await field(page.getByRole("dialog"), "Connection").fill("examples");
   await submit(page, "Upload");
   await expect(row(page, "Wrenfield")).toContainText("Ready");
 

@@ -30,6 +30,7 @@ test("dropped files are added, and each failure has its cause", async ({ page, r
   });
   await page.getByRole("heading", { name: "Documents" }).dispatchEvent("dragover", { dataTransfer });
   await page.getByText("Drop files or folders to add them").dispatchEvent("drop", { dataTransfer });
+  await field(page.getByRole("dialog"), "Connection").fill("examples");
   await submit(page, "Upload");
   const uploads = region(page, "Uploads");
   await expect(uploads).toContainText("1 of 4 files done, 3 failed");
@@ -78,6 +79,7 @@ test("a document that is named and filled with HTML is shown as text", async ({ 
   await open(page, "Documents");
   await pick(page, "Add documents", file(name, sentence));
   await field(page, "Metadata").fill("<i class=injected> = <b class=injected>");
+  await field(page.getByRole("dialog"), "Connection").fill("examples");
   await submit(page, "Upload");
   await expect(row(page, name)).toContainText("Ready");
   await expect(injected).toHaveCount(0);

@@ -1,10 +1,12 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import axeCore, { type RunOptions } from "axe-core";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { EXAMPLES, startSystem, type System } from "./system";
 
 export { expect };
+// In the page, once it has been put there.
+declare const axe: typeof axeCore;
 
 interface Fixtures {
   /** The HTTP statuses that the test provokes. Chromium logs each as an error. */
@@ -99,14 +101,18 @@ export async function downloaded(page: Page, from: Locator) {
 /** Runs axe-core on what is shown, in both themes. With STUDIO_SCREENSHOTS=FOLDER it also saves a picture of each. */
 export async function audit(page: Page, name: string) {
   await expect(page.locator(".state.loading")).toHaveCount(0);
+  if (await page.evaluate(() => typeof axe === "undefined")) await page.evaluate(`${axeCore.source}; null`);
   for (const theme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme: theme });
     await expect(page.locator("html")).toHaveAttribute("data-theme", theme);
     const folder = process.env.STUDIO_SCREENSHOTS;
     if (folder) await page.screenshot({ path: join(folder, `${name}-${theme}.png`) });
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
     // Only the colours differ between the themes.
-    const { violations } = await (theme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
+    const options: RunOptions = {
+      resultTypes: ["violations"],
+      ...(theme === "dark" && { runOnly: ["color-contrast"] }),
+    };
+    const violations = await page.evaluate(async (given) => (await axe.run(given)).violations, options);
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const findings = serious.flatMap(({ id, nodes }) =>
       nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
