@@ -21,6 +21,8 @@ export default defineConfig({
       use: {
         viewport: { width: 1440, height: 900 },
         locale: "en-GB",
+        // Without a GPU, animations take most of the time.
+        contextOptions: { reducedMotion: "reduce" },
         actionTimeout: 20_000,
         screenshot: "only-on-failure",
         launchOptions: {

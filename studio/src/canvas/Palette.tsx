@@ -66,12 +66,12 @@ export function Palette({ layout, types, onAdd }: Props) {
               key={type}
               type="button"
               title={help}
-              aria-label={`Add ${title}`}
               draggable
               onClick={() => onAdd(type)}
               onDragStart={(event) => event.dataTransfer.setData(DRAGGED, type)}
             >
               <GripVertical />
+              <span className="unseen">Add</span>
               <span className="clip grow">{title}</span>
               {usesLlm && <CostBadge usesLlm />}
             </button>
