@@ -21,11 +21,17 @@ export default defineConfig({
       use: {
         viewport: { width: 1440, height: 900 },
         locale: "en-GB",
+        // Without a GPU, animations take most of the time.
+        contextOptions: { reducedMotion: "reduce" },
         actionTimeout: 20_000,
         screenshot: "only-on-failure",
         launchOptions: {
           executablePath: chromium ?? "chromium",
-          args: ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+          args: [
+            "--disable-gpu",
+            "--disable-background-networking",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+          ],
         },
       },
     },

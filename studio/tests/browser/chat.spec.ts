@@ -7,6 +7,7 @@ test("a PDF is uploaded, asked about, and its citation is marked on the page", a
   await pick(page, "Add documents", file("Wrenfield House lease.pdf", await leasePdf(browser)));
   await field(page, "Metadata").fill("kind = lease\nyear = 2025");
   await audit(page, "upload");
+  await field(page.getByRole("dialog"), "Connection").fill("examples");
   await submit(page, "Upload");
   await expect(row(page, "Wrenfield")).toContainText("Ready");
 
@@ -35,6 +36,8 @@ test("a conversation survives a reload, with its citations and evidence, until i
   await page.reload();
   await button(page, "Source 1").click();
   await expect(region(page, "Source").locator("mark")).toContainText("London");
+  await page.keyboard.press("Escape");
+  await expect(button(page, "Source 1")).toBeFocused();
   await button(page, "Evidence").click();
   await expect(page.getByRole("list", { name: "Passages" })).toContainText("travel-and-expenses-policy.md");
   await button(page, "Delete the conversation").click();
