@@ -1,11 +1,24 @@
-from collections.abc import Sequence
+"""Where the doors are."""
 
-from starlette.routing import BaseRoute
+from collections.abc import Sequence
+from functools import partial
+
+from starlette.routing import BaseRoute, Route
 
 from citebus.kit import Host
 
 from ..dispatch import Rpc
+from . import chat, mcp_door
+from .visits import Door
 
 
 def door_routes(rpcs: Sequence[Rpc], host: Host) -> list[BaseRoute]:
-    return []
+    by_name = {rpc.method.name: rpc for rpc in rpcs}
+    openai = partial(Door, by_name, chat.refusal)
+    return [
+        Route("/v1/chat/completions", openai(partial(chat.complete, host.settings.limits)), methods=["POST"]),
+        Route("/v1/models", openai(chat.list_models), methods=["GET"]),
+        Route("/v1/models/{model:path}", openai(chat.get_model), methods=["GET"]),
+        Route("/v1/{rest:path}", openai(chat.no_such_route)),
+        Route("/mcp", Door(by_name, mcp_door.refusal, mcp_door.serve)),
+    ]
