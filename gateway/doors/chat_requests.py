@@ -74,7 +74,7 @@ def read_chat(body: bytes) -> ChatRequest:
     try:
         chat = ChatRequest.model_validate_json(body)
     except ValidationError as error:
-        raise invalid("The body is not a request for a chat completion", error) from None
+        raise invalid("The request is wrong", error) from None
     if chat.n not in (None, 1):
         raise InvalidInputError("A pipeline gives one answer. Leave n out, or set it to 1.")
     if any(choice not in (None, "auto", "none") for choice in (chat.tool_choice, chat.function_call)):

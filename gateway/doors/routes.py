@@ -1,4 +1,4 @@
-"""Where the doors are."""
+"""The routes of OpenAI's API and of MCP."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,6 +18,7 @@ def door_routes(rpcs: Sequence[Rpc], host: Host) -> list[BaseRoute]:
     return [
         Route("/v1/chat/completions", openai(partial(chat.complete, host.settings.limits)), methods=["POST"]),
         Route("/v1/models", openai(chat.list_models), methods=["GET"]),
+        Route("/v1/models/", openai(chat.list_models), methods=["GET"]),
         Route("/v1/models/{model:path}", openai(chat.get_model), methods=["GET"]),
         Route("/v1/{rest:path}", openai(chat.no_such_route)),
         Route("/mcp", Door(by_name, mcp_door.refusal, mcp_door.serve)),

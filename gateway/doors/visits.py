@@ -66,7 +66,8 @@ class Door:
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            await cancel([*tasks, *visit.calls])
+            await cancel(tasks)
+            await cancel(visit.calls)  # Only now can no more of them begin.
         for task in ended:
             task.result()
 

@@ -76,7 +76,7 @@ async def test_the_tools_give_what_the_rpcs_give(workshop, mode):
 async def test_a_document_is_read_in_parts_or_by_page(workshop):
     line = "The keys are kept by the porter."
     await workshop.client.set_connection("paged", review=True)
-    await workshop.add("two.pdf", pdf([(72, 720, "The rent is due on Mondays.")], [(72, 720, line)]), connection="paged")
+    await workshop.add("two.pdf", pdf("The rent is due on Mondays.", line), connection="paged")
     async with connected(workshop) as client:
         text, start = "", 0
         while start is not None:
