@@ -31,7 +31,8 @@ def without_images(before: str, piece: str) -> str:
 
 
 def _source(source: Citation | Passage, quote: str, answer: str) -> str:
-    place = ", ".join(filter(None, (source.document, source.page and f"page {source.page}", source.section)))
+    page = f"page {source.page}" if source.page else ""
+    place = ", ".join(filter(None, (source.document, page, source.section)))
     return _as_text(place if " ".join(quote.split()) in answer else f"{place}: “{quote}”")
 
 
