@@ -18,8 +18,8 @@ _NEW_CLAUSE = re.compile(r"(?<=[.:;])[ \t]*\n\s*(?=(?:Section |Article )?\d+(?:\
 _PAGE_MARK = re.compile(r"(?i)\W*(?:page\s*)?\d{1,3}(?:\s*of\s*\d+)?\W*|source: .{,90}")
 _CAPTION = re.compile(r"[\W\d]*(?:(?:Section|Article|SECTION|ARTICLE) \S+\s+)?\(?(?:\w\) )?([^\W\d][^.:]{2,70}?)[.:\]]")
 _HEADING = re.compile(
-    r"(?i)[\W\d]*(?:(?:section|article) \S+\s+)?"
-    r"(?:(?!(?:shall|will|may|must|is|are|governs|applies)\b)[a-z/-]+[\s,;&]*\b){1,6}\W*"
+    r"(?i)[\W\d]*+(?:(?:section|article) \S+\s+)?"
+    r"(?:(?!(?:shall|will|may|must|is|are|governs|applies)\b)[a-z/-]++[\s,;&]*+){1,6}\W*"
 )
 _BREAK = re.compile(r"(?<=[;:])\s+|\s+(?=\(\w{1,3}\)\s)")
 
