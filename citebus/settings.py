@@ -118,6 +118,7 @@ class ModelSettings(Section):
     device: str = ""
     batch_size: PositiveInt = 32
     threads: PositiveInt | None = None
+    cache_entries: NonNegativeInt = 10_000
     cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("citebus"))
 
 

@@ -69,7 +69,9 @@ class _Rule(_Part):
     fallback: Prose = ""
     clause: TypeName = ""
     when: TypeName = ""
-    check: Annotated[_Check, BeforeValidator(lambda given: {given.strip().lower(): True} if isinstance(given, str) else given)]
+    check: Annotated[
+        _Check, BeforeValidator(lambda given: {given.strip().lower(): True} if isinstance(given, str) else given)
+    ]
 
 
 class _ClauseType(_Part):

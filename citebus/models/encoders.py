@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import onnxruntime
@@ -22,6 +23,22 @@ Vectors = NDArray[np.float32]
 
 # Part of a cached graph's file name. Raise it with every change to graph.py.
 GRAPH_VERSION = 1
+
+
+class Embedding(Protocol):
+    name: str
+    # Of the weights, and of the prompts if there are any.
+    digest: str
+    dimensions: int
+
+    async def embed(self, texts: Sequence[str], priority: int = PRIORITY_QUERY) -> Vectors:
+        """A unit vector for each text. Those of any other priority than a query's are passages."""
+
+
+class Scoring(Protocol):
+    async def score(self, query: str, texts: Sequence[str]) -> list[float]: ...
+
+    async def score_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[float]: ...
 
 
 class UnsupportedModelError(SetupError):

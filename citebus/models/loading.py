@@ -1,31 +1,17 @@
 """Loads a model in the back end that the settings ask for, or that can run it."""
 
-from collections.abc import Callable, Sequence
-from typing import Protocol, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
 from citebus.errors import SetupError
 from citebus.extras import needing
-from citebus.models.encoders import CrossEncoder, Embedder, UnsupportedModelError, Vectors
+from citebus.models.caching import CachedEmbedder, CachedScorer
+from citebus.models.encoders import CrossEncoder, Embedder, Embedding, Scoring, UnsupportedModelError
 from citebus.settings import ModelSettings
-from citebus.v1.endpoints_pb2 import PRIORITY_QUERY
+
+__all__ = ["Embedding", "Scoring", "load_cross_encoder", "load_embedder"]
 
 T = TypeVar("T")
-
-
-class Embedding(Protocol):
-    name: str
-    # Of the weights, and of the prompts if there are any.
-    digest: str
-    dimensions: int
-
-    async def embed(self, texts: Sequence[str], priority: int = PRIORITY_QUERY) -> Vectors:
-        """A unit vector for each text. Those of any other priority than a query's are passages."""
-
-
-class Scoring(Protocol):
-    async def score(self, query: str, texts: Sequence[str]) -> list[float]: ...
-
-    async def score_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[float]: ...
 
 
 def load_embedder(settings: ModelSettings) -> Embedding:
@@ -34,7 +20,8 @@ def load_embedder(settings: ModelSettings) -> Embedding:
 
         return TorchEmbedder(settings)
 
-    return _load(settings, lambda: Embedder(settings), in_torch)
+    model = _load(settings, lambda: Embedder(settings), in_torch)
+    return CachedEmbedder(model, settings.cache_entries) if settings.cache_entries else model
 
 
 def load_cross_encoder(settings: ModelSettings) -> Scoring:
@@ -43,7 +30,8 @@ def load_cross_encoder(settings: ModelSettings) -> Scoring:
 
         return TorchCrossEncoder(settings)
 
-    return _load(settings, lambda: CrossEncoder(settings), in_torch)
+    model = _load(settings, lambda: CrossEncoder(settings), in_torch)
+    return CachedScorer(model, settings.cache_entries) if settings.cache_entries else model
 
 
 def _load(settings: ModelSettings, in_onnx: Callable[[], T], in_torch: Callable[[], T]) -> T:
