@@ -4,11 +4,13 @@ import asyncio
 import json
 import sqlite3
 import threading
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 import faiss
 import numpy as np
+from numpy.typing import NDArray
 
 from citebus.errors import UnavailableError
 from citebus.kit.folders import EmbeddedIndex
@@ -44,6 +46,9 @@ class VectorIndex:
         self.model = model
         self._lock = threading.Lock()
         self._closed = False
+        # A number for each connection, and that number for each vector's id.
+        self._connections: dict[str, int] = {}
+        self._owners = np.zeros(0, np.int32)
         self._db = sqlite3.connect(folder / "vectors.db", check_same_thread=False)
         try:
             self._load()
@@ -60,17 +65,23 @@ class VectorIndex:
             )
         self.model = ModelId(*self._db.execute("SELECT * FROM model").fetchone())
         self._scan = scanner(self.model.dimensions)
-        self._connections = {row[0] for row in self._db.execute("SELECT DISTINCT connection_id FROM vectors")}
-        with closing(self._db.execute("SELECT id, vector FROM vectors")) as rows:
+        with closing(self._db.execute("SELECT id, connection_id, vector FROM vectors")) as rows:
             while batch := rows.fetchmany(10_000):
-                self._scan.add_with_ids(_stacked([row[1] for row in batch]), np.array([row[0] for row in batch]))
+                self._add(batch)
+
+    def _add(self, rows: list[tuple[int, str, bytes]]) -> None:
+        ids = np.array([row[0] for row in rows])
+        self._scan.add_with_ids(_stacked([row[2] for row in rows]), ids)
+        if ids.max() >= len(self._owners):
+            self._owners = np.pad(self._owners, (0, 2 * ids.max() + 1 - len(self._owners)))
+        self._owners[ids] = [self._connections.setdefault(row[1], len(self._connections)) for row in rows]
 
     def write(self, request: IndexWrite, vectors: Vectors) -> None:
         owner = request.connection_id, request.document_id, request.version_id
         with self._lock:
             self._check_open()
             self.labels.put(request.version_id, request.labels)
-            added, ids = [], []
+            added = []
             with self._db:
                 for entry, vector in zip(request.entries, vectors.astype("<f2"), strict=True):
                     # A version never changes, so a chunk that is here already has this vector.
@@ -79,11 +90,9 @@ class VectorIndex:
                         (*owner, entry.ordinal, vector.tobytes()),
                     )
                     if cursor.rowcount:
-                        added.append(vector.tobytes())
-                        ids.append(cursor.lastrowid)
+                        added.append((cursor.lastrowid or 0, request.connection_id, vector.tobytes()))
             if added:
-                self._connections.add(request.connection_id)
-                self._scan.add_with_ids(_stacked(added), np.array(ids))
+                self._add(added)
 
     def remove(self, version_id: str) -> None:
         with self._lock:
@@ -97,22 +106,31 @@ class VectorIndex:
     def search(self, queries: Vectors, scope: Scope, limit: int) -> list[Ranking]:
         with self._lock:
             self._check_open()
-            selector = self._select(scope)
-            parameters = faiss.SearchParameters()
+            parameters, allowed = faiss.SearchParameters(), self._allowed(scope)
+            # FAISS does not keep the selector alive.
+            selector = None if allowed is None else faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
             parameters.sel = selector
             _, nearest = self._scan.search(queries, limit + RESCORED_EXTRA, params=parameters)
             return [self._rescore(query, ids.tolist(), limit) for query, ids in zip(queries, nearest, strict=True)]
 
-    def _select(self, scope: Scope) -> faiss.IDSelector | None:
+    def _allowed(self, scope: Scope) -> NDArray[np.bool_] | None:
+        """By id. None when all are."""
         usual, exceptions = self.labels.select(scope.filter)
-        if usual and not exceptions and not scope.document_ids and self._connections <= set(scope.connection_ids):
+        connections = np.isin(list(self._connections), list(scope.connection_ids))
+        if not self._connections or (usual and not exceptions and not scope.document_ids and connections.all()):
             return None
-        tests = {"connection_id IN": scope.connection_ids, f"version_id {'NOT IN' if usual else 'IN'}": exceptions}
+        allowed: NDArray[np.bool_] = connections[self._owners]
+        allowed &= self._marked(f"version_id IN {_LIST}", exceptions) != usual
         if scope.document_ids:
-            tests["document_id IN"] = scope.document_ids
-        where = " AND ".join(f"{test} {_LIST}" for test in tests)
-        rows = self._db.execute(f"SELECT id FROM vectors WHERE {where}", [json.dumps([*v]) for v in tests.values()])
-        return faiss.IDSelectorBatch(np.array([row[0] for row in rows], np.int64))
+            both = f"connection_id IN {_LIST} AND document_id IN {_LIST}"
+            allowed &= self._marked(both, scope.connection_ids, scope.document_ids)
+        return allowed
+
+    def _marked(self, where: str, *lists: Sequence[str]) -> NDArray[np.bool_]:
+        rows = self._db.execute(f"SELECT id FROM vectors WHERE {where}", [json.dumps([*each]) for each in lists])
+        marked = np.zeros(len(self._owners), np.bool_)
+        marked[[row[0] for row in rows]] = True
+        return marked
 
     def _rescore(self, query: Vectors, ids: list[int], limit: int) -> Ranking:
         found = f"SELECT version_id, ordinal, vector FROM vectors WHERE id IN {_LIST}"
