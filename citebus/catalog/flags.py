@@ -62,7 +62,10 @@ def of_playbook(name: str) -> ColumnElement[bool]:
 
 
 def of_scans(db: Connection, scope: Scope, scan_ids: Sequence[str]) -> list[Flag]:
-    return [_flag(row) for row in db.execute(_FLAGS.where(scopes.within(scope), flags.c.scan_id.in_(scan_ids)))]
+    return [
+        _flag(row)
+        for row in db.execute(_FLAGS.where(scopes.within(scope, only_check=True), flags.c.scan_id.in_(scan_ids)))
+    ]
 
 
 def of_document(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, literal, select, tuple_
+from sqlalchemy import Connection, Row, bindparam, func, literal, select, tuple_
 
 from citebus import metadata
 from citebus.catalog import scopes
@@ -39,6 +39,12 @@ _PASSAGES = (
     .join(documents, _current & (documents.c.id == versions.c.document_id))
     .join(connections)
 )
+_BY_KEY = _PASSAGES.where(
+    tuple_(chunks.c.version_id, chunks.c.ordinal).in_(bindparam("keys")),
+    # SQLite uses no index for a list of pairs.
+    chunks.c.version_id.in_(bindparam("versions")),
+    chunks.c.ordinal.in_(bindparam("ordinals")),
+)
 
 
 def key_of(ref: ChunkRef) -> ChunkKey:
@@ -47,13 +53,10 @@ def key_of(ref: ChunkRef) -> ChunkKey:
 
 def passages(db: Connection, scope: Scope, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
     """This is why a delete or a replacement holds at once, whatever state an index is in."""
-    wanted = {key for key in keys if key[1] <= LARGEST_INTEGER}
-    # SQLite has no index for a list of pairs, so this asks for a few rows more and sorts them out.
-    near = chunks.c.version_id.in_({v for v, _ in wanted}), chunks.c.ordinal.in_({o for _, o in wanted})
-    rows = db.execute(_PASSAGES.where(scopes.within(scope), *near))
-    return {
-        key: _passage(row) for row in rows if (key := (row.version_id, row.ordinal)) in wanted and _passes(scope, row)
-    }
+    wanted = [key for key in keys if key[1] <= LARGEST_INTEGER]
+    near = {"versions": [*{version for version, _ in wanted}], "ordinals": [*{ordinal for _, ordinal in wanted}]}
+    rows = db.execute(_BY_KEY.where(scopes.within(scope, only_check=True)), {"keys": wanted, **near}).all()
+    return {(row.version_id, row.ordinal): _passage(row) for row in rows if _passes(scope, row)}
 
 
 def outline(db: Connection, scope: Scope, name: str) -> list[tuple[ChunkKey, str, list[int]]]:

@@ -11,9 +11,13 @@ from citebus.names import canonical
 from citebus.v1.node_pb2 import Scope
 
 
-def within(scope: Scope) -> ColumnElement[bool]:
-    """The condition that every read of a document carries."""
-    allowed = documents.c.connection_id.in_(scope.connection_ids)
+def within(scope: Scope, *, only_check: bool = False) -> ColumnElement[bool]:
+    """The condition that every read of a document carries.
+
+    `only_check` is for a query that has a shorter way to its rows. SQLite would walk the whole connection instead.
+    """
+    connection = documents.c.connection_id
+    allowed = (connection.concat("") if only_check else connection).in_(scope.connection_ids)
     return allowed & documents.c.id.in_(scope.document_ids) if scope.document_ids else allowed
 
 
