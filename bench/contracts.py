@@ -118,9 +118,8 @@ async def report_pdfs(client: AsyncClient, folder: Path, cuad: Path) -> list[Pat
     for pdf in (pdfs := sorted((cuad / "pdf").iterdir())):
         scans = [await client.scan_file(each) for each in (pdf, written(folder, f"{pdf.stem}.txt", texts[pdf.stem]))]
         of_pdf, of_text = ({flag.rule_id for flag in scan.flags if flag.severity == SEVERITY_HIGH} for scan in scans)
-        print(
-            f"{pdf.name[:24]}: {len(of_pdf & of_text)} high rules in both; PDF only {of_pdf - of_text or ''}; text only {of_text - of_pdf or ''}"
-        )
+        only = f"PDF only {sorted(of_pdf - of_text)}; text only {sorted(of_text - of_pdf)}"
+        print(f"{pdf.name[:24]}: {len(of_pdf & of_text)} high rules in both; {only}")
     return pdfs
 
 
@@ -143,8 +142,9 @@ async def report_speed(client: AsyncClient, folder: Path, files: dict[str, list[
             ratios = sorted(ours / theirs for ours, theirs in times)
             ours, theirs = map(statistics.median, zip(*times, strict=True))
             print(
-                f"{kind}: scan {ours:.2f} s, embedding {theirs:.2f} s (medians); ratio {statistics.median(ratios):.2f}, "
-                f"at worst {ratios[-1]:.2f}, above 1 for {sum(each > 1 for each in ratios)} of {len(ratios)}"
+                f"{kind}: scan {ours:.2f} s, embedding {theirs:.2f} s (medians); "
+                f"ratio {statistics.median(ratios):.2f}, at worst {ratios[-1]:.2f}, "
+                f"above 1 for {sum(each > 1 for each in ratios)} of {len(ratios)}"
             )
 
 

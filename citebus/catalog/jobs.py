@@ -71,6 +71,22 @@ def claim(db: Connection, job_id: str) -> Job | float | None:
     return _job(db.execute(update(jobs).where(jobs.c.id == job_id).values(lease).returning(jobs)).one())
 
 
+def claim_untried(db: Connection, job_ids: Sequence[str]) -> list[Job]:
+    untried = update(jobs).where(jobs.c.id.in_(job_ids), jobs.c.attempts == 0, _is(State.QUEUED))
+    lease = {"state": State.RUNNING, "attempts": 1, "held_until": time.time() + LEASE_SECONDS}
+    return [_job(row) for row in db.execute(untried.values(lease).returning(jobs))]
+
+
+def still_open(db: Connection, job_ids: Sequence[str]) -> list[Job]:
+    query = select(jobs).where(jobs.c.id.in_(job_ids), _is(State.QUEUED, State.RUNNING))
+    return [_job(row) for row in db.execute(query)]
+
+
+def _is(*states: State) -> ColumnElement[bool]:
+    """Written so that SQLite goes by the ids, and not through every job in that state."""
+    return jobs.c.state.concat("").in_(states)
+
+
 def was_dropped(db: Connection, job_id: str) -> bool:
     """Whether a worker died with this file in hand."""
     dropped = jobs.c.kind == Kind.INGEST, jobs.c.state == State.RUNNING
@@ -83,8 +99,9 @@ def _change(db: Connection, job: Job, **values: Any) -> bool:
     return db.execute(update(jobs).where(*mine).values(values)).rowcount > 0
 
 
-def renew(db: Connection, job: Job) -> None:
-    _change(db, job, held_until=time.time() + LEASE_SECONDS)
+def renew(db: Connection, *held: Job) -> None:
+    for job in held:
+        _change(db, job, held_until=time.time() + LEASE_SECONDS)
 
 
 def report(db: Connection, job: Job, detail: str) -> None:

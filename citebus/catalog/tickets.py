@@ -1,7 +1,7 @@
 """Puts a job of the catalog on its work queue."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from citebus import telemetry
 from citebus.bus import Bus
@@ -17,10 +17,11 @@ def queue_of(job: Job) -> str:
     return BULK_QUEUE if job.bulk else UPLOAD_QUEUE
 
 
-async def publish(bus: Bus, jobs: Iterable[Job]) -> None:
+async def publish(bus: Bus, jobs: Iterable[Job], together: Sequence[Job] = ()) -> None:
     """Failing is harmless: the ingest service publishes again what the queues lack."""
     try:
-        for job in jobs:
-            await bus.enqueue(queue_of(job), JobTicket(job_id=job.id, trace=telemetry.carrier()).SerializeToString())
+        for job, *companions in filter(None, [together, *([job] for job in jobs)]):
+            ticket = JobTicket(job_id=job.id, trace=telemetry.carrier(), companion_ids=[each.id for each in companions])
+            await bus.enqueue(queue_of(job), ticket.SerializeToString())
     except UnavailableError as error:
         log.warning("A job could not be queued, and will be later: %s", error)

@@ -4,8 +4,11 @@ import asyncio
 import hashlib
 import os
 import stat
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
+from io import BytesIO
+from itertools import zip_longest
 from pathlib import Path
 from typing import IO
 
@@ -61,15 +64,38 @@ class DocumentCalls(Caller):
                     raise InvalidInputError("It is not an ordinary file.")
                 header.size = facts.st_size
                 if holds_records(name) and not conversation_id:
-                    return await ingest_records(file, header, self._store, on_progress)
+                    return await ingest_records(file, header, self._store_all, on_progress)
                 return await self._store(header, lambda: file.open("rb"), on_progress)
             except OSError as error:
                 raise InvalidInputError(f"The file cannot be read: {error.strerror}.") from None
 
     async def _store(self, header: pb.UploadHeader, content: Content, on_progress: OnProgress | None) -> Ingested:
         with translated(self.address):
-            receipt = await self._upload(content, header)
-            warnings = await self._wait(receipt.job_id, on_progress) if receipt.job_id else []
+            return await self._settled(header, await self._upload(content, header), on_progress)
+
+    async def _store_all(self, files: list[pb.WholeUpload], on_progress: OnProgress) -> list[Ingested | CitebusError]:
+        receipts: Sequence[pb.Receipt] = []
+        if len(files) > 1:
+            send = partial(self._call, DocumentServiceStub(self._channel).UploadDocuments, pb.UploadDocumentsRequest)
+            # If one is refused, they go one by one, so that it fails alone.
+            with suppress(InvalidInputError):
+                receipts = (await self._patiently(partial(send, uploads=files))).receipts
+        outcomes: list[Ingested | CitebusError] = []
+        for file, receipt in zip_longest(files, receipts):
+            try:
+                if receipt is None:
+                    outcomes.append(await self._store(file.header, partial(BytesIO, file.data), on_progress))
+                else:
+                    outcomes.append(await self._settled(file.header, receipt, on_progress))
+            except CitebusError as error:
+                # A refusal or a failed job is this file's. Any other error would meet every file.
+                if type(error) not in (InvalidInputError, CitebusError):
+                    raise
+                outcomes.append(error)
+        return outcomes
+
+    async def _settled(self, header: pb.UploadHeader, receipt: pb.Receipt, on_progress: OnProgress | None) -> Ingested:
+        warnings = await self._wait(receipt.job_id, on_progress) if receipt.job_id else []
         return Ingested(header.name, receipt.document_id, spoken(pb.Change.Name(receipt.change)), warnings)
 
     async def _upload(self, content: Content, header: pb.UploadHeader) -> pb.Receipt:

@@ -1,22 +1,22 @@
 """Storing a JSON Lines file, with a document for each record."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import closing
-from io import BytesIO
 from pathlib import Path
 
 from citebus import metadata
-from citebus.client.ingested import Content, Ingested, OnProgress
+from citebus.client.ingested import Ingested, OnProgress
 from citebus.errors import CitebusError, InvalidInputError
 from citebus.names import record_name
 from citebus.records import Record, listed, read_records
 from citebus.tasks import together
-from citebus.v1.documents_pb2 import UploadHeader
+from citebus.v1.documents_pb2 import UploadHeader, WholeUpload
 
-Store = Callable[[UploadHeader, Content, OnProgress | None], Awaitable[Ingested]]
+Store = Callable[[list[WholeUpload], OnProgress], Awaitable[list[Ingested | CitebusError]]]
 
-RECORDS_AT_ONCE = 8
+GROUPS_AT_ONCE = 8
+MOST_TOGETHER, MOST_CHARACTERS = 32, 100_000
 # More records than this are a bulk load, which other people's uploads may overtake.
 LARGEST_UPLOAD = 20
 
@@ -31,24 +31,22 @@ async def ingest_records(path: Path, shared: UploadHeader, store: Store, on_prog
             on_progress(detail)
 
     async def work() -> None:
-        for record in records:
-            try:
-                if record.problem:
-                    raise InvalidInputError(record.problem)
-                stored = await store(*_upload_of(record, shared), waiting)
-            except CitebusError as error:
-                # A refusal or a failed job is this record's. Any other error would meet every record.
-                if type(error) not in (InvalidInputError, CitebusError):
-                    raise
-                bad_lines.append((record.line, str(error)))
-            else:
-                changes[stored.name] = stored.change
-                left_out.update(dict.fromkeys(record.left_out))
-                if on_progress:
-                    on_progress(f"Stored {len(changes):,} records.")
+        for group in groups:
+            bad_lines.extend((record.line, record.problem) for record in group if record.problem)
+            sound = [record for record in group if not record.problem]
+            outcomes = await store([_upload_of(record, shared) for record in sound], waiting)
+            for record, stored in zip(sound, outcomes, strict=True):
+                if isinstance(stored, CitebusError):
+                    bad_lines.append((record.line, str(stored)))
+                else:
+                    changes[stored.name] = stored.change
+                    left_out.update(dict.fromkeys(record.left_out))
+            if on_progress:
+                on_progress(f"Stored {len(changes):,} records.")
 
     with path.open("rb") as file, closing(read_records(file)) as records:
-        await together(work() for _ in range(RECORDS_AT_ONCE))
+        groups = _grouped(records, shared)
+        await together(work() for _ in range(GROUPS_AT_ONCE))
     if not changes:
         raise InvalidInputError(f"The file has no record that could be stored. {listed(bad_lines)}".rstrip())
     kinds = set(changes.values())
@@ -58,12 +56,28 @@ async def ingest_records(path: Path, shared: UploadHeader, store: Store, on_prog
     return Ingested(shared.name, "", change, warnings if left_out else [], changes, sorted(bad_lines))
 
 
-def _upload_of(record: Record, shared: UploadHeader) -> tuple[UploadHeader, Content]:
+def _grouped(records: Iterable[Record], shared: UploadHeader) -> Iterator[list[Record]]:
+    """Short records of a bulk load go together."""
+    group, characters = list[Record](), 0
+    for record in records:
+        characters += len(record.text)
+        if group and (len(group) == MOST_TOGETHER or characters > MOST_CHARACTERS or not _is_bulk(group[0], shared)):
+            yield group
+            group, characters = [], len(record.text)
+        group.append(record)
+    yield group
+
+
+def _is_bulk(record: Record, shared: UploadHeader) -> bool:
+    return shared.bulk or record.line > LARGEST_UPLOAD
+
+
+def _upload_of(record: Record, shared: UploadHeader) -> WholeUpload:
     """The metadata is not in the bytes, so that a change to it alone embeds nothing again."""
     data = json.dumps({"title": record.title, "text": record.text}, ensure_ascii=False).encode()
     header = UploadHeader(metadata=metadata.pack(record.metadata))
     header.MergeFrom(shared)
     header.name, header.size = record_name(shared.name, record.id), len(data)
-    header.bulk = shared.bulk or record.line > LARGEST_UPLOAD
+    header.bulk = _is_bulk(record, shared)
     header.replace_metadata = True
-    return header, lambda: BytesIO(data)
+    return WholeUpload(header=header, data=data)

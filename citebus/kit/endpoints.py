@@ -40,6 +40,7 @@ class IndexEndpoints:
     def __init__(self, service: str) -> None:
         self.create = Endpoint(f"{service}.index.create", pb.IndexGeneration, Empty)
         self.write = Endpoint(f"{service}.index.write", pb.IndexWrite, Empty, timeout=600)
+        self.write_many = Endpoint(f"{service}.index.write_many", pb.IndexWrites, Empty, timeout=600)
         self.relabel = Endpoint(f"{service}.index.relabel", pb.IndexRelabel, Empty)
         self.remove = Endpoint(f"{service}.index.remove", pb.IndexRemoval, Empty)
         # Drops the generations before the one named.

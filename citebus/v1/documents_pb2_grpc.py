@@ -46,6 +46,11 @@ class DocumentServiceStub:
                 request_serializer=citebus_dot_v1_dot_documents__pb2.UploadDocumentRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_documents__pb2.UploadDocumentResponse.FromString,
                 _registered_method=True)
+        self.UploadDocuments = channel.unary_unary(
+                '/citebus.v1.DocumentService/UploadDocuments',
+                request_serializer=citebus_dot_v1_dot_documents__pb2.UploadDocumentsRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_documents__pb2.UploadDocumentsResponse.FromString,
+                _registered_method=True)
         self.WatchJob = channel.unary_stream(
                 '/citebus.v1.DocumentService/WatchJob',
                 request_serializer=citebus_dot_v1_dot_documents__pb2.WatchJobRequest.SerializeToString,
@@ -82,6 +87,13 @@ class DocumentServiceServicer:
 
     def UploadDocument(self, request_iterator, context):
         """Takes a header and then the bytes. Returns once the file and its job are durable.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UploadDocuments(self, request, context):
+        """The same for up to 100 small files, of 1 MiB in all, which are then ingested together. One refusal refuses all.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -126,6 +138,11 @@ def add_DocumentServiceServicer_to_server(servicer, server):
                     servicer.UploadDocument,
                     request_deserializer=citebus_dot_v1_dot_documents__pb2.UploadDocumentRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_documents__pb2.UploadDocumentResponse.SerializeToString,
+            ),
+            'UploadDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.UploadDocuments,
+                    request_deserializer=citebus_dot_v1_dot_documents__pb2.UploadDocumentsRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_documents__pb2.UploadDocumentsResponse.SerializeToString,
             ),
             'WatchJob': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchJob,
@@ -204,6 +221,33 @@ class DocumentService:
             '/citebus.v1.DocumentService/UploadDocument',
             citebus_dot_v1_dot_documents__pb2.UploadDocumentRequest.SerializeToString,
             citebus_dot_v1_dot_documents__pb2.UploadDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UploadDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.DocumentService/UploadDocuments',
+            citebus_dot_v1_dot_documents__pb2.UploadDocumentsRequest.SerializeToString,
+            citebus_dot_v1_dot_documents__pb2.UploadDocumentsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,8 @@ class DocumentServiceStub:
     """Does what can be done without the file's bytes: refuses it, finds it unchanged, or asks for it."""
     UploadDocument: _grpc.StreamUnaryMultiCallable[_documents_pb2.UploadDocumentRequest, _documents_pb2.UploadDocumentResponse]
     """Takes a header and then the bytes. Returns once the file and its job are durable."""
+    UploadDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.UploadDocumentsRequest, _documents_pb2.UploadDocumentsResponse]
+    """The same for up to 100 small files, of 1 MiB in all, which are then ingested together. One refusal refuses all."""
     WatchJob: _grpc.UnaryStreamMultiCallable[_documents_pb2.WatchJobRequest, _documents_pb2.WatchJobResponse]
     """Sends the job now and at every change, until it is ready or failed."""
     ListDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ListDocumentsRequest, _documents_pb2.ListDocumentsResponse]
@@ -58,6 +60,8 @@ class DocumentServiceAsyncStub(DocumentServiceStub):
     """Does what can be done without the file's bytes: refuses it, finds it unchanged, or asks for it."""
     UploadDocument: _aio.StreamUnaryMultiCallable[_documents_pb2.UploadDocumentRequest, _documents_pb2.UploadDocumentResponse]  # type: ignore[assignment]
     """Takes a header and then the bytes. Returns once the file and its job are durable."""
+    UploadDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.UploadDocumentsRequest, _documents_pb2.UploadDocumentsResponse]  # type: ignore[assignment]
+    """The same for up to 100 small files, of 1 MiB in all, which are then ingested together. One refusal refuses all."""
     WatchJob: _aio.UnaryStreamMultiCallable[_documents_pb2.WatchJobRequest, _documents_pb2.WatchJobResponse]  # type: ignore[assignment]
     """Sends the job now and at every change, until it is ready or failed."""
     ListDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.ListDocumentsRequest, _documents_pb2.ListDocumentsResponse]  # type: ignore[assignment]
@@ -86,6 +90,14 @@ class DocumentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.UploadDocumentResponse, _abc.Awaitable[_documents_pb2.UploadDocumentResponse]]:
         """Takes a header and then the bytes. Returns once the file and its job are durable."""
+
+    @_abc_1.abstractmethod
+    def UploadDocuments(
+        self,
+        request: _documents_pb2.UploadDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.UploadDocumentsResponse, _abc.Awaitable[_documents_pb2.UploadDocumentsResponse]]:
+        """The same for up to 100 small files, of 1 MiB in all, which are then ingested together. One refusal refuses all."""
 
     @_abc_1.abstractmethod
     def WatchJob(

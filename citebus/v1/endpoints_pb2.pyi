@@ -230,6 +230,28 @@ class IndexWrite(_message.Message):
 Global___IndexWrite: _TypeAlias = IndexWrite  # noqa: Y015
 
 @_typing.final
+class IndexWrites(_message.Message):
+    """Of several versions, for one generation and with one priority."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WRITES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def writes(self) -> _containers.RepeatedCompositeFieldContainer[Global___IndexWrite]: ...
+    def __init__(
+        self,
+        *,
+        writes: _abc.Iterable[Global___IndexWrite] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["writes", b"writes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IndexWrites: _TypeAlias = IndexWrites  # noqa: Y015
+
+@_typing.final
 class IndexRemoval(_message.Message):
     """Removes a version from every generation."""
 
@@ -377,20 +399,26 @@ class JobTicket(_message.Message):
 
     JOB_ID_FIELD_NUMBER: _builtins.int
     TRACE_FIELD_NUMBER: _builtins.int
+    COMPANION_IDS_FIELD_NUMBER: _builtins.int
     job_id: _builtins.str
     @_builtins.property
     def trace(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """W3C trace context of the request that made the job."""
+
+    @_builtins.property
+    def companion_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Further jobs, of small files that came with it."""
 
     def __init__(
         self,
         *,
         job_id: _builtins.str = ...,
         trace: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        companion_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["job_id", b"job_id", "trace", b"trace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["companion_ids", b"companion_ids", "job_id", b"job_id", "trace", b"trace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,13 +1,15 @@
-"""Checks an upload's header, before any of its bytes are taken."""
+"""Checks an upload's header, before any of its bytes are taken and against those that came."""
 
+import hashlib
 import math
 
 from citebus.errors import InvalidInputError, past_limit
 from citebus.names import checked_name, format_of
-from citebus.settings import Limits
-from citebus.v1.documents_pb2 import UploadHeader
+from citebus.settings import MIB, Limits
+from citebus.v1.documents_pb2 import UploadDocumentsRequest, UploadHeader
 
 DEFAULT_CONNECTION = "default"
+MOST_TOGETHER = 100
 
 
 def checked(given: UploadHeader, limits: Limits) -> UploadHeader:
@@ -28,6 +30,27 @@ def checked(given: UploadHeader, limits: Limits) -> UploadHeader:
     if header.HasField("size"):
         check_size(header.size, limits)
     return header
+
+
+def checked_together(request: UploadDocumentsRequest, limits: Limits) -> list[UploadHeader]:
+    if not 0 < len(request.uploads) <= MOST_TOGETHER or sum(len(each.data) for each in request.uploads) > MIB:
+        raise InvalidInputError(f"Send 1 to {MOST_TOGETHER} files together, of at most 1 MiB in all.")
+    headers = [checked(each.header, limits) for each in request.uploads]
+    for header, upload in zip(headers, request.uploads, strict=True):
+        check_size(len(upload.data), limits)
+        complete(header, len(upload.data), hashlib.sha256(upload.data).hexdigest())
+    if len({(header.connection, header.conversation_id) for header in headers}) > 1:
+        raise InvalidInputError("Files that are sent together must go to the same connection or conversation.")
+    if len({header.name for header in headers}) < len(headers):
+        raise InvalidInputError("Files that are sent together must have different names.")
+    return headers
+
+
+def complete(header: UploadHeader, size: int, sha256: str) -> None:
+    """Takes the facts of the bytes that came."""
+    if (header.HasField("size") and header.size != size) or header.sha256 not in ("", sha256):
+        raise InvalidInputError("The file changed or was cut off while it was sent. Send it again.")
+    header.sha256 = sha256
 
 
 def check_size(size: int, limits: Limits) -> None:

@@ -5,7 +5,9 @@ tools:
     settings:
       top_k: 5
       join:
-        weights: {dense: 1, sparse: 0.8}
+        weights: {dense: 1, sparse: 1}
+      rerank:
+        margin: 0.5
 
 modes:
   - name: answer

@@ -108,7 +108,7 @@ class VectorIndex:
             self._check_open()
             parameters, allowed = faiss.SearchParameters(), self._allowed(scope)
             # FAISS does not keep the selector alive.
-            selector = None if allowed is None else faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
+            selector = None if allowed is None else _selector(allowed)
             parameters.sel = selector
             _, nearest = self._scan.search(queries, limit + RESCORED_EXTRA, params=parameters)
             return [self._rescore(query, ids.tolist(), limit) for query, ids in zip(queries, nearest, strict=True)]
@@ -175,6 +175,10 @@ def scanner(dimensions: int) -> faiss.Index:
     bound = np.full((1, dimensions), QUANTISED_RANGE / dimensions**0.5, np.float32)
     scan.train(np.vstack([-bound, bound]))
     return scan
+
+
+def _selector(allowed: NDArray[np.bool_]) -> faiss.IDSelector:
+    return faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))  # type: ignore[call-arg, arg-type]
 
 
 def _stacked(blobs: list[bytes]) -> Vectors:

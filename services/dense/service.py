@@ -30,10 +30,13 @@ class Dense:
         values = (await embedder.embed(request.texts, request.priority)).astype("<f4").tobytes()
         return Embeddings(dimensions=embedder.dimensions, values=values, model_digest=embedder.digest)
 
-    async def write(self, request: IndexWrite) -> None:
-        index = await self.indexes.get(request.generation)
-        texts = [labelled(request.title, entry.section, entry.text) for entry in request.entries]
-        await index.write(request, await (await self.embedders.of(index.model)).embed(texts, request.priority))
+    async def write(self, *requests: IndexWrite) -> None:
+        index = await self.indexes.get(requests[0].generation)
+        texts = [labelled(each.title, entry.section, entry.text) for each in requests for entry in each.entries]
+        vectors = await (await self.embedders.of(index.model)).embed(texts, requests[0].priority)
+        for request in requests:
+            await index.write(request, vectors[: len(request.entries)])
+            vectors = vectors[len(request.entries) :]
 
 
 @asynccontextmanager
@@ -58,6 +61,7 @@ async def setup(host: Host) -> AsyncIterator[Dense]:
 service = Service("dense", setup)
 service.endpoint(EMBED, Dense.embed)
 service.endpoint(DENSE_INDEX.write, Dense.write)
+service.endpoint(DENSE_INDEX.write_many, lambda dense, request: dense.write(*request.writes))
 service.endpoint(DENSE_INDEX.create, lambda dense, request: dense.indexes.create(request))
 service.endpoint(DENSE_INDEX.relabel, lambda dense, request: dense.indexes.relabel(request))
 service.endpoint(DENSE_INDEX.remove, lambda dense, request: dense.indexes.remove(request))

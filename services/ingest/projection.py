@@ -1,12 +1,20 @@
 """Keeps both indexes in step with the catalog."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
 from citebus.catalog import Catalog, generations, versions
 from citebus.kit import Host
 from citebus.kit.endpoints import DENSE_INDEX, SPARSE_INDEX
 from citebus.tasks import together
-from citebus.v1.endpoints_pb2 import PRIORITY_BULK, PRIORITY_UPLOAD, IndexGeneration, IndexRelabel, IndexRemoval
+from citebus.v1.endpoints_pb2 import (
+    PRIORITY_BULK,
+    PRIORITY_UPLOAD,
+    IndexGeneration,
+    IndexRelabel,
+    IndexRemoval,
+    IndexWrite,
+    IndexWrites,
+)
 
 INDEXES = DENSE_INDEX, SPARSE_INDEX
 BATCH_CHUNKS = 256
@@ -43,6 +51,13 @@ class Projection:
             await together(self._host.call(index.write, request) for index in INDEXES)
             done += len(request.entries)
         return False
+
+    async def write_many(self, writes: Iterable[IndexWrite], generation: int) -> None:
+        request = IndexWrites(writes=[each for each in writes if each.entries])
+        for each in request.writes:
+            each.generation, each.priority = generation, PRIORITY_BULK
+        if request.writes:
+            await together(self._host.call(index.write_many, request) for index in INDEXES)
 
     async def relabel(self, document_id: str) -> None:
         """Until what was sent is still the latest, since a server may apply two workers' changes in either order."""

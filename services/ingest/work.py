@@ -13,8 +13,10 @@ from citebus.errors import InvalidInputError
 from citebus.kit import Host
 from citebus.kit.endpoints import JOB_CHANGES
 from citebus.tasks import together
+from citebus.v1.artifacts_pb2 import Passage
 
 from .chunker import Chunker
+from .extracted import Extracted
 from .parsers import Parsers
 from .projection import Projection
 
@@ -64,6 +66,12 @@ class Work:
         await tickets.publish(self._host.bus, sweeps)
 
     async def _extract(self, job: Job, version: versions.Version) -> int:
+        extracted, title, chunks = await self.read(job, version)
+        await self._catalog.write(versions.store, version.id, title, extracted.text, extracted.pages, chunks)
+        return len(chunks)
+
+    async def read(self, job: Job, version: versions.Version) -> tuple[Extracted, str, list[Passage]]:
+        """Also gives its title and its chunks."""
         name, in_thread = version.document_name, asyncio.get_running_loop().run_in_executor
         with ExitStack() as held:
             path = await in_thread(self._threads, held.enter_context, self._catalog.originals.on_disk(version.sha256))
@@ -73,8 +81,7 @@ class Work:
             raise InvalidInputError("The file holds no text.")
         if extracted.warnings:
             await self._catalog.write(jobs.warn, job, extracted.warnings)
-        await self._catalog.write(versions.store, version.id, title, extracted.text, extracted.pages, chunks)
-        return len(chunks)
+        return extracted, title, chunks
 
     async def _sweep(self, job: Job) -> None:
         version_id, _, sha256 = job.subject.partition(":")

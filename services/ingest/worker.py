@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 
 from opentelemetry.trace import SpanKind
 
@@ -17,6 +18,8 @@ from citebus.system.services import INGEST
 from citebus.tasks import background
 from citebus.v1.endpoints_pb2 import JobTicket
 
+from .batch import Batches
+from .leases import keep_leases
 from .work import Work
 
 log = logging.getLogger(__name__)
@@ -32,11 +35,16 @@ class Worker:
         self._attempts = host.settings.ingest.attempts
         self._catalog = catalog
         self._work = work
+        self._batches = Batches(host, catalog, work)
         self._suspects = asyncio.Lock()
 
     async def take(self, item: bytes) -> float | None:
         """Files that a dying worker held are tried one at a time, so only the one at fault uses up its attempts."""
         ticket = JobTicket.FromString(item)
+        if ticket.companion_ids:
+            with self._observed("batch", ticket):
+                await self._batches.take([ticket.job_id, *ticket.companion_ids])
+            return None
         async with self._suspects if await self._catalog.read(jobs.was_dropped, ticket.job_id) else nullcontext():
             return await self._take(ticket)
 
@@ -44,12 +52,10 @@ class Worker:
         job = await self._claim(ticket.job_id)
         if not isinstance(job, Job):
             return job
-        attributes = {telemetry.JOB_ID: job.id, telemetry.MESSAGING_OPERATION: "process"}
         try:
-            with telemetry.span(self._bus.tracer, f"process {job.kind}", attributes, SpanKind.CONSUMER, ticket.trace):
-                async with background(self._keep_lease(job)):
-                    with metrics.measured(INGEST, f"job.{job.kind}"):
-                        await self._attempt(job)
+            with self._observed(job.kind, ticket):
+                async with background(keep_leases(self._catalog, [job])):
+                    await self._attempt(job)
             metrics.JOBS.labels(job.kind, "done").inc()
         except asyncio.CancelledError:
             await self._catalog.write(jobs.hand_back, job)
@@ -66,6 +72,13 @@ class Worker:
             with suppress(CitebusError):
                 await self._bus.broadcast(JOB_CHANGES, job.id.encode())
         return None
+
+    @contextmanager
+    def _observed(self, kind: str, ticket: JobTicket) -> Iterator[None]:
+        attributes = {telemetry.JOB_ID: ticket.job_id, telemetry.MESSAGING_OPERATION: "process"}
+        span = telemetry.span(self._bus.tracer, f"process {kind}", attributes, SpanKind.CONSUMER, ticket.trace)
+        with span, metrics.measured(INGEST, f"job.{kind}"):
+            yield
 
     async def _claim(self, job_id: str) -> Job | float | None:
         claiming = asyncio.create_task(self._catalog.write(jobs.claim, job_id))
@@ -87,12 +100,6 @@ class Worker:
         except Exception as error:
             log.exception("The job %s failed", job.id)
             raise unexpected("ingest service", error) from None
-
-    async def _keep_lease(self, job: Job) -> None:
-        while True:
-            await asyncio.sleep(jobs.LEASE_SECONDS / 4)
-            with suppress(CitebusError):
-                await self._catalog.write(jobs.renew, job)
 
     async def republish(self) -> None:
         """A job that nobody holds while its queue is empty has lost its ticket."""

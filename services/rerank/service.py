@@ -15,6 +15,8 @@ from citebus.v1.settings_pb2 import RerankSettings
 
 from .chunk_tools import tools
 
+ALWAYS_READ = 10
+
 
 @asynccontextmanager
 async def setup(host: Host) -> AsyncIterator[Scoring]:
@@ -34,7 +36,8 @@ async def cross_encoder(
     Alone, a general cross-encoder orders contract clauses worse than the blend does.
     """
     query, passages = without_greeting(queries.restated or question.text), list(candidates.passages)
-    pool, rest = passages[: settings.pool], passages[settings.pool :]
+    size = pool_size([passage.score for passage in passages], settings)
+    pool, rest = passages[:size], passages[size:]
     logits = await model.score(query, [window(query, passage) for passage in pool])
     for passage, logit, new, old in zip(pool, logits, scaled(logits), scaled([p.score for p in pool]), strict=True):
         passage.scores["rerank"] = logit
@@ -45,6 +48,14 @@ async def cross_encoder(
     if settings.HasField("threshold"):
         passages = [passage for passage in pool if passage.scores["rerank"] >= settings.threshold]
     return Candidates(passages=sorted(passages, key=lambda passage: -passage.score))
+
+
+def pool_size(scores: list[float], settings: RerankSettings) -> int:
+    """When the legs agree, their favourites stand far ahead, and reading the rest would not change the order."""
+    if not settings.HasField("margin") or settings.HasField("threshold"):
+        return settings.pool
+    near = sum(score >= scores[0] - settings.margin for score in scores)
+    return min(max(near, ALWAYS_READ), settings.pool)
 
 
 def window(query: str, passage: Passage) -> str:

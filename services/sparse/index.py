@@ -15,7 +15,7 @@ from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope
 
-from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, fields_of, words_of
+from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, fields_of, words_of
 
 WRITER_BYTES = 32_000_000
 
@@ -41,13 +41,14 @@ class KeywordIndex:
         self._writer: tantivy.IndexWriter | None = self._index.writer(WRITER_BYTES, 1)
         self._lock = threading.Lock()
 
-    def write(self, request: IndexWrite) -> None:
+    def write(self, *requests: IndexWrite) -> None:
         def add(writer: tantivy.IndexWriter) -> None:
-            self.labels.put(request.version_id, request.labels)
-            for entry in request.entries:
-                chunk = f"{request.version_id}:{entry.ordinal}"
-                writer.delete_documents_by_term("chunk", chunk)
-                writer.add_document(tantivy.Document(chunk=chunk, **fields_of(request, entry)))
+            for request in requests:
+                self.labels.put(request.version_id, request.labels)
+                for entry in request.entries:
+                    chunk = f"{request.version_id}:{entry.ordinal}"
+                    writer.delete_documents_by_term("chunk", chunk)
+                    writer.add_document(tantivy.Document(chunk=chunk, **fields_of(request, entry)))
 
         self._commit(add)
 
@@ -89,23 +90,23 @@ class KeywordIndex:
 
 
 class EmbeddedKeywords(EmbeddedIndex[KeywordIndex]):
-    async def write(self, request: IndexWrite) -> None:
-        await asyncio.to_thread(self.files.write, request)
+    async def write(self, *requests: IndexWrite) -> None:
+        await asyncio.to_thread(self.files.write, *requests)
 
     async def search(self, queries: Sequence[str], scope: Scope, limit: int) -> list[Ranking]:
         return await asyncio.to_thread(self.files.search, queries, scope, limit)
 
 
 def _any_word(query: str) -> Query:
-    return Query.boolean_query([(Occur.Should, _word(word)) for word in words_of(query)])
+    return Query.boolean_query([(Occur.Should, _word(*each)) for each in words_of(query).items()])
 
 
-def _word(word: str) -> Query:
+def _word(word: str, title_weight: float) -> Query:
     def found_in(field: str, weight: float) -> Query:
         return Query.boost_query(Query.term_query(SCHEMA, field, word, "freq"), weight)
 
     in_chunk = [(Occur.Should, found_in("section", SECTION_WEIGHT)), (Occur.Should, found_in("text", 1.0))]
-    return Query.disjunction_max_query([found_in("title", TITLE_WEIGHT), Query.boolean_query(in_chunk)])
+    return Query.disjunction_max_query([found_in("title", title_weight), Query.boolean_query(in_chunk)])
 
 
 def _one_of(field: str, values: Sequence[str]) -> Query:

@@ -34,12 +34,13 @@ async def setup(host: Host) -> AsyncIterator[Indexes]:
         yield await Generations(host, WHAT, stores).start()
 
 
-async def write(indexes: Indexes, request: IndexWrite) -> None:
-    await (await indexes.get(request.generation)).write(request)
+async def write(indexes: Indexes, *requests: IndexWrite) -> None:
+    await (await indexes.get(requests[0].generation)).write(*requests)
 
 
 service = Service("sparse", setup)
 service.endpoint(SPARSE_INDEX.write, write)
+service.endpoint(SPARSE_INDEX.write_many, lambda indexes, request: write(indexes, *request.writes))
 service.endpoint(SPARSE_INDEX.create, Generations.create)
 service.endpoint(SPARSE_INDEX.relabel, Generations.relabel)
 service.endpoint(SPARSE_INDEX.remove, Generations.remove)

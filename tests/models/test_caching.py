@@ -12,10 +12,9 @@ from citebus.v1.endpoints_pb2 import PRIORITY_BULK, PRIORITY_UPLOAD
 def read(monkeypatch):
     """What the real models are given."""
     seen = []
-    for kind, name in (Embedder, "_embed"), (CrossEncoder, "_score"):
-        monkeypatch.setattr(
-            kind, name, lambda self, item, run=getattr(kind, name): seen.append(item) or run(self, item)
-        )
+    embed, score = Embedder._embed, CrossEncoder._score
+    monkeypatch.setattr(Embedder, "_embed", lambda self, text: seen.append(text) or embed(self, text))
+    monkeypatch.setattr(CrossEncoder, "_score", lambda self, pair: seen.append(pair) or score(self, pair))
     return seen
 
 
