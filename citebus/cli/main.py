@@ -7,6 +7,7 @@ from citebus.cli.backups import backup, restore
 from citebus.cli.contracts import contracts
 from citebus.cli.definitions import modes, pipelines, prompts, tools
 from citebus.cli.documents import documents
+from citebus.cli.evaluate import evaluate
 from citebus.cli.flags import flags
 from citebus.cli.history import conversations, runs
 from citebus.cli.ingest import ingest
@@ -26,6 +27,7 @@ from citebus.cli.serving import cluster, serve, up
         *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
         *(scan, flags, playbooks, contracts),
         *(research, papers, reports),
+        *(evaluate,),
         *(cluster, backup, restore),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -8,11 +8,11 @@ from citebus.cli.output import note, plain
 
 
 class Progress:
-    def __init__(self, files: int | None) -> None:
+    def __init__(self, total: int | None, unit: str = "files") -> None:
         from tqdm import tqdm
 
-        layout = "{percentage:3.0f}% |{bar:20}| {n}/{total} files, {elapsed} {desc}" if files else "{elapsed} {desc}"
-        self._bar = tqdm(total=files, bar_format=layout, leave=False, disable=None)
+        layout = "{percentage:3.0f}% |{bar:20}| {n}/{total} {unit}, {elapsed} {desc}" if total else "{elapsed} {desc}"
+        self._bar = tqdm(total=total, unit=unit, bar_format=layout, leave=False, disable=None)
         self._told: set[str] = set()
 
     def __enter__(self) -> Self:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from citebus.cli.output import fail
 from citebus.errors import CitebusError
-from citebus.settings import TlsSettings, load_settings
+from citebus.settings import Settings, TlsSettings, load_settings
 from citebus.system.running import find_running
 
 # Imported where they are used, so that --help and a service's process don't wait for them.
@@ -61,22 +61,22 @@ async def _stoppable(command: Coroutine[Any, Any, bool | None]) -> bool | None:
     return await command
 
 
-def is_running() -> bool:
+def is_running(settings: Settings | None = None) -> bool:
     """False when a command would start the system for itself."""
-    settings = load_settings()
+    settings = settings or load_settings()
     return bool(settings.address or find_running(settings.data_dir))
 
 
 @asynccontextmanager
-async def connected(services: Collection[str] | None = None) -> AsyncIterator["AsyncClient"]:
+async def connected(services: Collection[str] | None = None, settings: Settings | None = None) -> AsyncIterator["AsyncClient"]:
     """If the system has to be started, `services` names those that the command needs."""
     from citebus.client import AsyncClient
     from citebus.client.channel import own_admin_key
 
-    settings = load_settings()
+    settings = settings or load_settings()
     async with AsyncExitStack() as stack:
         address = key = None
-        if not is_running():
+        if not is_running(settings):
             from citebus.bus import MemoryTransport
             from citebus.system.embedded import started, turn
             from citebus.system.services import service_names

@@ -1,0 +1,1 @@
+"""Measures pipelines against labelled questions, and finds their thresholds."""
