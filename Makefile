@@ -6,7 +6,7 @@ PYTEST = pytest --numprocesses 2 --dist loadfile
 NPM = npm --prefix studio --silent
 
 .PHONY: run cluster secrets test test-slow test-services test-browser lint format proto reference lock bench bench-cluster
-.PHONY: nats studio studio-tools
+.PHONY: eval nats studio studio-tools
 
 run: $(VENV)/.run nats studio
 	@python scripts/demo.py
@@ -74,6 +74,11 @@ bench: $(VENV)/.run
 	python bench/vectors.py "$(DATA)/scifact"
 	python bench/thresholds.py "$(DATA)"
 	python -m bench.contracts "$(DATA)" --peer-python "$(PEER)/bin/python"
+
+eval: $(VENV)/.run
+	@test -d "$(DATA)/scifact" || { echo "Give DATA=FOLDER, a folder that holds scifact/ in the BEIR layout."; exit 2; }
+	@mkdir -p build
+	citebus eval "$(DATA)/scifact" --pipeline fast --pipeline balanced --pipeline thorough --output build/eval.html
 
 bench-cluster: $(VENV)/.dev nats
 	python -m bench.long_pdf

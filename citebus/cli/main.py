@@ -4,6 +4,7 @@ import click
 
 from citebus.cli.access import audit, connections, keys, principals
 from citebus.cli.backups import backup, restore
+from citebus.cli.calibrate import calibrate
 from citebus.cli.contracts import contracts
 from citebus.cli.definitions import modes, pipelines, prompts, tools
 from citebus.cli.documents import documents
@@ -27,7 +28,7 @@ from citebus.cli.serving import cluster, serve, up
         *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
         *(scan, flags, playbooks, contracts),
         *(research, papers, reports),
-        *(evaluate,),
+        *(evaluate, calibrate),
         *(cluster, backup, restore),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -68,7 +68,9 @@ def is_running(settings: Settings | None = None) -> bool:
 
 
 @asynccontextmanager
-async def connected(services: Collection[str] | None = None, settings: Settings | None = None) -> AsyncIterator["AsyncClient"]:
+async def connected(
+    services: Collection[str] | None = None, settings: Settings | None = None
+) -> AsyncIterator["AsyncClient"]:
     """If the system has to be started, `services` names those that the command needs."""
     from citebus.client import AsyncClient
     from citebus.client.channel import own_admin_key
