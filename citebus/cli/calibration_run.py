@@ -129,9 +129,7 @@ def _say_distributions(scores: Scores, threshold: Threshold, found: Separation) 
     say(f"\nThe two separate {found.quality}: the area under the ROC curve is {found.auc:.2f}, where chance is 0.50.")
     if not found.problem:
         say(f"{threshold.score}.threshold: {found.threshold:g}", bold=True)
-        say(
-            f"It keeps {found.kept:.0%} of these answerable questions, and declines {found.declined:.0%} of the others."
-        )
+        say(f"It keeps {found.kept:.0%} of these answerable questions, and declines {found.declined:.0%} of the rest.")
 
 
 def _bars(columns: Sequence[Sequence[int]], sizes: Sequence[int]) -> list[list[str]]:

@@ -60,9 +60,7 @@ async def borrow(client: AsyncClient, names: Sequence[str], models: ModelSetting
         pipeline = deepcopy(require(found, f"pipeline/{name.removesuffix(DRAFT)}"))
         assert isinstance(pipeline, Pipeline)
         if _widen(pipeline, found):
-            borrowed.warnings.append(
-                f"{name} names connections or documents of yours. Here it searches all the corpus."
-            )
+            borrowed.warnings.append(f"{name} is kept to some of your documents. Here it searches all the corpus.")
         for each in _renamed(pipeline, found, suffix):
             borrowed.definitions[key_of(each)] = each
     for use, here in ("embedding", models.embedding), ("reranking", models.reranking):

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from importlib.metadata import version
 from pathlib import Path
 
 from citebus.client import AsyncClient
@@ -91,7 +92,7 @@ def _home(settings: Settings) -> Path:
 def _key(files: Mapping[str, Path], settings: Settings) -> str:
     """Of all that decides the chunks and their vectors."""
     models, ingest = settings.models, settings.ingest
-    parts: list[object] = [models.embedding, models.backend, models.passage_prompt]
+    parts: list[object] = [version("citebus"), models.embedding, models.backend, models.passage_prompt]
     parts += [ingest.chunk_tokens, ingest.legacy_encoding, ingest.ocr_languages]
     for name, path in sorted(files.items()):
         with reading(path), path.open("rb") as file:

@@ -42,7 +42,9 @@ class QuestionFile:
     def __init__(self, path: Path, legacy_encoding: str = "cp1252") -> None:
         self.path = path
         with reading(path):
-            self._rows = list(read_table(path.read_bytes(), COLUMNS, ("question", "document"), legacy_encoding))
+            rows = read_table(path.read_bytes(), COLUMNS, ("question", "document"), legacy_encoding)
+            # A sheet's row of totals would pass for an unanswerable question.
+            self._rows = [row for row in rows if row["document"] or row["question"].lower().rstrip("s:") != "total"]
             for row in self._rows:
                 if not any(map(str.isalnum, row["question"])):
                     raise InvalidInputError(f"Line {row.line:,} has no question. Write one, or delete the row.")

@@ -40,7 +40,7 @@ def separate(answerable: Sequence[float], unanswerable: Sequence[float]) -> Sepa
         )
     good, bad = np.sort(answerable), np.sort(unanswerable)
     values = np.concatenate([good, bad])
-    auc = float(roc_auc_score(np.arange(len(values)) < len(good), values))
+    auc = round(float(roc_auc_score(np.arange(len(values)) < len(good), values)), 4)
     steps = np.unique(values)
     cuts = np.array([float(f"{cut:.3g}") for cut in (steps[0], *(steps[1:] + steps[:-1]) / 2)])
     kept, declined = 1 - good.searchsorted(cuts) / len(good), bad.searchsorted(cuts) / len(bad)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from citebus.text.decoding import decode
 SEPARATORS = "\t,;|"
 # A title or a note may stand above the header.
 HEADER_LINES = 30
+HIGHEST_GRADE = 1000
 # What each column may be called, the likeliest first.
 Columns = Mapping[str, Collection[str]]
 
@@ -32,9 +33,10 @@ class Row:
         if column not in self.cells:
             return 1
         text = {"yes": "1", "true": "1", "no": "0", "false": "0"}.get(self[column].lower(), self[column])
-        if whole := re.fullmatch(r"([-+]?\d{1,3})(?:[.,]0{1,2})?", text):
-            return max(int(whole[1]), 0)
-        raise InvalidInputError(f"The {column} on line {self.line:,} is {text!r}. Make it a whole number, such as 1.")
+        with suppress(ValueError):
+            if (number := float(text.replace(",", "."))).is_integer() and number <= HIGHEST_GRADE:
+                return max(int(number), 0)
+        raise InvalidInputError(f"The {column} on line {self.line:,} is {text!r}. Make it 0, 1, 2 or the like.")
 
 
 @contextmanager
@@ -50,7 +52,7 @@ def reading(path: Path) -> Iterator[None]:
 def read_table(data: bytes, columns: Columns, required: Collection[str], legacy_encoding: str) -> Iterator[Row]:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InvalidInputError("It is a workbook or an archive. Save it as CSV.")
-    lines = io.StringIO(decode(data, legacy_encoding).replace("\ufeff", "").rstrip("\x1a"), newline=None).readlines()
+    lines = io.StringIO(re.sub("[\0\x1a\ufeff]", "", decode(data, legacy_encoding)), newline=None).readlines()
     top, separator, header, places = _header(lines, columns, required)
     for line, cells in _rows(lines, top + 1, separator):
         if any(cells[len(header) :]):
