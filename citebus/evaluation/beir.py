@@ -40,7 +40,7 @@ class Beir:
 def read_beir(folder: Path, split: str = "test", legacy_encoding: str = "cp1252") -> Beir:
     if missing := [name for name in (CORPUS, QUERIES, QRELS) if not (folder / name).exists()]:
         raise InvalidInputError(
-            f"{folder} is not a BEIR folder: it has no {' or '.join(missing)}. "
+            f"{folder} is not a BEIR folder: it has no {missing[0]}. "
             "For other documents, give a CSV file of questions, and the folder with --documents."
         )
     splits = {path.stem: path for path in sorted((folder / QRELS).glob("*.tsv"))}

@@ -67,12 +67,6 @@ class _Trial:
     async def search(self, client: AsyncClient, text: str, top_k: int = FIRST_TOP_K) -> tuple[SearchResponse, float]:
         return await timed_search(client, text, self.options | {"top_k": min(top_k, self.most_hits)})
 
-    async def warm_up(self, client: AsyncClient) -> None:
-        for text in WARM_UPS:
-            response, _ = await self.search(client, text)
-        if not any(stage.node_type == "gateway.join" for stage in response.stages):
-            raise InvalidInputError(f"The pipeline {self.name!r} searches nothing. Choose one that retrieves.")
-
     async def ask(self, client: AsyncClient, question: Question) -> None:
         try:
             timed, milliseconds = await self.search(client, question.text)
@@ -118,7 +112,8 @@ async def compare(
     """`pipelines` has the options of a search for each name to report. `documents` is the size of the corpus."""
     trials = [_Trial(name, options, most_hits, min(DEPTH, documents)) for name, options in pipelines.items()]
     for trial in trials:
-        await trial.warm_up(client)
+        for text in WARM_UPS:
+            await trial.search(client, text)
     for number, question in enumerate(questions):
         # They take turns to go first, so that neither a cache nor a busy minute favours one.
         first = number % len(trials)

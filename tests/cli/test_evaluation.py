@@ -20,7 +20,7 @@ from citebus.settings import Settings
 from citebus.system.services import service_names
 from citebus.v1.artifacts_pb2 import Candidates
 from tests.support.beir import FACTS, beir_folder
-from tests.support.commands import against, citebus
+from tests.support.commands import Result
 from tests.support.system import NOTICE
 
 MARKUP = "<b>mine</b>"
@@ -37,21 +37,36 @@ def question_file(path, rows):
 
 
 @pytest.fixture
+def command(system, tmp_path, monkeypatch, capsys):
+    """Against that system, in this process, since each new one would take seconds to import and load it all."""
+
+    async def call(*arguments, key=system.key):
+        for name, value in ("ADDRESS", system.address), ("API_KEY", key), ("DATA_DIR", tmp_path / "own"):
+            monkeypatch.setenv(f"CITEBUS_{name}", str(value))
+        started = []
+        for module in "evaluate", "calibrate":
+            monkeypatch.setattr(f"citebus.cli.{module}.run", started.append)
+        main.main(list(map(str, arguments)), standalone_mode=False)
+        return Result(int(await started[0] is False), *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
 async def facts(system):
     await asyncio.gather(*(system.add(name, text) for name, text in TEXTS.items()))
     return system
 
 
-async def test_a_beir_corpus_is_ingested_once_apart_and_searched_with_the_user_s_pipelines(system, tmp_path):
+async def test_a_beir_corpus_is_ingested_once_apart_and_searched_with_the_user_s_pipelines(system, command, tmp_path):
     folder, page = beir_folder(tmp_path / "beir"), tmp_path / "plot.html"
     tool = "{name: words, type: gateway.retrieve, settings: {mode: sparse, connections: [legal], %s}}"
     await system.client.apply(tool % "use_rerank: false")
     await system.client.apply(json.dumps({"name": MARKUP, "nodes": [{"id": "search", "tool": "words"}]}))
     await system.client.save(tool % "rerank: {threshold: 30}")
-    env = {"CITEBUS_ADDRESS": system.address, "CITEBUS_API_KEY": system.key, "CITEBUS_DATA_DIR": str(tmp_path / "own")}
     pipelines = "--pipeline", MARKUP, "--pipeline", f"{MARKUP}@draft"
 
-    first = await citebus("eval", folder, *pipelines, "--json", "--output", page, env=env)
+    first = await command("eval", folder, *pipelines, "--json", "--output", page)
     applied, draft = first.lines
     assert (first.code, "Ingesting" in first.err) == (0, True)
     assert applied.items() >= {"pipeline": MARKUP, "ndcg_at_10": 1, "recall_at_10": 1, "mrr": 1}.items()
@@ -63,12 +78,22 @@ async def test_a_beir_corpus_is_ingested_once_apart_and_searched_with_the_user_s
     assert (await system.client.documents(), await system.client.runs()) == ([], [])
 
     reader = await system.user("reader")
-    again = await citebus("eval", folder, env=env | {"CITEBUS_API_KEY": reader.secret})
+    again = await command("eval", folder, key=reader.secret)
     assert (again.code, "Ingesting" in again.err, "built-in ones run as shipped" in again.err) == (0, False, True)
     assert again.out.splitlines()[1].split()[:4] == ["balanced", "1.000", "1.000", "1.000"]
 
-    removed = await citebus("eval", folder, "--remove", env=env)
+    removed = await command("eval", folder, "--remove")
     assert (removed.out, [*(tmp_path / "own" / "evaluations").iterdir()]) == (f"Removed the copy of {folder}.\n", [])
+
+
+async def test_a_folder_is_a_corpus_without_its_file_of_questions_and_a_bad_file_is_named(command, tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    for name, text in {**TEXTS, "photo.png": "x"}.items():
+        (folder / name).write_text(text)
+    file = question_file(folder / "q.csv", [(FACTS[0][2], "bees")])
+    result = await command("eval", file, "--documents", folder, "--json")
+    assert (result.lines[0]["mrr"], "Searching 4 documents" in result.err) == (1, True)
+    assert "photo.png: Citebus cannot read" in result.lines[0]["warnings"][0]
 
 
 def test_a_corpus_shares_no_store_or_cache_and_follows_its_bytes_and_the_model(tmp_path):
@@ -83,11 +108,11 @@ def test_a_corpus_shares_no_store_or_cache_and_follows_its_bytes_and_the_model(t
     assert len({own.data_dir, other_model.folder, Corpus(tmp_path, {"a.txt": file}, settings).folder}) == 3
 
 
-async def test_a_lost_stage_is_reported_and_a_rate_limit_only_slows_it_down(facts, tmp_path):
+async def test_a_lost_stage_is_reported_and_a_rate_limit_only_slows_it_down(facts, command, tmp_path):
     await facts.stop("sparse")
     key = (await facts.user("slow", "default:restricted", requests_per_second=3)).secret
     file = question_file(tmp_path / "q.csv", [*((text, name) for name, _, text in FACTS[:2]), ("Who won?", "")])
-    result = await against(facts, key)("eval", file, "--json")
+    result = await command("eval", file, "--json", key=key)
     assert result.code == 1
     assert result.lines[0].items() >= {"questions": 2, "partial": 2, "failed": 0, "mrr": 1}.items()
     assert ("2 of 2 questions: The search was partial" in result.err, "cache" in result.err) == (True, True)
@@ -113,7 +138,7 @@ async def test_a_long_document_does_not_hide_the_next_and_a_custom_tool_runs_onl
         await borrowed.apply(system.client, ["chain"], service_names())
 
 
-async def test_calibrating_saves_a_draft_that_declines_strangers_and_applies_nothing(system):
+async def test_calibrating_saves_a_draft_that_declines_strangers_and_applies_nothing(system, command):
     topics = {
         "bees": "Honey bees collect nectar and pollen from {} flowers, then dance inside the wax hive.",
         "ships": "Cargo ships unload steel containers at {} harbours, where cranes lift freight onto trains.",
@@ -121,7 +146,7 @@ async def test_calibrating_saves_a_draft_that_declines_strangers_and_applies_not
     for name, text in topics.items():
         kinds = "northern", "small", "coastal", "large", "southern", "ancient", "quiet"
         await system.add(f"{name}.txt", "\n\n".join(text.format(kind) for kind in kinds))
-    result = await against(system)("calibrate", "--limit", 12, "--json")
+    result = await command("calibrate", "--limit", 12, "--json")
     [found] = result.lines
     assert (result.code, found["saved"], found["auc"], "citebus revisions apply" in result.err) == (0, True, 1, True)
     assert max(found["unanswerable"]) < found["threshold"] <= min(found["answerable"])
@@ -130,9 +155,9 @@ async def test_calibrating_saves_a_draft_that_declines_strangers_and_applies_not
     assert await system.found("What do honey bees collect?", draft=True) == {"bees.txt"}
 
 
-async def test_labels_that_nothing_separates_save_no_threshold(facts, tmp_path):
+async def test_labels_that_nothing_separates_save_no_threshold(facts, command, tmp_path):
     rows = [(f"{text} ({n})", name * (n % 2)) for n in range(6) for name, _, text in FACTS]
-    result = await against(facts)("calibrate", question_file(tmp_path / "q.csv", rows))
+    result = await command("calibrate", question_file(tmp_path / "q.csv", rows))
     assert (result.code, "separate poorly" in result.out, "No threshold was saved" in result.err) == (1, True, True)
     assert "ANSWERABLE (12)" in result.out
     assert not (await facts.client.diff()).changed
