@@ -3,13 +3,14 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
 
 from opentelemetry import trace
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
-from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
+from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
+from opentelemetry.trace import NonRecordingSpan, Span, SpanContext, SpanKind, StatusCode, TraceFlags, Tracer
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from citebus.errors import SetupError
@@ -30,16 +31,19 @@ NODE_RECOVERED = "citebus.node.recovered"
 JOB_ID = "citebus.job.id"
 
 _PROPAGATOR = TraceContextTextMapPropagator()
+_SILENT, _IDS = trace.NoOpTracer(), RandomIdGenerator()
 
 
 @asynccontextmanager
 async def tracing(service: str, replica: str) -> AsyncIterator[Tracer]:
     """A provider for each service, so that a trace looks the same from one process as from eight."""
+    if not (exporter := _exporter()):
+        yield _SILENT
+        return
     name = f"{os.environ.get('OTEL_SERVICE_NAME') or 'citebus'}-{service}"
     resource = Resource.create({"service.name": name, "service.instance.id": replica})
     provider = TracerProvider(resource=resource, shutdown_on_exit=False)
-    if exporter := _exporter():
-        provider.add_span_processor(BatchSpanProcessor(exporter))
+    provider.add_span_processor(BatchSpanProcessor(exporter))
     try:
         yield provider.get_tracer("citebus")
     finally:
@@ -76,6 +80,10 @@ def span(
 ) -> Iterator[Span]:
     """A span under the current one, or under the remote `parent` that `carrier` described."""
     context = None if parent is None else _PROPAGATOR.extract(dict(parent))
+    if tracer is _SILENT:
+        with _carried(trace.get_current_span(context)) as carried:
+            yield carried
+        return
     with tracer.start_as_current_span(
         name, context, kind, attributes, record_exception=False, set_status_on_exception=False
     ) as current:
@@ -85,6 +93,16 @@ def span(
             current.set_attribute(ERROR_TYPE, type(error).__name__)
             current.set_status(StatusCode.ERROR)
             raise
+
+
+def _carried(parent: Span) -> AbstractContextManager[Span]:
+    """With nowhere to send spans, none is made. A trace keeps its id, for the logs and for services that do export."""
+    if not parent.get_span_context().is_valid:
+        ids = _IDS.generate_trace_id(), _IDS.generate_span_id()
+        parent = NonRecordingSpan(SpanContext(*ids, is_remote=False, trace_flags=TraceFlags(TraceFlags.SAMPLED)))
+    if parent is trace.get_current_span():
+        return nullcontext(parent)
+    return trace.use_span(parent, record_exception=False, set_status_on_exception=False)
 
 
 def carrier() -> dict[str, str]:

@@ -10,7 +10,6 @@ from citebus.v1.settings_pb2 import DenseSettings, EvidenceSettings, RerankSetti
 
 from .calls import Calls, RunContext
 from .custody import Custody
-from .expansion import retrieval_settings
 from .filter_parser import parse_filter
 from .journal import Journal
 from .ledger import Ledger
@@ -30,7 +29,7 @@ class Passes:
         plan = self._overridden(self.start.snapshot.plan(self.start.pipeline, capability))
         if not self.start.scanning:
             plan = without_scan(plan)
-        scope = await self._scope(retrieval_settings(self.start.pipeline, capability))
+        scope = await self._scope(self.start.snapshot.retrieval(self.start.pipeline, capability))
         top_k = EvidenceSettings.FromString(plan[EVIDENCE].settings.value).top_k if EVIDENCE in plan else 0
         return plan, Calls(self.context, Custody(self.ledger, scope, self.start.pipeline.limits, top_k))
 

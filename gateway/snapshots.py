@@ -7,8 +7,10 @@ from sqlalchemy import Connection
 from citebus.catalog import revisions
 from citebus.errors import InvalidInputError, NotFoundError
 from citebus.v1.definitions_pb2 import Mode, Pipeline, Prompt, Revision
+from citebus.v1.settings_pb2 import RetrievalSettings
 
 from .compiler import compile_pipeline
+from .expansion import retrieval_settings
 from .pipelines import DEFAULT, DEFAULT_MODE
 from .plan import Plan
 
@@ -21,6 +23,7 @@ class Snapshot:
         self.types = {kind.name: kind for kind in revision.node_types}
         self._switches = switches
         self._plans: dict[tuple[str, str], Plan] = {}
+        self._retrievals: dict[tuple[str, str], RetrievalSettings] = {}
 
     def choose(self, mode_name: str, pipeline_name: str) -> tuple[Mode, Pipeline]:
         modes = {mode.name: mode for mode in self.revision.definitions.modes}
@@ -45,6 +48,11 @@ class Snapshot:
         if (key := (pipeline.name, capability)) not in self._plans:
             self._plans[key] = compile_pipeline(pipeline, self.types, self._switches, capability)
         return self._plans[key]
+
+    def retrieval(self, pipeline: Pipeline, capability: str) -> RetrievalSettings:
+        if (key := (pipeline.name, capability)) not in self._retrievals:
+            self._retrievals[key] = retrieval_settings(pipeline, capability)
+        return self._retrievals[key]
 
 
 class Snapshots:

@@ -67,12 +67,12 @@ class Call:
                         f"The {self.service} service is not running. Start it with `citebus serve {self.service}`."
                     )
                 frame = Frame.FromString(delivery.data)
+                if not accepted and (frame.HasField("alive") or frame.HasField("part")):
+                    accepted, link.peer = True, delivery.reply
+                    await link.send_parts(rest)
                 match frame.WhichOneof("kind"):
                     case "busy":
                         raise _RefusedError(frame.busy.replica)
-                    case "alive" if not accepted:
-                        accepted, link.peer = True, delivery.reply
-                        await link.send_parts(rest)
                     case "cancel":
                         raise LinkLostError
                     case "error":

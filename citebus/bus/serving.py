@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import chain, repeat
 
 from citebus.bus.calling import Send
 from citebus.bus.link import HEARTBEAT_SECONDS, Link, LinkLostError
@@ -17,6 +18,8 @@ log = logging.getLogger(__name__)
 Handler = Callable[[bytes, Send], Awaitable[bytes]]
 
 LONGEST_ERROR = 700
+# It tells the caller where to send a cancel. Most replies come sooner, and spare the bus that message.
+FIRST_HEARTBEAT_SECONDS = 0.2
 
 
 async def answer(link: Link, request: Open, handler: Handler, service: str) -> None:
@@ -34,8 +37,8 @@ async def answer(link: Link, request: Open, handler: Handler, service: str) -> N
 
 
 async def _run(link: Link, request: Open, handler: Handler, service: str) -> None:
-    await link.send(Frame(alive=Alive()))
-    body = link.join(request.first)
+    if (body := link.join(request.first)) is None:
+        await link.send(Frame(alive=Alive()))
     while body is None:
         frame = Frame.FromString((await link.receive()).data)
         if not frame.HasField("part"):
@@ -62,9 +65,10 @@ async def _run(link: Link, request: Open, handler: Handler, service: str) -> Non
 
 async def _stay_in_touch(link: Link, call: asyncio.Task[object] | None) -> None:
     """All that can come now is a cancel, or a heartbeat that bounced because the caller died."""
-    while call:
+    assert call
+    for pause in chain([FIRST_HEARTBEAT_SECONDS], repeat(HEARTBEAT_SECONDS)):
         try:
-            async with asyncio.timeout(HEARTBEAT_SECONDS):
+            async with asyncio.timeout(pause):
                 await link.deliveries.get()
         except TimeoutError:
             with suppress(UnavailableError):

@@ -8,11 +8,12 @@ from citebus.catalog.tables import generations
 # Planned: numbered, but not yet made by the indexes. Building: gets every write, but no search.
 PLANNED, BUILDING, ACTIVE, RETIRED = "planned", "building", "active", "retired"
 FIRST = 1
+_ACTIVE = select(generations.c.id).where(generations.c.state == ACTIVE)
 
 
 def active(db: Connection) -> int:
     """0 before the first document."""
-    return db.scalar(select(generations.c.id).where(generations.c.state == ACTIVE)) or 0
+    return db.scalar(_ACTIVE) or 0
 
 
 def written(db: Connection) -> set[int]:

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from citebus.catalog import audit, connections, principals, tables
 from citebus.catalog.tables import keys
@@ -19,6 +19,8 @@ from citebus.v1.node_pb2 import Scope
 ADMIN_KEY = "admin"
 
 _KEYS = select(keys, *tables.principals.c["name", "role", "grants"]).join_from(keys, tables.principals)
+# Building a statement takes longer than running it, so those of every request are built once.
+_BY_HASH, _BY_ID = _KEYS.where(keys.c.sha256 == bindparam("hash")), _KEYS.where(keys.c.id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -44,16 +46,15 @@ def _hashed(secret: bytes) -> str:
 
 
 def holder(db: Connection, secret: bytes) -> Caller:
-    return _caller(db, keys.c.sha256 == _hashed(secret))
+    return _caller(db, db.execute(_BY_HASH, {"hash": _hashed(secret)}).first())
 
 
 def again(db: Connection, caller: Caller) -> Caller:
     """With the grants that it has now, and only if its key still holds."""
-    return _caller(db, keys.c.id == caller.key.id)
+    return _caller(db, db.execute(_BY_ID, {"id": caller.key.id}).first())
 
 
-def _caller(db: Connection, which: ColumnElement[bool]) -> Caller:
-    row = db.execute(_KEYS.where(which)).first()
+def _caller(db: Connection, row: Row[Any] | None) -> Caller:
     if row is None:
         raise AuthenticationError("The API key is wrong. The admin key is in admin.key in the data folder.")
     remedy = "Delete admin.key and restart the gateway." if row.id == ADMIN_KEY else "Ask an admin for a new one."
@@ -84,7 +85,7 @@ def every(db: Connection) -> list[pb.Key]:
 
 
 def _find(db: Connection, key_id: str) -> pb.Key:
-    if (row := db.execute(_KEYS.where(keys.c.id == key_id)).first()) is None:
+    if (row := db.execute(_BY_ID, {"id": key_id}).first()) is None:
         raise NotFoundError("There is no key with that id. `citebus keys list` shows the ids.")
     return _key(row)
 

@@ -12,6 +12,7 @@ from citebus.v1.definitions_pb2 import Revision, RevisionInfo
 from citebus.v1.pipelines_pb2 import LiveLayout
 
 _LAYOUT = singletons.c.name == "layout"
+_ACTIVE_NUMBER, _LAYOUT_HASH = select(func.max(revisions.c.number)), select(singletons.c.tag).where(_LAYOUT)
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Change:
 
 
 def active_number(db: Connection) -> int:
-    return db.scalar(select(func.max(revisions.c.number))) or 0
+    return db.scalar(_ACTIVE_NUMBER) or 0
 
 
 def find(db: Connection, number: int = 0) -> Revision:
@@ -63,7 +64,7 @@ def set_change(db: Connection, key: str, change: Change | None) -> None:
 
 
 def layout_hash(db: Connection) -> str:
-    return db.scalar(select(singletons.c.tag).where(_LAYOUT)) or ""
+    return db.scalar(_LAYOUT_HASH) or ""
 
 
 def layout(db: Connection) -> LiveLayout | None:

@@ -1,0 +1,67 @@
+"""`citebus up` or `citebus cluster` as a user starts it, with no cache of model results."""
+
+import asyncio
+import os
+import sys
+import time
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from subprocess import PIPE
+
+import psutil
+
+from citebus import AsyncClient
+from citebus.client.channel import read_admin_key
+from citebus.system.running import find_running
+
+
+@dataclass
+class Served:
+    client: AsyncClient
+    process: psutil.Process
+    start_seconds: float
+
+    def resident_bytes(self):
+        """With its NATS and its parsers."""
+        total = 0
+        for each in self.process, *self.process.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                total += each.memory_info().rss
+        return total
+
+
+@asynccontextmanager
+async def served(data_dir, *command):
+    own = {"DATA_DIR": str(data_dir), "GRPC_PORT": "0", "HTTP_PORT": "0", "MODELS__CACHE_ENTRIES": "0"}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("CITEBUS_", "OTEL_"))}
+    environment |= {f"CITEBUS_{name}": value for name, value in own.items()}
+    start = time.perf_counter()
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", "citebus", *command, env=environment, stdout=PIPE
+    )
+    try:
+        if b"is ready" not in await process.stdout.readline():
+            sys.exit("Citebus did not start.")
+        seconds, running = time.perf_counter() - start, find_running(data_dir)
+        if not running.nats_url:
+            sys.exit("Put nats-server on PATH.")
+        async with AsyncClient(running.address, read_admin_key(data_dir)) as client:
+            yield Served(client, psutil.Process(process.pid), seconds)
+    finally:
+        with suppress(ProcessLookupError):
+            process.terminate()
+        await process.communicate()
+
+
+async def timed(work):
+    start = time.perf_counter()
+    result = await work
+    return time.perf_counter() - start, result
+
+
+def held(name, value, *, at_least=None, at_most=None):
+    """Prints a figure beside its target, and says whether it meets it."""
+    met = value >= at_least if at_most is None else value <= at_most
+    target = f"at least {at_least:.3g}" if at_most is None else f"at most {at_most:.3g}"
+    print(f"{name}: {value:.3f} ({target}{'' if met else '; MISSED'})", flush=True)
+    return met
