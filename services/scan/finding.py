@@ -21,6 +21,8 @@ FOUND = 0.4
 # Examples find fewer of a type's clauses, so their best balance lies lower.
 FOUND_BY_EXAMPLE = 0.25
 MOST_OF_A_TYPE = 5
+# A short sentence seldom says two things. When it is surely of one type, another takes more than even odds.
+SHORT, SURE, FOUND_BESIDE = 180, 0.8, 0.55
 # English contracts have about 25% of these, and those in other languages under 3%.
 LEAST_ENGLISH = 0.06
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|shall|this|that|with|any|by|be|or|to|for|may|not|its|which|from|are|you)\b")
@@ -75,11 +77,15 @@ def findings(
             clause.value = value_of(candidate.type, types[candidate.type].value, texts)
             others.append(Finding(clause, own.start, own.end))
 
+    settled: set[int] = set()
     for candidate in sorted(candidates, key=lambda each: -each.confidence):
         sentence, examples = segments.sentence(candidate.sentence), types[candidate.type].examples
         if candidate.confidence < FOUND / 4:
             break
-        is_found = candidate.confidence >= (FOUND_BY_EXAMPLE if examples else FOUND)
+        least = FOUND_BY_EXAMPLE if examples else FOUND_BESIDE if candidate.sentence in settled else FOUND
+        is_found = candidate.confidence >= least
+        if candidate.confidence >= SURE and len(sentence) < SHORT and not examples:
+            settled.add(candidate.sentence)
         if not (contradicts(sentence, examples) if examples else denies(candidate.type, sentence)):
             add(candidate, result.found if is_found else result.doubtful)
             continue

@@ -68,7 +68,7 @@ async def test_a_request_skips_what_the_layout_leaves_out_with_no_restart_until_
     await config("POST", layout(without=["dense"]))
     assert await skipped() == {"dense"}
     assert states(await workshop.client.search(NOTICE, pipeline="follow-up"))["dense"] == "finished"
-    assert (await config("DELETE"))[1]["config"]["sparse_weight"] == 0.8
+    assert (await config("DELETE"))[1]["config"]["sparse_weight"] == 1
     assert await skipped() == set()
 
 

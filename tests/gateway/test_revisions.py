@@ -203,7 +203,7 @@ async def test_the_first_ingest_applies_a_simple_pipeline_that_owns_its_copy_of_
 
     await client.apply("{name: search, type: gateway.retrieve, settings: {top_k: 2}}")
     await client.apply(f"{{name: {simple}, nodes: [{{id: r, type: gateway.retrieve}}]}}")
-    assert await top_ks(client) == {simple: 7, "balanced": 2, "follow-up": 2}
+    assert await top_ks(client) == {simple: 7, "balanced": 2, "follow-up": 2, "fast": 2, "thorough": 10}
     await client.delete_definition("pipeline", simple)
     await client.apply()
     await system.add("other.txt", "The deposit is £50.")

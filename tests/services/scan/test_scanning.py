@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.contracts import CAPPED, GERMAN, SUPPLY, flag_of, outcomes, playbook, scanned
 from tests.support.files import drawn, scan
-from tests.support.system import running_system
+from tests.support.system import EXAMPLES, running_system
 
 PALLETS = {
     "name": "packaging return",
@@ -62,6 +62,12 @@ async def test_shall_not_be_limited_is_no_cap(desk):
     assert "cap_on_liability" not in {each.type for each in unlimited.clauses}
     assert [each.value for each in capped.clauses if each.type == "cap_on_liability"] == ["USD 250,000"]
     assert [outcomes(capped)[rule] for rule in ("liability-cap", "uncapped-liability")] == ["passed", "passed"]
+
+
+async def test_a_short_clause_is_not_also_taken_for_a_second_type(desk):
+    scan = await scanned(desk, (EXAMPLES / "harbourline-services-agreement.md").read_text(), "harbourline.md")
+    assert {each.type for each in scan.clauses if "£750,000" in each.text} == {"cap_on_liability"}
+    assert outcomes(scan)["insurance"] == "passed"
 
 
 async def test_the_register_row_has_each_value_with_its_quote(desk):
