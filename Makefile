@@ -6,7 +6,7 @@ PYTEST = pytest --numprocesses 2 --dist loadfile
 NPM = npm --prefix studio --silent
 
 .PHONY: run cluster secrets test test-slow test-services test-browser lint format proto reference lock bench bench-cluster
-.PHONY: eval nats studio studio-tools
+.PHONY: eval bench-parts peer nats studio studio-tools
 
 run: $(VENV)/.run nats studio
 	@python scripts/demo.py
@@ -64,16 +64,27 @@ lock:
 	$(COMPILE) --extra cluster --constraints requirements/run.txt --output-file requirements/cluster.txt
 	$(COMPILE) --extra cluster --group dev --constraints requirements/cluster.txt --output-file requirements/dev.txt
 
-# DATA is a folder that holds scifact/ and cuad/. PEER is an environment with sentence-transformers, made if absent.
+# DATA is a folder that holds the data of docs/figures.md. PEER is Haystack's environment, made if absent.
 PEER ?= $(HOME)/.cache/citebus/peer
-bench: $(VENV)/.run
-	@test -d "$(DATA)/scifact" || { echo "Give DATA=FOLDER, a folder that holds scifact/ and cuad/."; exit 2; }
-	@"$(PEER)/bin/python" -c "import sentence_transformers" 2>/dev/null || \
-		{ $(PYTHON) -m venv "$(PEER)" && "$(PEER)/bin/pip" install -r bench/peer-requirements.txt; }
-	python bench/encoders.py "$(DATA)/scifact" --peer-python "$(PEER)/bin/python"
+WITH_PEER = --peer-python "$(PEER)/bin/python"
+peer:
+	@test -d "$(DATA)/scifact" || { echo "Give DATA=FOLDER, with scifact/, cuad/ and contractnli-dev.json."; exit 2; }
+	@test -x "$(PEER)/bin/pip" || $(PYTHON) -m venv "$(PEER)"
+	@"$(PEER)/bin/pip" install --quiet --requirement bench/peer-requirements.txt
+
+# Each runs although one before it missed a target.
+bench: peer $(VENV)/.dev nats
+	@rm -rf build/scifact
+	python -m bench.against_haystack "$(DATA)/scifact" build/scifact $(WITH_PEER) || missed=1; \
+		python -m bench.overhead "$(DATA)/scifact" build/scifact || missed=1; \
+		python -m bench.growth "$(DATA)/scifact" build/scifact && test -z "$$missed"
+
+bench-parts: peer $(VENV)/.dev
+	python bench/encoders.py "$(DATA)/scifact" $(WITH_PEER)
 	python bench/vectors.py "$(DATA)/scifact"
 	python bench/thresholds.py "$(DATA)"
-	python -m bench.contracts "$(DATA)" --peer-python "$(PEER)/bin/python"
+	python -m bench.contracts "$(DATA)" $(WITH_PEER)
+	python bench/dedupe.py
 
 eval: $(VENV)/.run
 	@test -d "$(DATA)/scifact" || { echo "Give DATA=FOLDER, a folder that holds scifact/ in the BEIR layout."; exit 2; }

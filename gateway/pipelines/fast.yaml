@@ -8,7 +8,7 @@ nodes:
   - {id: planner, type: planner.plan}
   - id: retrieval
     tool: search
-    settings: {use_rerank: false, join: {keep: 10}}
+    settings: {use_rerank: false, dense: {candidates: 50}, sparse: {candidates: 50}, join: {keep: 10}}
   - {id: ingest, type: gateway.ingest}
   - {id: scan, type: scan.review}
   - {id: answer, type: answer.compose}
