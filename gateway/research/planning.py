@@ -27,7 +27,6 @@ _PROVIDERS = [field.name for field in ProviderSwitches.DESCRIPTOR.fields]
 class ResearchPlan:
     steps: Plan
     llm_mode: str
-    goes_on_after_failure: bool
     shared: SharedSettings
 
 
@@ -66,7 +65,6 @@ def plan_research(
     return ResearchPlan(
         {name: _controlled(step, controls, config) for name, step in steps.items()},
         config.llm_mode or settings.research.llm_mode,
-        controls["continue_on_stage_failure"],
         SharedSettings(llm=config.llm, embedding=config.embedding),
     )
 
