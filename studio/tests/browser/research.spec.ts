@@ -35,7 +35,7 @@ test("a report is made from a file, read, traced to a sentence, downloaded and d
   await expect(statement).toContainText((await region(page, "Paper").locator("mark").textContent())!);
   await audit(page, "report");
   await field(page, "Format").selectOption("BibTeX");
-  expect((await downloaded(page, button(page, "Download"))).text).toContain("Lawyers' trust");
+  expect((await downloaded(page, button(page, "Download"))).text).toContain("Do language models speed up");
 
   await button(page, "All reports").click();
   await button(page, `Delete ${TOPIC}`).click();
