@@ -61,7 +61,7 @@ async def test_every_replica_is_ready_and_both_of_a_stage_get_work(cluster, http
         async with http.get(f"http://{target}/readyz") as response:
             assert response.status == 200
     served = {stage(await cluster.client.search(NOTICE), "sparse").replica for _ in range(20)}
-    assert (len(listed["targets"]), len(served)) == (9, 2)
+    assert (len(listed["targets"]), len(served)) == (11, 2)
 
 
 async def test_a_log_is_json_lines_that_name_the_trace_and_hold_no_question(cluster):

@@ -57,7 +57,7 @@ async def test_a_cited_answer_and_one_trace_with_spans_from_every_service_on_the
     assert "ninety (90) days" in citation.quote
     assert (await cluster.client.read(citation.document)).text[citation.start : citation.end] == citation.quote
 
-    expected = {f"citebus-{name}" for name in service_names() if name != "ingest"}
+    expected = {f"citebus-{name}" for name in service_names() if name not in ("ingest", "scan", "research")}
 
     def roots():
         spans = cluster.received.spans(result.trace_id)
@@ -66,7 +66,7 @@ async def test_a_cited_answer_and_one_trace_with_spans_from_every_service_on_the
         return whole and [span.name for _, span in spans if span.parent_span_id not in ids]
 
     await eventually(lambda: roots() == ["citebus.v1.QueryService/Ask"])
-    assert len({process.pid for process in cluster.processes.values()}) == 8
+    assert len({process.pid for process in cluster.processes.values()}) == 10
 
 
 async def test_grpcurl_lists_and_calls_the_api(cluster):
