@@ -40,6 +40,11 @@ class Custody:
     async def load(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
         return await self.ledger.read(reading.passages, self.scope, keys)
 
+    async def recheck(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
+        """Those that were issued and are still in scope, as they were loaded."""
+        issued = {key: self.issued[key] for key in keys if key in self.issued}
+        return {key: issued[key] for key in await self.ledger.read(reading.still_visible, self.scope, issued)}
+
     def issue(self, passages: Iterable[Passage]) -> Candidates:
         candidates = Candidates(passages=passages)
         self._handed_on = [key_of(passage.ref) for passage in candidates.passages]

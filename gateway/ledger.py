@@ -75,7 +75,7 @@ class Ledger:
 
     async def recheck(self) -> None:
         """For what an earlier step froze."""
-        for key in self.frozen.keys() - (await self.read(reading.passages, self.scope, self.frozen)).keys():
+        for key in self.frozen.keys() - await self.read(reading.still_visible, self.scope, self.frozen):
             del self.frozen[key]
             self.drop("no_longer_available")
 

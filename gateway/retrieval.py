@@ -38,7 +38,7 @@ async def join(legs: list[Matches], settings: JoinSettings, custody: Custody) ->
 async def evidence(candidates: Candidates, settings: EvidenceSettings, custody: Custody) -> Evidence:
     """Checks the scope again, and freezes the best candidates with their stored text, within the budgets."""
     ledger, wanted = custody.ledger, {key_of(candidate.ref): candidate for candidate in candidates.passages}
-    stored = await custody.load(wanted)
+    stored = await custody.recheck(wanted)
     room = (
         min(settings.max_tokens, ledger.most_tokens or settings.max_tokens) * CHARACTERS_PER_TOKEN - ledger.characters
     )

@@ -1,6 +1,6 @@
 """Reading documents and passages. Everything here takes a scope, and sees current versions only."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 from typing import Any
 
@@ -45,6 +45,7 @@ _BY_KEY = _PASSAGES.where(
     chunks.c.version_id.in_(bindparam("versions")),
     chunks.c.ordinal.in_(bindparam("ordinals")),
 )
+_BY_ID = select(*documents.c["current_version_id", "metadata"]).where(documents.c.id.in_(bindparam("ids")))
 
 
 def key_of(ref: ChunkRef) -> ChunkKey:
@@ -57,6 +58,14 @@ def passages(db: Connection, scope: Scope, keys: Iterable[ChunkKey]) -> dict[Chu
     near = {"versions": [*{version for version, _ in wanted}], "ordinals": [*{ordinal for _, ordinal in wanted}]}
     rows = db.execute(_BY_KEY.where(scopes.within(scope, only_check=True)), {"keys": wanted, **near}).all()
     return {(row.version_id, row.ordinal): _passage(row) for row in rows if _passes(scope, row)}
+
+
+def still_visible(db: Connection, scope: Scope, loaded: Mapping[ChunkKey, Passage]) -> set[ChunkKey]:
+    """Those that `passages` would give again. A version never changes, so only their documents are read."""
+    owners = {"ids": [*{passage.document_id for passage in loaded.values()}]}
+    rows = db.execute(_BY_ID.where(scopes.within(scope, only_check=True)), owners).all()
+    current = {row.current_version_id for row in rows if _passes(scope, row)}
+    return {key for key in loaded if key[0] in current}
 
 
 def outline(db: Connection, scope: Scope, name: str) -> list[tuple[ChunkKey, str, list[int]]]:

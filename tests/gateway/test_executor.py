@@ -173,17 +173,27 @@ async def test_the_evidence_stage_takes_no_text_and_no_new_reference_from_a_tool
     assert "secret" not in str(events)
 
 
-async def test_a_document_deleted_in_mid_run_is_not_evidence(system):
-    await system.add("lease.txt", "The rent is £900 a month.")
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda system: system.client.delete("lease.txt"),
+        lambda system: system.add("lease.txt", "The rent is £950 a month.", metadata={"status": "signed"}),
+        lambda system: system.add("lease.txt", "The rent is £900 a month.", metadata={"status": "void"}),
+    ],
+    ids=["deleted", "replaced", "relabelled"],
+)
+async def test_a_document_that_leaves_the_scope_in_mid_run_is_not_evidence(system, change):
+    for name in "lease.txt", "other.txt":
+        await system.add(name, "The rent is £900 a month.", metadata={"status": "signed"})
     service = Service("tools")
 
     @service.node(Stage.CHUNK)
     async def meanwhile(candidates: Candidates) -> Candidates:
-        await system.client.delete(candidates.passages[0].document)
+        await change(system)
         return candidates
 
     await chain(system, service, "sparse.search", "tools.meanwhile")
-    assert await system.found("rent", pipeline="chain") == set()
+    assert await system.found("rent", pipeline="chain", filter='status == "signed"') == {"other.txt"}
 
 
 async def test_a_tools_scores_are_kept_by_name_but_it_cannot_change_the_joins_or_spoil_the_order(system):
