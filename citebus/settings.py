@@ -112,6 +112,10 @@ class LogSettings(Section):
 class ModelSettings(Section):
     embedding: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranking: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    # Empty for the embedding model.
+    intent: str = ""
+    reading: str = "deepset/tinyroberta-squad2"
+    entailment: str = "cross-encoder/nli-MiniLM2-L6-H768"
     backend: Literal["auto", "onnx", "sentence-transformers"] = "auto"
     query_prompt: str = ""
     passage_prompt: str = ""

@@ -15,6 +15,7 @@ from citebus.v1.papers_pb2 import Brief, Caveats, ReferenceFiles
 from citebus.v1.playbooks_pb2 import Playbook
 from citebus.v1.research_settings_pb2 import SharedSettings
 
+from .added_stages import ADDED, KIND, Adder, switch_of
 from .expansion import INNER, RERANK, Graph, Types, expand, is_leg, is_on, rank
 from .node_settings import pack_settings
 from .plan import EVIDENCE, JOIN, Edge, Plan, Step
@@ -27,8 +28,10 @@ RUN_INPUTS |= {artifact.DESCRIPTOR.full_name for artifact in (Documents, Playboo
 RUN_INPUTS |= {artifact.DESCRIPTOR.full_name for artifact in (Brief, Caveats, ReferenceFiles, SharedSettings)}
 
 
-def compile_pipeline(pipeline: Pipeline, types: Types, switches: Mapping[str, bool], capability: str = "") -> Plan:
-    """`switches` are the deployment's, by node id."""
+def compile_pipeline(
+    pipeline: Pipeline, types: Types, switches: Mapping[str, bool], capability: str = "", *, added_stages: bool = True
+) -> Plan:
+    """`switches` are the deployment's, by node id. Without `added_stages` it is only a search of all documents."""
     graph = expand(pipeline, types, capability)
     _check_shape(graph, types)
     nodes, edges = {node.id: node for node in graph.nodes}, graph.edges
@@ -45,6 +48,8 @@ def compile_pipeline(pipeline: Pipeline, types: Types, switches: Mapping[str, bo
             nodes[JOIN].settings["keep"] = max(graph.join.get("keep", 0), KEPT_FOR_TOOLS)
         nodes[EVIDENCE] = PipelineNode(id=EVIDENCE, type="gateway.evidence", settings=struct(graph.evidence))
         edges = _funnel(edges, retrieval, EVIDENCE)
+        if added_stages:
+            Adder(pipeline, types, nodes, edges).add()
 
     plan: dict[str, Step] = {}
     for name in in_order(nodes, edges):
@@ -55,7 +60,7 @@ def compile_pipeline(pipeline: Pipeline, types: Types, switches: Mapping[str, bo
             type=kind,
             settings=pack_settings(name, kind, plain(node.settings)),
             timeout=node.timeout_seconds or None,
-            enabled=name in (JOIN, EVIDENCE) or (is_on(node) and switches.get(name, True)),
+            enabled=name in (JOIN, EVIDENCE) or (is_on(node) and switch_of(node, switches)),
             incoming=incoming,
             ancestors=frozenset(each for edge in incoming for each in (edge.source, *plan[edge.source].ancestors)),
             instructions=tuple(node.instructions),
@@ -67,10 +72,11 @@ def compile_pipeline(pipeline: Pipeline, types: Types, switches: Mapping[str, bo
 
 
 def for_search(plan: Plan) -> Plan:
-    """Only what leads to the evidence. No routing is needed to get there."""
+    """Only what leads to the evidence. Neither routing nor the question's kind is needed to get there."""
     if EVIDENCE not in plan:
         raise InvalidInputError("The pipeline retrieves nothing, so it cannot search.")
-    return part_of(plan, {name for name in (EVIDENCE, *plan[EVIDENCE].ancestors) if not plan[name].type.branches})
+    leading = (plan[name] for name in (EVIDENCE, *plan[EVIDENCE].ancestors))
+    return part_of(plan, {step.id for step in leading if not step.type.branches and step.type.name != ADDED[KIND]})
 
 
 def part_of(plan: Plan, kept: Collection[str]) -> Plan:

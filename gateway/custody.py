@@ -2,16 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from citebus.catalog import reading
+from citebus.catalog import profile_reading, reading
 from citebus.catalog.reading import ChunkKey, key_of
 from citebus.v1.artifacts_pb2 import Candidates, Neighbours, Passage
 from citebus.v1.node_pb2 import OPERATION_NEIGHBOURS, Scope
+from citebus.v1.query_pb2 import RunOptions
 from citebus.v1.settings_pb2 import PipelineLimits
 
+from .focus.subject import Subject
 from .ledger import Ledger
 from .plan import Step
 
@@ -28,6 +30,10 @@ class Custody:
     limits: PipelineLimits
     # How many hits the evidence stage will keep.
     top_k: int
+    options: RunOptions = field(default_factory=RunOptions)
+    # False for a search, which never declines.
+    answering: bool = False
+    subject: Subject = field(default_factory=Subject)
     issued: dict[ChunkKey, Passage] = field(default_factory=dict)
     # The hit that each added neighbour belongs to.
     anchors: dict[ChunkKey, ChunkKey] = field(default_factory=dict)
@@ -36,9 +42,33 @@ class Custody:
     # The names of the scores that the join gave, which no node can change.
     fixed_scores: set[str] = field(default_factory=set)
     _handed_on: list[ChunkKey] = field(default_factory=list)
+    # The scope as it was before the subject narrowed it.
+    whole_scope: Scope = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.whole_scope = self.scope
+
+    def narrow(self, subject: Subject) -> None:
+        self.subject = subject
+        if subject.documents or subject.is_missing:
+            self.scope = self.scope_of([each.id for each in subject.documents])
+
+    def scope_of(self, document_ids: Sequence[str]) -> Scope:
+        """Of documents that were read under this pass's scope."""
+        if not document_ids:
+            return Scope()
+        scope = deepcopy(self.scope)
+        scope.document_ids[:] = document_ids
+        return scope
 
     async def load(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
-        return await self.ledger.read(reading.passages, self.scope, keys)
+        loaded = await self.ledger.read(reading.passages, self.scope, keys)
+        if self.subject.only_contracts is None:
+            return loaded
+        others = {each.document_id for each in loaded.values()} - self.subject.only_contracts
+        profiled = await self.ledger.read(profile_reading.by_id, self.scope, others)
+        contracts = {each.id for each in profiled if each.profile.is_contract}
+        return {key: each for key, each in loaded.items() if each.document_id not in contracts}
 
     async def recheck(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
         """Those that were issued and are still in scope, as they were loaded."""

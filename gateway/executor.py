@@ -79,9 +79,9 @@ class Execution:
 
     async def _take(self, step: Step) -> None:
         outcome = self._outcomes[step.id]
-        sources = [(self._outcomes[edge.source], edge.branch) for edge in step.incoming]
-        for source, _ in sources:
-            await source.ended.wait()
+        for edge in step.incoming:
+            await self._outcomes[edge.source].ended.wait()
+        sources = [(self._outcomes[edge.source], edge.branch) for edge in step.incoming if not edge.only_waits]
         outcome.started = time.perf_counter()
         outcome.reached = not sources or any(each.reached and branch in ("", each.branch) for each, branch in sources)
         if not outcome.reached:

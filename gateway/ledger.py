@@ -1,7 +1,7 @@
 """What one run may cite, and what it has drawn on."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Concatenate, ParamSpec, TypeVar
@@ -34,9 +34,10 @@ class Ledger:
     conversation_id: str
     # The mode's budget, if it has one.
     most_tokens: int | None
-    # The ids of the documents that the run scans, and their flagged clauses, which it may cite too.
+    # The ids of the documents that the run scans.
     to_scan: Sequence[str] = ()
-    flagged: list[Passage] = field(default_factory=list)
+    # What it may cite beside the frozen evidence: flagged clauses, and what it looked up in profiles.
+    admitted: list[Passage] = field(default_factory=list)
     frozen: dict[ChunkKey, Passage] = field(default_factory=dict)
     # A budget has kept a passage out.
     full: bool = False
@@ -65,6 +66,11 @@ class Ledger:
     def evidence(self) -> Evidence:
         return Evidence(passages=self.frozen.values(), dropped=self.dropped)
 
+    def admit(self, passages: Iterable[Passage]) -> None:
+        for passage in passages:
+            self.admitted.append(passage)
+            self.sources.add(passage.document_id)
+
     def drop(self, reason: str, issued: ChunkKey | None = None) -> None:
         """A reference that was never issued is only counted. The others are named when the run is read."""
         self.dropped[reason] += 1
@@ -83,9 +89,11 @@ class Ledger:
         """The answer with only the citations that quote frozen evidence, and how many did not."""
         citations = []
         for claimed in answer.citations:
-            named = (each for each in (*self.frozen.values(), *self.flagged) if each.ref == claimed.ref)
+            named = (each for each in (*self.frozen.values(), *self.admitted) if each.ref == claimed.ref)
             if passage := next((each for each in named if each.start <= claimed.start < claimed.end <= each.end), None):
                 citation = cite(claimed.number, passage, claimed.start, claimed.end)
+                if claimed.start <= claimed.answer.start < claimed.answer.end <= claimed.end:
+                    citation.answer.CopyFrom(claimed.answer)
                 if citation.quote == claimed.quote:
                     citations.append(citation)
         text = only_markers(answer.text, [citation.number for citation in citations])

@@ -10,7 +10,22 @@ from google.protobuf.message import Message
 from citebus.catalog import reading
 from citebus.catalog.reading import key_of
 from citebus.errors import AuthenticationError, CitebusError, ClientGoneError, DeadlineError
-from citebus.v1.artifacts_pb2 import Action, Agenda, Answer, Evidence, Finding, History, Queries, Question, StepTaken
+from citebus.v1.answering_pb2 import Lookup, Tally
+from citebus.v1.artifacts_pb2 import (
+    FOCUS_BASIS_CHOSEN,
+    Action,
+    Agenda,
+    Answer,
+    Evidence,
+    Finding,
+    Focus,
+    FocusedDocument,
+    History,
+    Queries,
+    Question,
+    StepTaken,
+    Turn,
+)
 from citebus.v1.flags_pb2 import Flags
 from citebus.v1.query_pb2 import AskResponse
 from citebus.v1.settings_pb2 import EvidenceSettings
@@ -34,6 +49,9 @@ class Orchestrator:
         # The part of the budget that ended the steps.
         self.budget_spent = ""
         self.flags = Flags()
+        # What the question was about, and the counts of its list, where it has those.
+        self.focus: Focus | None = None
+        self.tally: Tally | None = None
         self._passes = passes
         self._mode, self._ledger, self._journal = passes.start.mode, passes.ledger, passes.journal
         self._findings: dict[str, Finding] = {}
@@ -46,7 +64,7 @@ class Orchestrator:
         async def gather(found: Evidence) -> Evidence:
             question = (execution.last(Queries) or Queries()).restated or start.question
             self._note(Action(kind="search", query=question), found)
-            if is_deep:
+            if is_deep and not calls.custody.subject.is_missing:
                 await self._go_deep(question, calls)
             await self._warn_if_nothing_to_search(calls)
             evidence = self._evidence(question)
@@ -61,6 +79,9 @@ class Orchestrator:
             seconds = min(seconds, budget.seconds)
         await _watched(execution, [*_inputs(start.question, start.history), *(start.scanning or ())], seconds)
         self.flags = execution.last(Flags) or Flags()
+        self.focus = _focus_of(calls, self.flags)
+        if (lookup := execution.last(Lookup)) and (lookup.HasField("tally") or lookup.HasField("page")):
+            self.tally = lookup.tally if lookup.HasField("tally") else lookup.page
         return execution.last(Answer)
 
     async def _go_deep(self, question: str, first: Calls) -> None:
@@ -89,7 +110,9 @@ class Orchestrator:
         """False when there is to be no other. A step that fails ends the search, and not the run."""
         self._journal.step = len(self.steps) + 1
         agenda = self._agenda()
-        calls = Calls(first.context, Custody(self._ledger, first.custody.scope, first.custody.limits, MOST_CHUNKS))
+        calls = Calls(
+            first.context, Custody(self._ledger, first.custody.whole_scope, first.custody.limits, MOST_CHUNKS)
+        )
         try:
             choosing = {NEXT_ACTION: Step(NEXT_ACTION, built_in_types()["planner.next_action"])}
             inputs = Question(text=question), self._ledger.evidence, agenda
@@ -100,8 +123,10 @@ class Orchestrator:
                 self.steps.append(StepTaken(action=action, observation=refusal))
             elif action.kind == "search":
                 plan, calls = await self._passes.prepare(action.capability)
-                done = await self._execute(for_search(plan), calls, _inputs(action.query, History()))
+                done = await self._execute(for_search(plan), calls, _inputs(action.query, _after(question, first)))
                 self._note(action, done.last(Evidence))
+                if action.part:
+                    self._findings[action.query].focus.CopyFrom(calls.custody.subject.focus)
             else:
                 done = await self._execute(self._reading(action.kind), calls, [action])
                 self._note(action, done.last(Evidence), done.last(StepTaken))
@@ -144,7 +169,7 @@ class Orchestrator:
             for finding in self._findings.values():
                 passages = {key_of(each.ref): each for each in finding.passages}
                 kept = [each for key, each in passages.items() if key in self._ledger.frozen]
-                evidence.findings.add(question=finding.question, passages=kept)
+                evidence.findings.add(question=finding.question, passages=kept, focus=finding.focus)
         elif question != self._passes.start.question:
             evidence.findings.add(question=question, passages=evidence.passages)
         return evidence
@@ -157,12 +182,27 @@ class Orchestrator:
         elif not self._passes.start.generation:
             self._journal.warn("The indexes are not built yet. `citebus reindex` builds them, or waits until they are.")
             self._journal.partial = True
-        elif not await self._ledger.read(reading.any_ready, calls.custody.scope):
+        elif not await self._ledger.read(reading.any_ready, calls.custody.whole_scope):
             self._journal.warn("None of the documents that this pipeline searches is available.")
 
 
 def _inputs(question: str, history: History) -> list[Message]:
     return [Question(text=question), Queries(semantic=[question], keyword=[question]), history]
+
+
+def _after(question: str, first: Calls) -> History:
+    """A further search follows up the first, so "…and what law governs it?" stays with the document."""
+    return History(turns=[Turn(question=question, focus=first.custody.subject.focus)])
+
+
+def _focus_of(calls: Calls, flags: Flags) -> Focus | None:
+    """A turn that only scans is about what it scanned. A greeting is about nothing."""
+    if (focus := calls.custody.subject.focus).question:
+        return focus
+    scanned = [
+        FocusedDocument(id=each.document_id, name=each.document, connection=each.connection) for each in flags.scans
+    ]
+    return Focus(basis=FOCUS_BASIS_CHOSEN, documents=scanned, total=len(scanned)) if scanned else None
 
 
 async def _watched(execution: Execution, inputs: Sequence[Message], seconds: float) -> None:

@@ -31,7 +31,9 @@ class Passes:
             plan = without_scan(plan)
         scope = await self._scope(self.start.snapshot.retrieval(self.start.pipeline, capability))
         top_k = EvidenceSettings.FromString(plan[EVIDENCE].settings.value).top_k if EVIDENCE in plan else 0
-        return plan, Calls(self.context, Custody(self.ledger, scope, self.start.pipeline.limits, top_k))
+        start = self.start
+        custody = Custody(self.ledger, scope, start.pipeline.limits, top_k, start.options, start.answering)
+        return plan, Calls(self.context, custody)
 
     def _overridden(self, plan: Plan) -> Plan:
         options = self.start.options

@@ -19,6 +19,8 @@ class Edge:
     source: str
     target: str
     branch: str = ""
+    # The target waits for the source, and its other edges decide whether it runs.
+    only_waits: bool = False
 
 
 @dataclass(frozen=True)

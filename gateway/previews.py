@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from google.protobuf import any_pb2
 
-from citebus.v1.artifacts_pb2 import Action, Answer, Candidates, Evidence, Matches, Queries, Route
+from citebus.names import spoken
+from citebus.v1.answering_pb2 import Intent, Lookup, QuestionKind, Readings
+from citebus.v1.artifacts_pb2 import Action, Answer, Candidates, Evidence, Focus, Matches, Queries, Route
 from citebus.v1.flags_pb2 import Documents, Flags
 from citebus.v1.papers_pb2 import Brief, Exports, Gaps, Papers, Publication, Synthesis, Themes
 
@@ -18,8 +20,16 @@ def describe(outputs: Sequence[any_pb2.Any]) -> tuple[dict[str, int], str]:
     for output in outputs:
         if output.Unpack(route := Route()):
             preview = route.branch
+        elif output.Unpack(focus := Focus()):
+            counts["documents"], preview = focus.total, _about(focus)
+        elif output.Unpack(intent := Intent()):
+            preview = " ".join([spoken(QuestionKind.Name(intent.kind)), *intent.clause_types])
+        elif output.Unpack(lookup := Lookup()):
+            counts["excerpts"] = sum(len(entry.excerpts) for entry in lookup.entries)
+        elif output.Unpack(readings := Readings()):
+            counts["quotes"] = sum(len(reading.quotes) for reading in readings.readings)
         elif output.Unpack(queries := Queries()):
-            counts["queries"], preview = len(queries.semantic) + len(queries.keyword), _said(queries)
+            counts["queries"], preview = len(queries.semantic) + len(queries.keyword), preview or _said(queries)
         elif output.Unpack(matches := Matches()):
             counts["matches"] = sum(len(ranking.matches) for ranking in matches.rankings)
         elif output.Unpack(candidates := Candidates()):
@@ -39,6 +49,11 @@ def describe(outputs: Sequence[any_pb2.Any]) -> tuple[dict[str, int], str]:
         else:
             counts, preview = _of_research(output) or (counts, preview)
     return counts, preview[:LONGEST_PREVIEW]
+
+
+def _about(focus: Focus) -> str:
+    missing = (f"nothing for “{each.words}”" for each in focus.missing)
+    return ", ".join([*(each.name for each in focus.documents), *missing]) or "All documents"
 
 
 def _said(queries: Queries) -> str:

@@ -11,8 +11,9 @@ from citebus.errors import InvalidInputError, NotFoundError, past_limit
 from citebus.names import canonical
 from citebus.settings import Limits
 from citebus.text.markers import only_markers
-from citebus.v1.artifacts_pb2 import History, Turn
+from citebus.v1.artifacts_pb2 import FocusedDocument, History, Turn
 from citebus.v1.definitions_pb2 import Mode, Pipeline
+from citebus.v1.history_pb2 import StoredRun
 from citebus.v1.node_pb2 import Scope
 from citebus.v1.query_pb2 import RunOptions
 
@@ -40,6 +41,8 @@ class Beginning:
     attachments: list[str]
     # None when nothing is to be scanned.
     scanning: Scanning | None
+    # False for a search, and for a mode that only retrieves.
+    answering: bool
 
 
 def check(question: str, options: RunOptions, limits: Limits) -> None:
@@ -81,9 +84,13 @@ def begin(
         conversations.find(db, caller.principal_id, conversation)
         scope.connection_ids.append(conversation)
         attached = conversations.attachments(db, conversation)
-        turns = [turn for turn in runs.turns(db, caller, conversation, limits.history_turns) if turn.answer]
-        # Their markers name sources that this run doesn't have.
-        history.turns.extend(Turn(question=turn.question, answer=only_markers(turn.answer, ())) for turn in turns)
+        stored = runs.turns(db, caller, conversation, limits.history_turns)
+        turns = [turn for turn in stored if turn.answer]
+        history.turns.extend(map(_turn, turns))
+        if stored and stored[-1].withheld:
+            # A follow-up to a turn that is gone must not fall back on the document of the turn before that.
+            options = deepcopy(options)
+            options.new_subject = True
     if options.attachments:
         for name in set(map(canonical, options.attachments)) - attached.keys():
             raise NotFoundError(f"The conversation has no attachment named {name!r}.")
@@ -92,7 +99,8 @@ def begin(
     if options.filter.strip():
         scope.filter.CopyFrom(parse_filter(options.filter, limits))
     in_scope = [each for each in attached.values() if each in (scope.document_ids or [each])]
-    may_scan = answering and mode.policy != "retrieve" and scans(snapshot.plan(pipeline))
+    answering = answering and mode.policy != "retrieve"
+    may_scan = answering and scans(snapshot.plan(pipeline))
     return Beginning(
         question=question,
         options=options,
@@ -105,4 +113,16 @@ def begin(
         history_sources=runs.sources_of(db, [turn.info.id for turn in turns]) if turns else set(),
         attachments=in_scope if conversation in scope.connection_ids else [],
         scanning=asked_for(db, question, options, scope) if may_scan else None,
+        answering=answering,
     )
+
+
+def _turn(run: StoredRun) -> Turn:
+    # Its markers name sources that this run doesn't have.
+    turn = Turn(question=run.question, answer=only_markers(run.answer, ()))
+    if run.HasField("focus"):
+        turn.focus.CopyFrom(run.focus)
+        if not run.focus.basis:
+            cited = dict.fromkeys(each.document_id for each in run.citations)
+            turn.focus.documents.extend(FocusedDocument(id=each) for each in cited)
+    return turn

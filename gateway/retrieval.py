@@ -9,12 +9,14 @@ from citebus.v1.settings_pb2 import EvidenceSettings, JoinSettings
 
 from .custody import Custody
 from .direct_tools import direct_tools
+from .focus.nodes import focusing
 from .fusion import FUSED, fuse
 from .ledger import CHARACTERS_PER_TOKEN
+from .lookup.nodes import looking_up
 from .scanning.waiting import waiting
 
 own_nodes = Service("gateway")
-own_nodes.include(direct_tools, waiting)
+own_nodes.include(direct_tools, focusing, looking_up, waiting)
 
 
 @own_nodes.node(Stage.RETRIEVAL)

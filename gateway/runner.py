@@ -86,6 +86,8 @@ class Runner:
             final_prompt=answer.final_prompt if answer and passes.context.run.test else None,
             hits=passes.ledger.frozen.values() if evidence_only else (),
             scans=orchestrator.flags.scans,
+            focus=orchestrator.focus,
+            tally=orchestrator.tally,
         )
 
     async def _begin(
@@ -155,4 +157,6 @@ def _record(passes: Passes, orchestrator: Orchestrator, answer: Answer, error: s
         error=error,
         trace_id=telemetry.trace_id(),
         details=details,
+        focus=orchestrator.focus,
+        tally=orchestrator.tally,
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from citebus.catalog import Catalog, audit, open_catalog, revisions
 from citebus.kit import Host, Service
 from citebus.kit.endpoints import JOB_CHANGES, READ_DOCUMENT, SEARCH_LIBRARY
+from citebus.profiles.completing import keep_profiling, name_some
 from citebus.system.services import GATEWAY
 from citebus.tasks import background, together
 
@@ -58,7 +59,10 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         await bus.serve(READ_DOCUMENT.at(bus.replica).subject, runner.read_for_node)
         researcher = Researcher(host, catalog, registry, recorder, runner.snapshots)
         await bus.serve(SEARCH_LIBRARY.at(bus.replica).subject, researcher.search_library)
-        await stack.enter_async_context(background(recorder.keep_expiring(), watch.measure_queues()))
+        # A small library can then be asked about by name from the first question after an upgrade.
+        await name_some(catalog)
+        upkeep = recorder.keep_expiring(), watch.measure_queues(), keep_profiling(host, catalog)
+        await stack.enter_async_context(background(*upkeep))
         apis: list[Api] = [
             QueryApi(runner),
             DocumentApi(host, catalog, watch, registry, runner.snapshots),

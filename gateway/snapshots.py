@@ -11,7 +11,7 @@ from citebus.v1.settings_pb2 import RetrievalSettings
 
 from .compiler import compile_pipeline
 from .expansion import retrieval_settings
-from .pipelines import DEFAULT, DEFAULT_MODE
+from .pipelines import DEFAULT, DEFAULT_MODE, built_in_types
 from .plan import Plan
 
 
@@ -20,7 +20,8 @@ class Snapshot:
         self.revision = revision
         # The hash of the live layout that it has in it.
         self.layout = layout
-        self.types = {kind.name: kind for kind in revision.node_types}
+        # A revision may be older than the built-in services, which run as they are declared now.
+        self.types = {kind.name: kind for kind in revision.node_types} | built_in_types()
         self._switches = switches
         self._plans: dict[tuple[str, str], Plan] = {}
         self._retrievals: dict[tuple[str, str], RetrievalSettings] = {}

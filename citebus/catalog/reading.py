@@ -9,7 +9,17 @@ from sqlalchemy import Connection, Row, bindparam, func, literal, select, tuple_
 from citebus import metadata
 from citebus.catalog import scopes
 from citebus.catalog.jobs import State, public_state
-from citebus.catalog.tables import LARGEST_INTEGER, Text, chunks, connections, documents, jobs, texts, versions
+from citebus.catalog.tables import (
+    LARGEST_INTEGER,
+    Text,
+    chunks,
+    connections,
+    documents,
+    jobs,
+    profiles,
+    texts,
+    versions,
+)
 from citebus.errors import InvalidInputError, NotFoundError
 from citebus.filters import matches
 from citebus.text.passages import page_at
@@ -18,6 +28,7 @@ from citebus.v1.artifacts_pb2 import ChunkRef, Page, Passage, Span
 from citebus.v1.documents_pb2 import Document
 from citebus.v1.endpoints_pb2 import RunDocument, Section
 from citebus.v1.node_pb2 import Scope
+from citebus.v1.profiles_pb2 import Profile
 
 # A ChunkRef that can be a dictionary's key.
 ChunkKey = tuple[str, int]
@@ -27,10 +38,13 @@ _current = versions.c.id == documents.c.current_version_id
 _DOCUMENTS = (
     select(documents, connections.c.name.label("connection"), jobs.c.state, jobs.c.detail)
     .add_columns(*versions.c["title", "sha256", "size", "page_count", "chunk_count"])
+    .add_columns(profiles.c.state.label("profile_state"), profiles.c.title.label("profile_title"))
+    .add_columns(*profiles.c["kind", "is_contract", "parties", "date", "gap"])
     .join_from(documents, connections)
     .join(_latest, _latest.c.id == documents.c.latest_version_id)
     .join(jobs, jobs.c.id == _latest.c.job_id)
     .outerjoin(versions, _current)
+    .outerjoin(profiles, profiles.c.version_id == versions.c.id)
     .order_by(connections.c.name, documents.c.name)
 )
 _PASSAGES = (
@@ -57,14 +71,14 @@ def passages(db: Connection, scope: Scope, keys: Iterable[ChunkKey]) -> dict[Chu
     wanted = [key for key in keys if key[1] <= LARGEST_INTEGER]
     near = {"versions": [*{version for version, _ in wanted}], "ordinals": [*{ordinal for _, ordinal in wanted}]}
     rows = db.execute(_BY_KEY.where(scopes.within(scope, only_check=True)), {"keys": wanted, **near}).all()
-    return {(row.version_id, row.ordinal): _passage(row) for row in rows if _passes(scope, row)}
+    return {(row.version_id, row.ordinal): _passage(row) for row in rows if passes_filter(scope, row)}
 
 
 def still_visible(db: Connection, scope: Scope, loaded: Mapping[ChunkKey, Passage]) -> set[ChunkKey]:
     """Those that `passages` would give again. A version never changes, so only their documents are read."""
     owners = {"ids": [*{passage.document_id for passage in loaded.values()}]}
     rows = db.execute(_BY_ID.where(scopes.within(scope, only_check=True)), owners).all()
-    current = {row.current_version_id for row in rows if _passes(scope, row)}
+    current = {row.current_version_id for row in rows if passes_filter(scope, row)}
     return {key for key in loaded if key[0] in current}
 
 
@@ -74,7 +88,7 @@ def outline(db: Connection, scope: Scope, name: str) -> list[tuple[ChunkKey, str
         *chunks.c["version_id", "ordinal", "section", "pages"], documents.c.metadata, versions.c.title
     )
     named = query.where(scopes.within(scope), documents.c.name == name).order_by(chunks.c.version_id, chunks.c.ordinal)
-    rows = (row for row in db.execute(named) if _passes(scope, row))
+    rows = (row for row in db.execute(named) if passes_filter(scope, row))
     return [((row.version_id, row.ordinal), row.section or row.title, [page[0] for page in row.pages]) for row in rows]
 
 
@@ -82,10 +96,10 @@ def names(db: Connection, scope: Scope, limit: int) -> dict[str, str]:
     """The first documents that can be searched and that match the filter, by id."""
     ready = select(*documents.c["id", "name", "metadata"]).where(documents.c.current_version_id.is_not(None))
     with db.execute(ready.where(scopes.within(scope)).order_by(documents.c.name)) as rows:
-        return dict(islice(((row.id, row.name) for row in rows if _passes(scope, row)), limit))
+        return dict(islice(((row.id, row.name) for row in rows if passes_filter(scope, row)), limit))
 
 
-def _passes(scope: Scope, document: Row[*tuple[Any, ...]]) -> bool:
+def passes_filter(scope: Scope, document: Row[*tuple[Any, ...]]) -> bool:
     return not scope.HasField("filter") or matches(scope.filter, metadata.pack(document.metadata))
 
 
@@ -144,15 +158,36 @@ def _document(row: Row[Any]) -> Document:
         metadata=metadata.pack(row.metadata),
         origin=row.origin,
         updated_at=timestamp(row.updated_at),
+        profile=_profile(row),
+    )
+
+
+def _profile(row: Row[Any]) -> Profile | None:
+    if row.profile_state is None:
+        return None
+    return Profile(
+        state=row.profile_state,
+        title=row.profile_title,
+        kind=row.kind,
+        is_contract=row.is_contract,
+        parties=filter(None, row.parties.split("; ")),
+        date=row.date,
+        gap=row.gap,
     )
 
 
 def read_text(db: Connection, scope: Scope, document_id: str) -> RunDocument:
-    query = select(documents.c.name, documents.c.metadata, texts).join(
-        texts, texts.c.version_id == documents.c.current_version_id
-    )
-    row = db.execute(query.where(scopes.within(scope), documents.c.id == document_id)).first()
-    if row is None or not _passes(scope, row):
+    query = select(*documents.c["current_version_id", "metadata"]).where(documents.c.id == document_id)
+    row = db.execute(query.where(scopes.within(scope))).first()
+    if row is None or row.current_version_id is None or not passes_filter(scope, row):
+        raise NotFoundError("There is no such document.")
+    return version_text(db, row.current_version_id)
+
+
+def version_text(db: Connection, version_id: str) -> RunDocument:
+    """For the system's own work on a version. A request reads through `read_text`."""
+    query = select(documents.c.name, texts).join_from(texts, versions).join(documents)
+    if (row := db.execute(query.where(texts.c.version_id == version_id)).first()) is None:
         raise NotFoundError("There is no such document.")
     outline = select(chunks.c.start, chunks.c.section).where(chunks.c.version_id == row.version_id)
     under = groupby(db.execute(outline.order_by(chunks.c.ordinal)), lambda chunk: chunk.section)

@@ -27,6 +27,10 @@ def store(db: Connection, principal_id: str, run: StoredRun, sources: Collection
     asked = StoredRun(info=run.info, created_at=run.created_at, question=run.question, trace_id=run.trace_id)
     outcome = StoredRun(answer=run.answer, answered=run.answered, citations=run.citations, warnings=run.warnings)
     outcome.partial, outcome.error = run.partial, run.error
+    if run.HasField("focus"):
+        outcome.focus.CopyFrom(run.focus)
+    if run.HasField("tally"):
+        outcome.tally.CopyFrom(run.tally)
     parts = {"asked": asked.SerializeToString()}
     if len(present) == len(sources):
         parts["outcome"] = outcome.SerializeToString()

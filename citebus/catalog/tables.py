@@ -116,6 +116,45 @@ chunks = Table(
     Column("text", Text, nullable=False),
 )
 
+# A row for each version whose text is stored. It is erased with the version.
+profiles = Table(
+    "profiles",
+    schema,
+    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True),
+    # A ProfileState.
+    Column("state", Integer, nullable=False, index=True),
+    Column("title", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False, index=True),
+    Column("is_contract", Boolean, nullable=False, index=True),
+    Column("parties", Text, nullable=False, index=True),
+    Column("date", Text, nullable=False, index=True),
+    Column("gap", Text, nullable=False),
+    # Two parts of a Profile.
+    Column("names", LargeBinary, nullable=False),
+    Column("terms", LargeBinary, nullable=False),
+)
+
+# Finds the profiles that have a word in their names.
+profile_words = Table(
+    "profile_words",
+    schema,
+    # The word's first letters.
+    Column("key", Text, primary_key=True),
+    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("of_party", Boolean, nullable=False),
+)
+
+profile_clauses = Table(
+    "profile_clauses",
+    schema,
+    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True),
+    Column("type", Text, primary_key=True, index=True),
+    # Of the clauses of one type, the likeliest to be the contract's own comes first.
+    Column("position", Integer, primary_key=True, autoincrement=False),
+    # A ProfileClause.
+    Column("body", LargeBinary, nullable=False),
+)
+
 jobs = Table(
     "jobs",
     schema,

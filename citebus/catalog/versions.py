@@ -7,11 +7,12 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from citebus import metadata
-from citebus.catalog import generations, jobs
+from citebus.catalog import generations, jobs, profiles
 from citebus.catalog.originals import Originals
 from citebus.catalog.tables import chunks, connections, documents, texts, versions
 from citebus.v1.artifacts_pb2 import Page, Passage
 from citebus.v1.endpoints_pb2 import IndexEntry, IndexLabels, IndexRelabel, IndexWrite
+from citebus.v1.profiles_pb2 import Profile
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,13 @@ def current(db: Connection) -> list[str]:
 
 
 def store(
-    db: Connection, version_id: str, title: str, text: str, pages: Sequence[Page], passages: Sequence[Passage]
+    db: Connection,
+    version_id: str,
+    title: str,
+    text: str,
+    pages: Sequence[Page],
+    passages: Sequence[Passage],
+    profile: Profile,
 ) -> None:
     """A version is stored once, and not at all after it has been erased."""
     unstored = update(versions).where(versions.c.id == version_id, versions.c.chunk_count == 0)
@@ -53,6 +60,7 @@ def store(
         for ordinal, passage in enumerate(passages)
     ]
     db.execute(insert(chunks), rows)
+    profiles.add(db, version_id, profile)
 
 
 def _stored(pages: Sequence[Page]) -> list[list[int]]:

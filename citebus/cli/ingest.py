@@ -89,7 +89,7 @@ class _Ingestion:
         if not sources:
             refusal = " Nothing was deleted: --sync does not empty a connection." if sync else ""
             raise InvalidInputError(f"There are no files in {', '.join(map(str, paths))}.{refusal}")
-        async with connected(INDEXING_SERVICES) as client:
+        async with connected([*INDEXING_SERVICES, "scan"]) as client:
             with Progress(len(sources)) as progress:
                 remaining, bulk = iter(sources), len(sources) > LARGEST_UPLOAD
 

@@ -35,6 +35,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--attach", multiple=True, type=click.Path(path_type=Path), help="Scan this file, and ask about it alone."
         ),
+        click.option("--new-subject", is_flag=True, help="In a conversation: keep no document from earlier turns."),
         click.option("--playbook", default="", help="For what is attached or scanned.  [default: commercial]"),
         click.option("--draft", is_flag=True, help="For admins: a test run on the drafts."),
         click.option("--connection", "connections", multiple=True, help="Search only this connection. Repeatable."),
@@ -60,6 +61,7 @@ def search(words: Sequence[str], batch: IO[bytes] | None, trace: bool, as_json: 
 @click.command()
 @click.argument("words", metavar="QUESTION", nargs=-1)
 @click.option("--test", is_flag=True, help="A test run, which also prints the final prompt.")
+@click.option("--list-offset", type=click.IntRange(min=0), default=0, help="For a long list: how many to skip.")
 @_shared_options
 def ask(words: Sequence[str], batch: IO[bytes] | None, trace: bool, as_json: bool, **options: Any) -> None:
     """Answer a question from the documents, and show the sources."""
@@ -133,6 +135,7 @@ class _Asker:
         if not response.hits and not response.warnings:
             note("Nothing was found.")
         results.say_hits(response.hits)
+        results.say_focus(response.focus)
         if self.trace:
             results.say_waterfall(response.stages, response.trace_id, response.run)
         return None
@@ -155,6 +158,7 @@ class _Asker:
             if result.answer and not streamed:
                 say(result.answer)
             results.say_sources(result)
+            results.say_focus(result.focus)
             results.say_hits(result.hits)
             results.say_prompt(result.final_prompt)
             if self.trace:

@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from citebus.cli.output import fields, say
-from citebus.v1.artifacts_pb2 import Citation, FinalPrompt, Passage
+from citebus.cli.output import fields, note, say
+from citebus.v1.artifacts_pb2 import FOCUS_BASIS_KEPT, Citation, FinalPrompt, Focus, Passage
 from citebus.v1.history_pb2 import StoredRun
 from citebus.v1.query_pb2 import (
     STAGE_STATE_PROGRESS,
@@ -28,9 +28,9 @@ def search_json(response: SearchResponse, trace: bool) -> dict[str, Any]:
 
 
 def answer_json(result: AskResult, trace: bool) -> dict[str, Any]:
-    citations = [fields(citation, "number", *_PLACE, "quote") for citation in result.citations]
+    citations = [fields(citation, "number", *_PLACE, "quote", "answer") for citation in result.citations]
     return {
-        **fields(result, "answer", "answered", "final_prompt", "scans"),
+        **fields(result, "answer", "answered", "final_prompt", "scans", "tally"),
         "citations": citations,
         "hits": _hits(result.hits),
         **_run(result, trace),
@@ -43,7 +43,7 @@ def _hits(hits: Sequence[Passage]) -> list[dict[str, Any]]:
 
 def _run(result: SearchResponse | AskResult, trace: bool) -> dict[str, Any]:
     stages = {"stages": [fields(stage, *_STAGE) for stage in result.stages]} if trace else {}
-    return fields(result, "warnings", "partial", "trace_id", "run") | stages
+    return fields(result, "warnings", "partial", "trace_id", "run", "focus") | stages
 
 
 def say_hits(hits: Sequence[Passage]) -> None:
@@ -60,6 +60,13 @@ def say_sources(result: AskResult | StoredRun) -> None:
         say(f"[{citation.number}] {_place(citation)}", bold=True)
         if " ".join(citation.quote.split()) not in result.answer:
             say(_indented(f"“{citation.quote}”"), dim=True)
+
+
+def say_focus(focus: Focus) -> None:
+    """A document that the question names shows in its sources. One that was kept from an earlier turn may surprise."""
+    if focus.basis == FOCUS_BASIS_KEPT and focus.documents:
+        names = ", ".join(each.name for each in focus.documents)
+        note(f"This was taken to be about {names}, as the turn before was. --new-subject searches all documents.")
 
 
 def say_prompt(prompt: FinalPrompt) -> None:

@@ -37,6 +37,8 @@ class Options(TypedDict, total=False):
     test: bool
     draft: bool
     playbook: str
+    new_subject: bool
+    list_offset: int
 
 
 class AsyncClient(ScanCalls, DocumentCalls, HistoryCalls, AuthoringCalls, AccessCalls, PlaybookCalls, ResearchCalls):
@@ -73,6 +75,7 @@ class AsyncClient(ScanCalls, DocumentCalls, HistoryCalls, AuthoringCalls, Access
 
 
 def _checked(options: Options) -> Options:
-    if not 0 <= (options.get("top_k") or 0) < 2**32:
-        raise InvalidInputError("top_k is out of range.")
+    for name, number in ("top_k", options.get("top_k")), ("list_offset", options.get("list_offset")):
+        if not 0 <= (number or 0) < 2**32:
+            raise InvalidInputError(f"{name} is out of range.")
     return options

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
-from citebus.kit.endpoints import EMBED, READ_DOCUMENT
+from citebus.kit.endpoints import READ_DOCUMENT
 from citebus.kit.host import Host
-from citebus.v1.endpoints_pb2 import PRIORITY_QUERY, EmbedRequest, RunDocument, RunDocumentRequest
+from citebus.v1.endpoints_pb2 import RunDocument, RunDocumentRequest
 from citebus.v1.node_pb2 import NodeEvent, NodeReply, NodeRequest
 
 if TYPE_CHECKING:
@@ -62,10 +62,7 @@ class Context:
 
     async def embed(self, texts: Sequence[str]) -> "Vectors":
         """A unit vector for each text, from the dense service."""
-        import numpy as np  # Most services never need it.
-
-        reply = await self._host.call(EMBED, EmbedRequest(texts=texts, priority=PRIORITY_QUERY))
-        return np.frombuffer(reply.values, "<f4").reshape(len(texts), reply.dimensions)
+        return await self._host.embed(texts)
 
     async def read_document(self, document_id: str) -> RunDocument:
         """A document's whole text, if it is in the run's scope."""

@@ -7,7 +7,7 @@ from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message
 
 from citebus.v1 import endpoints_pb2 as pb
-from citebus.v1 import papers_pb2
+from citebus.v1 import papers_pb2, profiles_pb2
 
 Request = TypeVar("Request", bound=Message)
 Reply = TypeVar("Reply", bound=Message)
@@ -51,5 +51,6 @@ DENSE_INDEX = IndexEndpoints("dense")
 SPARSE_INDEX = IndexEndpoints("sparse")
 EMBED = Endpoint("dense.embed.texts", pb.EmbedRequest, pb.Embeddings, timeout=600)
 READ_DOCUMENT = Endpoint("gateway.run.read", pb.RunDocumentRequest, pb.RunDocument)
+PROFILE_CONTRACT = Endpoint("scan.profile.contract", pb.RunDocument, profiles_pb2.Profile, timeout=600)
 SEARCH_LIBRARY = Endpoint("gateway.run.library", papers_pb2.LibrarySearch, papers_pb2.LibraryDocuments)
 DEDUPE_PAPERS = Endpoint("research.papers.dedupe", papers_pb2.DedupeTask, papers_pb2.DedupeOutcome, timeout=600)

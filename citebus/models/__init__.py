@@ -1,4 +1,4 @@
-"""The embedding and reranking models, run by ONNX Runtime or by sentence-transformers."""
+"""The models that embed, rerank, read and judge entailment, run by ONNX Runtime or by sentence-transformers."""
 
 import os
 

@@ -3,26 +3,19 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Encoding
 
-from citebus.datafiles import write_atomically
 from citebus.errors import SetupError
-from citebus.models.files import WEIGHTS, ModelFiles
+from citebus.models.files import ModelFiles
 from citebus.models.pool import shared_pool
+from citebus.models.sessions import FAMILIES, Head, UnsupportedModelError, open_session, run
 from citebus.settings import ModelSettings
 from citebus.v1.endpoints_pb2 import PRIORITY_QUERY
 
 Vectors = NDArray[np.float32]
-
-# Part of a cached graph's file name. Raise it with every change to graph.py.
-GRAPH_VERSION = 1
 
 
 class Embedding(Protocol):
@@ -41,10 +34,6 @@ class Scoring(Protocol):
     async def score_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[float]: ...
 
 
-class UnsupportedModelError(SetupError):
-    """It needs sentence-transformers."""
-
-
 def digest_with(weights: str, *prompts: str) -> str:
     return hashlib.sha256(json.dumps([weights, *prompts]).encode()).hexdigest() if any(prompts) else weights
 
@@ -53,7 +42,7 @@ class Embedder:
     def __init__(self, settings: ModelSettings) -> None:
         files = ModelFiles(settings.embedding)
         self._first_token = _pools_first_token(files)
-        self._session = _session(files, settings.cache_dir, classifier=False)
+        self._session = open_session(files, settings.cache_dir, Head.TOKENS)
         self._prompts = settings.query_prompt, settings.passage_prompt
         self._tokenizer = files.tokenizer(files.embedding_window)
         self._pool = shared_pool(settings.threads)
@@ -67,17 +56,17 @@ class Embedder:
         return np.array(vectors, np.float32).reshape(len(texts), self.dimensions)
 
     def _embed(self, text: str) -> Vectors:
-        hidden = _run(self._session, self._tokenizer.encode(text))
+        hidden = run(self._session, self._tokenizer.encode(text))
         vector: Vectors = hidden[0] if self._first_token else hidden.mean(axis=0)
         return vector / max(float(np.linalg.norm(vector)), 1e-12)
 
 
 class CrossEncoder:
     def __init__(self, settings: ModelSettings) -> None:
-        files = ModelFiles(settings.reranking)
-        if files.config.get("model_type") == "bert" and len(files.config.get("id2label", ())) != 1:
+        files = ModelFiles(settings.reranking, "reranking")
+        if files.config.get("model_type") in FAMILIES and len(files.config.get("id2label", ())) != 1:
             raise SetupError(f"The model {files.name} is not a cross-encoder that gives one score.")
-        self._session = _session(files, settings.cache_dir, classifier=True)
+        self._session = open_session(files, settings.cache_dir, Head.LABELS)
         self._tokenizer = files.tokenizer(files.positions)
         self._pool = shared_pool(settings.threads)
 
@@ -89,13 +78,7 @@ class CrossEncoder:
         return await self._pool.map(self._score, pairs, PRIORITY_QUERY)
 
     def _score(self, pair: tuple[str, str]) -> float:
-        return float(_run(self._session, self._tokenizer.encode(*pair))[0, 0])
-
-
-def _run(session: onnxruntime.InferenceSession, tokens: Encoding) -> Vectors:
-    inputs = {"ids": np.array([tokens.ids], np.int64), "types": np.array([tokens.type_ids], np.int64)}
-    output: Vectors = session.run(None, inputs)[0][0]
-    return output
+        return float(run(self._session, self._tokenizer.encode(*pair))[0, 0])
 
 
 def _pools_first_token(files: ModelFiles) -> bool:
@@ -107,40 +90,3 @@ def _pools_first_token(files: ModelFiles) -> bool:
     if not simple or modules - {"Transformer", "Pooling", "Normalize"}:
         raise UnsupportedModelError(f"The model {files.name} needs more than mean or first-token pooling.")
     return bool(modes & {"cls", "cls_token"})
-
-
-def _session(files: ModelFiles, cache_dir: Path, *, classifier: bool) -> onnxruntime.InferenceSession:
-    config = files.config
-    kind = (config.get("model_type"), config.get("hidden_act"), config.get("position_embedding_type", "absolute"))
-    if kind != ("bert", "gelu", "absolute"):
-        raise UnsupportedModelError(f"The model {files.name} is not a plain BERT model ({kind[0]}).")
-    if not files.find(WEIGHTS):
-        raise UnsupportedModelError(f"The model {files.name} has no {WEIGHTS}.")
-    path = cache_dir / f"{files.digest[:32]}-{'logit' if classifier else 'tokens'}-{GRAPH_VERSION}.onnx"
-    if not path.exists():
-        # Only the first start needs these, and they are slow to import.
-        from safetensors import SafetensorError
-        from safetensors.numpy import load_file
-
-        from citebus.models.graph import build_graph
-
-        try:
-            graph = build_graph(load_file(files.path(WEIGHTS)), config, classifier=classifier)
-        except (SafetensorError, KeyError, TypeError) as error:
-            raise files.damaged(WEIGHTS, error) from None
-        cache_dir.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, graph)
-    return _load(path)
-
-
-@cache
-def _load(path: Path) -> onnxruntime.InferenceSession:
-    """Services in one process share a session. The pool, not the runtime, spreads work over the cores."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    # Every text has another length, so a remembered memory plan would only pile up.
-    options.enable_mem_pattern = False
-    # The fused kernel is not vectorised, and is slower than the two steps that it replaces.
-    return onnxruntime.InferenceSession(
-        path, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
-    )

@@ -18,9 +18,18 @@ log = logging.getLogger(__name__)
 WEIGHTS = "model.safetensors"
 
 
+def first_position(config: dict[str, Any]) -> int:
+    """RoBERTa counts its positions from after the id of its padding token."""
+    if config.get("model_type") == "roberta":
+        return int(config.get("pad_token_id", 1)) + 1
+    return 0
+
+
 class ModelFiles:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, setting: str = "embedding") -> None:
         self.name = name
+        # The variable that chooses this model, for errors to name.
+        self.variable = f"CITEBUS_MODELS__{setting.upper()}"
 
     def find(self, file: str) -> Path | None:
         """Asks the hub only for what its cache knows nothing of, so a second start needs no network."""
@@ -39,7 +48,7 @@ class ModelFiles:
             cause = str(error.__cause__ or error).strip().partition("\n")[0]
             raise SetupError(
                 f"The model {self.name} is no folder, and could not be downloaded ({cause}). Check its name "
-                "and the network, or name a folder in CITEBUS_MODELS__EMBEDDING or CITEBUS_MODELS__RERANKING."
+                f"and the network, or name a folder in {self.variable}."
             ) from None
 
     def path(self, file: str) -> Path:
@@ -79,7 +88,7 @@ class ModelFiles:
 
     @cached_property
     def positions(self) -> int:
-        return int(self.config.get("max_position_embeddings", 512))
+        return int(self.config.get("max_position_embeddings", 512)) - first_position(self.config)
 
     @cached_property
     def embedding_window(self) -> int:

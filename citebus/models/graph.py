@@ -1,4 +1,4 @@
-"""Builds the int8 ONNX graph of a BERT encoder straight from its weights.
+"""Builds the int8 ONNX graph of a BERT or RoBERTa encoder straight from its weights.
 
 The graph takes one unpadded text, so it needs no attention mask and spends nothing on padding.
 """
@@ -9,23 +9,30 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from citebus.models.files import first_position
+from citebus.models.sessions import Head
+
 Weights = dict[str, NDArray[Any]]
 
 CONTRIB = "com.microsoft"
 # AVX2 adds pairs of 8-bit products in 16 bits, which saturates unless the weights keep to 7 bits.
 WEIGHT_RANGE = 63
+_CLASSIFIER_LAYERS = {"bert": ("pooler.dense", "classifier"), "roberta": ("classifier.dense", "classifier.out_proj")}
 
 
-def build_graph(weights: Weights, config: dict[str, Any], *, classifier: bool) -> bytes:
-    """The output is the logits of a classifier, or else the hidden state of every token."""
-    graph = _Graph({name.removeprefix("bert."): value for name, value in weights.items()}, config)
+def build_graph(weights: Weights, config: dict[str, Any], head: Head) -> bytes:
+    family = config["model_type"]
+    graph = _Graph({name.removeprefix(f"{family}."): value for name, value in weights.items()}, config)
     hidden = graph.embeddings()
     layers = config["num_hidden_layers"]
     for layer in range(layers):
         # A classifier reads the first token alone, so its last layer need not compute the others.
-        hidden = graph.layer(hidden, f"encoder.layer.{layer}", first_only=classifier and layer == layers - 1)
-    if classifier:
-        hidden = graph.exact_linear(graph.op("Tanh", graph.exact_linear(hidden, "pooler.dense")), "classifier")
+        hidden = graph.layer(hidden, f"encoder.layer.{layer}", first_only=head is Head.LABELS and layer == layers - 1)
+    if head is Head.LABELS:
+        pooler, classifier = _CLASSIFIER_LAYERS[family]
+        hidden = graph.exact_linear(graph.op("Tanh", graph.exact_linear(hidden, pooler)), classifier)
+    elif head is Head.SPAN:
+        hidden = graph.exact_linear(hidden, "qa_outputs")
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "types")]
     output = helper.make_tensor_value_info(hidden, TensorProto.FLOAT, None)
     model = helper.make_model(
@@ -43,6 +50,7 @@ class _Graph:
         self._weights = weights
         self._heads = config["num_attention_heads"]
         self._epsilon = config.get("layer_norm_eps", 1e-12)
+        self._first_position = first_position(config)
 
     def op(self, kind: str, *inputs: str | NDArray[Any], domain: str = "", **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
@@ -64,7 +72,8 @@ class _Graph:
             return self.op("Cast", self.op("Gather", half, indices), to=TensorProto.FLOAT)
 
         length = self.op("Shape", "ids", start=1)
-        positions = self.op("Slice", self._weight("embeddings.position_embeddings.weight"), np.array([0]), length)
+        rows = self._weight("embeddings.position_embeddings.weight")[self._first_position :]
+        positions = self.op("Slice", rows, np.array([0]), length)
         words = self.op("Add", table("word", "ids"), positions)
         return self._add_and_norm(words, table("token_type", "types"), "embeddings.LayerNorm")
 

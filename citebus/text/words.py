@@ -32,8 +32,3 @@ def terms(text: str) -> list[str]:
 def content_terms(text: str) -> list[str]:
     """Without the words that only hold a sentence together."""
     return _CONTENT.analyze(unicodedata.normalize("NFKC", text))
-
-
-def topic_terms(question: str, title: str) -> set[str]:
-    """The question's words, apart from those that only name the document."""
-    return set(content_terms(question)).difference(terms(title))

@@ -10,6 +10,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -20,6 +21,31 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _FocusBasis:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _FocusBasisEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FocusBasis.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    FOCUS_BASIS_UNSPECIFIED: _FocusBasis.ValueType  # 0
+    """The question is about all documents."""
+    FOCUS_BASIS_NAMED: _FocusBasis.ValueType  # 1
+    FOCUS_BASIS_CHOSEN: _FocusBasis.ValueType  # 2
+    """The request gave the documents, or attached them."""
+    FOCUS_BASIS_KEPT: _FocusBasis.ValueType  # 3
+    """An earlier turn was about them."""
+
+class FocusBasis(_FocusBasis, metaclass=_FocusBasisEnumTypeWrapper): ...
+
+FOCUS_BASIS_UNSPECIFIED: FocusBasis.ValueType  # 0
+"""The question is about all documents."""
+FOCUS_BASIS_NAMED: FocusBasis.ValueType  # 1
+FOCUS_BASIS_CHOSEN: FocusBasis.ValueType  # 2
+"""The request gave the documents, or attached them."""
+FOCUS_BASIS_KEPT: FocusBasis.ValueType  # 3
+"""An earlier turn was about them."""
+Global___FocusBasis: _TypeAlias = FocusBasis  # noqa: Y015
 
 @_typing.final
 class Question(_message.Message):
@@ -48,21 +74,125 @@ class Turn(_message.Message):
 
     QUESTION_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
+    FOCUS_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     answer: _builtins.str
+    @_builtins.property
+    def focus(self) -> Global___Focus:
+        """What the turn was about, as its result said. Without it, the focus stage reads the turn's question again."""
+
     def __init__(
         self,
         *,
         question: _builtins.str = ...,
         answer: _builtins.str = ...,
+        focus: Global___Focus | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["focus", b"focus"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "question", b"question"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "focus", b"focus", "question", b"question"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Turn: _TypeAlias = Turn  # noqa: Y015
+
+@_typing.final
+class FocusedDocument(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    CONNECTION_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    name: _builtins.str
+    connection: _builtins.str
+    question: _builtins.str
+    """The question as this document would put it, with a party's role in place of its name."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        connection: _builtins.str = ...,
+        question: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "id", b"id", "name", b"name", "question", b"question"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FocusedDocument: _TypeAlias = FocusedDocument  # noqa: Y015
+
+@_typing.final
+class MissingDocument(_message.Message):
+    """Words of a question that name a document which the caller does not have."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    NEAREST_FIELD_NUMBER: _builtins.int
+    words: _builtins.str
+    @_builtins.property
+    def nearest(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the documents that come nearest."""
+
+    def __init__(
+        self,
+        *,
+        words: _builtins.str = ...,
+        nearest: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["nearest", b"nearest", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MissingDocument: _TypeAlias = MissingDocument  # noqa: Y015
+
+@_typing.final
+class Focus(_message.Message):
+    """The documents that a question is about."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BASIS_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    MISSING_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    UNPROFILED_FIELD_NUMBER: _builtins.int
+    basis: Global___FocusBasis.ValueType
+    total: _builtins.int
+    question: _builtins.str
+    """The question without the documents' names. For "And under the Acme lease?" it is the question before."""
+    unprofiled: _builtins.int
+    """How many documents could not be told by name, since they have no profile yet."""
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___FocusedDocument]:
+        """The first of them, and how many there are."""
+
+    @_builtins.property
+    def missing(self) -> _containers.RepeatedCompositeFieldContainer[Global___MissingDocument]: ...
+    def __init__(
+        self,
+        *,
+        basis: Global___FocusBasis.ValueType = ...,
+        documents: _abc.Iterable[Global___FocusedDocument] | None = ...,
+        total: _builtins.int = ...,
+        missing: _abc.Iterable[Global___MissingDocument] | None = ...,
+        question: _builtins.str = ...,
+        unprofiled: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["basis", b"basis", "documents", b"documents", "missing", b"missing", "question", b"question", "total", b"total", "unprofiled", b"unprofiled"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Focus: _TypeAlias = Focus  # noqa: Y015
 
 @_typing.final
 class History(_message.Message):
@@ -478,18 +608,22 @@ class Finding(_message.Message):
 
     QUESTION_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
+    FOCUS_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     @_builtins.property
     def passages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Passage]: ...
+    @_builtins.property
+    def focus(self) -> Global___Focus: ...
     def __init__(
         self,
         *,
         question: _builtins.str = ...,
         passages: _abc.Iterable[Global___Passage] | None = ...,
+        focus: Global___Focus | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["focus", b"focus"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["passages", b"passages", "question", b"question"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["focus", b"focus", "passages", b"passages", "question", b"question"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -696,6 +830,7 @@ class Citation(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     QUOTE_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """The n of the marker [n] in the answer."""
     document_id: _builtins.str
@@ -712,6 +847,10 @@ class Citation(_message.Message):
     def ref(self) -> Global___ChunkRef:
         """The evidence passage that holds the quote."""
 
+    @_builtins.property
+    def answer(self) -> Global___Span:
+        """The words of the quote that answer the question, where the reader marked some."""
+
     def __init__(
         self,
         *,
@@ -725,10 +864,11 @@ class Citation(_message.Message):
         start: _builtins.int = ...,
         end: _builtins.int = ...,
         quote: _builtins.str = ...,
+        answer: Global___Span | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "page", b"page", "ref", b"ref"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "answer", b"answer", "page", b"page", "ref", b"ref"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "connection", b"connection", "document", b"document", "document_id", b"document_id", "end", b"end", "number", b"number", "page", b"page", "quote", b"quote", "ref", b"ref", "section", b"section", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "answer", b"answer", "connection", b"connection", "document", b"document", "document_id", b"document_id", "end", b"end", "number", b"number", "page", b"page", "quote", b"quote", "ref", b"ref", "section", b"section", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__page: _TypeAlias = _typing.Literal["page"]  # noqa: Y015
     _WhichOneofArgType__page: _TypeAlias = _typing.Literal["_page", b"_page"]  # noqa: Y015

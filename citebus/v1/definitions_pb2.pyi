@@ -118,6 +118,26 @@ class Pipeline(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class StagesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.bool
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     PURPOSE_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
@@ -128,6 +148,7 @@ class Pipeline(_message.Message):
     JOIN_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
     ATTACHMENTS_FIELD_NUMBER: _builtins.int
+    STAGES_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     purpose: _builtins.str
@@ -158,6 +179,10 @@ class Pipeline(_message.Message):
 
     @_builtins.property
     def evidence(self) -> _struct_pb2.Struct: ...
+    @_builtins.property
+    def stages(self) -> _containers.ScalarMap[_builtins.str, _builtins.bool]:
+        """Switches for the stages that every pipeline with retrieval gains: "focus", "kind", "follow_up", "lookup", "read"."""
+
     def __init__(
         self,
         *,
@@ -171,11 +196,12 @@ class Pipeline(_message.Message):
         join: _struct_pb2.Struct | None = ...,
         evidence: _struct_pb2.Struct | None = ...,
         attachments: _builtins.bool | None = ...,
+        stages: _abc.Mapping[_builtins.str, _builtins.bool] | None = ...,
         etag: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_attachments", b"_attachments", "attachments", b"attachments", "evidence", b"evidence", "join", b"join", "limits", b"limits", "search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attachments", b"_attachments", "attachments", b"attachments", "edges", b"edges", "etag", b"etag", "evidence", b"evidence", "join", b"join", "limits", b"limits", "name", b"name", "nodes", b"nodes", "prompts", b"prompts", "purpose", b"purpose", "search", b"search"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attachments", b"_attachments", "attachments", b"attachments", "edges", b"edges", "etag", b"etag", "evidence", b"evidence", "join", b"join", "limits", b"limits", "name", b"name", "nodes", b"nodes", "prompts", b"prompts", "purpose", b"purpose", "search", b"search", "stages", b"stages"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__attachments: _TypeAlias = _typing.Literal["attachments"]  # noqa: Y015
     _WhichOneofArgType__attachments: _TypeAlias = _typing.Literal["_attachments", b"_attachments"]  # noqa: Y015
@@ -463,7 +489,7 @@ class Revision(_message.Message):
 
     @_builtins.property
     def models(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The deployment's "embedding", "reranking" and "llm" models."""
+        """The deployment's "embedding", "reranking", "intent", "reading", "entailment" and "llm" models."""
 
     @_builtins.property
     def built_in(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

@@ -5,6 +5,7 @@ isort:skip_file
 
 from citebus.v1 import artifacts_pb2 as _artifacts_pb2
 from citebus.v1 import filter_pb2 as _filter_pb2
+from citebus.v1 import profiles_pb2 as _profiles_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -104,6 +105,7 @@ class Document(_message.Message):
     ORIGIN_FIELD_NUMBER: _builtins.int
     UPDATED_AT_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
+    PROFILE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     connection: _builtins.str
@@ -124,6 +126,10 @@ class Document(_message.Message):
     def metadata(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]: ...
     @_builtins.property
     def updated_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def profile(self) -> _profiles_pb2.Profile:
+        """Without its names, terms and clauses."""
+
     def __init__(
         self,
         *,
@@ -142,10 +148,11 @@ class Document(_message.Message):
         origin: _builtins.str = ...,
         updated_at: _timestamp_pb2.Timestamp | None = ...,
         detail: _builtins.str = ...,
+        profile: _profiles_pb2.Profile | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["updated_at", b"updated_at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["profile", b"profile", "updated_at", b"updated_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk_count", b"chunk_count", "connection", b"connection", "detail", b"detail", "error", b"error", "id", b"id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "page_count", b"page_count", "sha256", b"sha256", "size", b"size", "state", b"state", "title", b"title", "updated_at", b"updated_at", "version_id", b"version_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk_count", b"chunk_count", "connection", b"connection", "detail", b"detail", "error", b"error", "id", b"id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "page_count", b"page_count", "profile", b"profile", "sha256", b"sha256", "size", b"size", "state", b"state", "title", b"title", "updated_at", b"updated_at", "version_id", b"version_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

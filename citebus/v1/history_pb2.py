@@ -22,13 +22,14 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from citebus.v1 import answering_pb2 as citebus_dot_v1_dot_answering__pb2
 from citebus.v1 import artifacts_pb2 as citebus_dot_v1_dot_artifacts__pb2
 from citebus.v1 import options_pb2 as citebus_dot_v1_dot_options__pb2
 from citebus.v1 import query_pb2 as citebus_dot_v1_dot_query__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63itebus/v1/history.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x16\x63itebus/v1/query.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Y\n\x0c\x43onversation\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"f\n\x0e\x44roppedPassage\x12!\n\x03ref\x18\x01 \x01(\x0b\x32\x14.citebus.v1.ChunkRef\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x0f\n\x07section\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\"\xde\x01\n\nRunDetails\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.citebus.v1.StageEvent\x12&\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x14.citebus.v1.Evidence\x12+\n\x07\x64ropped\x18\x03 \x03(\x0b\x32\x1a.citebus.v1.DroppedPassage\x12$\n\x05steps\x18\x04 \x03(\x0b\x32\x15.citebus.v1.StepTaken\x12-\n\x0c\x66inal_prompt\x18\x05 \x01(\x0b\x32\x17.citebus.v1.FinalPrompt\"\xcd\x02\n\tStoredRun\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.citebus.v1.RunInfo\x12.\n\ncreated_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08question\x18\x03 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x04 \x01(\t\x12\x10\n\x08\x61nswered\x18\x05 \x01(\x08\x12\'\n\tcitations\x18\x06 \x03(\x0b\x32\x14.citebus.v1.Citation\x12\x10\n\x08warnings\x18\x07 \x03(\t\x12\x0f\n\x07partial\x18\x08 \x01(\x08\x12\r\n\x05\x65rror\x18\t \x01(\t\x12\x10\n\x08trace_id\x18\n \x01(\t\x12\x11\n\tdocuments\x18\x0b \x03(\t\x12\x10\n\x08withheld\x18\x0c \x01(\x08\x12\'\n\x07\x64\x65tails\x18\r \x01(\x0b\x32\x16.citebus.v1.RunDetails\"*\n\x19\x43reateConversationRequest\x12\r\n\x05title\x18\x01 \x01(\t\"L\n\x1a\x43reateConversationResponse\x12.\n\x0c\x63onversation\x18\x01 \x01(\x0b\x32\x18.citebus.v1.Conversation\"A\n\x18ListConversationsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"e\n\x19ListConversationsResponse\x12/\n\rconversations\x18\x01 \x03(\x0b\x32\x18.citebus.v1.Conversation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"$\n\x16GetConversationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x84\x01\n\x17GetConversationResponse\x12.\n\x0c\x63onversation\x18\x01 \x01(\x0b\x32\x18.citebus.v1.Conversation\x12$\n\x05turns\x18\x02 \x03(\x0b\x32\x15.citebus.v1.StoredRun\x12\x13\n\x0b\x61ttachments\x18\x03 \x03(\t\"\'\n\x19\x44\x65leteConversationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x1c\n\x1a\x44\x65leteConversationResponse\"8\n\x0fListRunsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"P\n\x10ListRunsResponse\x12#\n\x04runs\x18\x01 \x03(\x0b\x32\x15.citebus.v1.StoredRun\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1b\n\rGetRunRequest\x12\n\n\x02id\x18\x01 \x01(\t\"4\n\x0eGetRunResponse\x12\"\n\x03run\x18\x01 \x01(\x0b\x32\x15.citebus.v1.StoredRun2\xc4\x04\n\x0eHistoryService\x12i\n\x12\x43reateConversation\x12%.citebus.v1.CreateConversationRequest\x1a&.citebus.v1.CreateConversationResponse\"\x04\xe0\xf6\x18\x01\x12\x66\n\x11ListConversations\x12$.citebus.v1.ListConversationsRequest\x1a%.citebus.v1.ListConversationsResponse\"\x04\xe0\xf6\x18\x01\x12`\n\x0fGetConversation\x12\".citebus.v1.GetConversationRequest\x1a#.citebus.v1.GetConversationResponse\"\x04\xe0\xf6\x18\x01\x12i\n\x12\x44\x65leteConversation\x12%.citebus.v1.DeleteConversationRequest\x1a&.citebus.v1.DeleteConversationResponse\"\x04\xe0\xf6\x18\x01\x12K\n\x08ListRuns\x12\x1b.citebus.v1.ListRunsRequest\x1a\x1c.citebus.v1.ListRunsResponse\"\x04\xe0\xf6\x18\x01\x12\x45\n\x06GetRun\x12\x19.citebus.v1.GetRunRequest\x1a\x1a.citebus.v1.GetRunResponse\"\x04\xe0\xf6\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63itebus/v1/history.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/answering.proto\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x16\x63itebus/v1/query.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Y\n\x0c\x43onversation\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"f\n\x0e\x44roppedPassage\x12!\n\x03ref\x18\x01 \x01(\x0b\x32\x14.citebus.v1.ChunkRef\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x0f\n\x07section\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\"\xde\x01\n\nRunDetails\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.citebus.v1.StageEvent\x12&\n\x08\x65vidence\x18\x02 \x01(\x0b\x32\x14.citebus.v1.Evidence\x12+\n\x07\x64ropped\x18\x03 \x03(\x0b\x32\x1a.citebus.v1.DroppedPassage\x12$\n\x05steps\x18\x04 \x03(\x0b\x32\x15.citebus.v1.StepTaken\x12-\n\x0c\x66inal_prompt\x18\x05 \x01(\x0b\x32\x17.citebus.v1.FinalPrompt\"\x91\x03\n\tStoredRun\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.citebus.v1.RunInfo\x12.\n\ncreated_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08question\x18\x03 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x04 \x01(\t\x12\x10\n\x08\x61nswered\x18\x05 \x01(\x08\x12\'\n\tcitations\x18\x06 \x03(\x0b\x32\x14.citebus.v1.Citation\x12\x10\n\x08warnings\x18\x07 \x03(\t\x12\x0f\n\x07partial\x18\x08 \x01(\x08\x12\r\n\x05\x65rror\x18\t \x01(\t\x12\x10\n\x08trace_id\x18\n \x01(\t\x12\x11\n\tdocuments\x18\x0b \x03(\t\x12\x10\n\x08withheld\x18\x0c \x01(\x08\x12\'\n\x07\x64\x65tails\x18\r \x01(\x0b\x32\x16.citebus.v1.RunDetails\x12 \n\x05\x66ocus\x18\x0e \x01(\x0b\x32\x11.citebus.v1.Focus\x12 \n\x05tally\x18\x0f \x01(\x0b\x32\x11.citebus.v1.Tally\"*\n\x19\x43reateConversationRequest\x12\r\n\x05title\x18\x01 \x01(\t\"L\n\x1a\x43reateConversationResponse\x12.\n\x0c\x63onversation\x18\x01 \x01(\x0b\x32\x18.citebus.v1.Conversation\"A\n\x18ListConversationsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"e\n\x19ListConversationsResponse\x12/\n\rconversations\x18\x01 \x03(\x0b\x32\x18.citebus.v1.Conversation\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"$\n\x16GetConversationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x84\x01\n\x17GetConversationResponse\x12.\n\x0c\x63onversation\x18\x01 \x01(\x0b\x32\x18.citebus.v1.Conversation\x12$\n\x05turns\x18\x02 \x03(\x0b\x32\x15.citebus.v1.StoredRun\x12\x13\n\x0b\x61ttachments\x18\x03 \x03(\t\"\'\n\x19\x44\x65leteConversationRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x1c\n\x1a\x44\x65leteConversationResponse\"8\n\x0fListRunsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"P\n\x10ListRunsResponse\x12#\n\x04runs\x18\x01 \x03(\x0b\x32\x15.citebus.v1.StoredRun\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1b\n\rGetRunRequest\x12\n\n\x02id\x18\x01 \x01(\t\"4\n\x0eGetRunResponse\x12\"\n\x03run\x18\x01 \x01(\x0b\x32\x15.citebus.v1.StoredRun2\xc4\x04\n\x0eHistoryService\x12i\n\x12\x43reateConversation\x12%.citebus.v1.CreateConversationRequest\x1a&.citebus.v1.CreateConversationResponse\"\x04\xe0\xf6\x18\x01\x12\x66\n\x11ListConversations\x12$.citebus.v1.ListConversationsRequest\x1a%.citebus.v1.ListConversationsResponse\"\x04\xe0\xf6\x18\x01\x12`\n\x0fGetConversation\x12\".citebus.v1.GetConversationRequest\x1a#.citebus.v1.GetConversationResponse\"\x04\xe0\xf6\x18\x01\x12i\n\x12\x44\x65leteConversation\x12%.citebus.v1.DeleteConversationRequest\x1a&.citebus.v1.DeleteConversationResponse\"\x04\xe0\xf6\x18\x01\x12K\n\x08ListRuns\x12\x1b.citebus.v1.ListRunsRequest\x1a\x1c.citebus.v1.ListRunsResponse\"\x04\xe0\xf6\x18\x01\x12\x45\n\x06GetRun\x12\x19.citebus.v1.GetRunRequest\x1a\x1a.citebus.v1.GetRunResponse\"\x04\xe0\xf6\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,38 +48,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HISTORYSERVICE'].methods_by_name['ListRuns']._serialized_options = b'\340\366\030\001'
   _globals['_HISTORYSERVICE'].methods_by_name['GetRun']._loaded_options = None
   _globals['_HISTORYSERVICE'].methods_by_name['GetRun']._serialized_options = b'\340\366\030\001'
-  _globals['_CONVERSATION']._serialized_start=151
-  _globals['_CONVERSATION']._serialized_end=240
-  _globals['_DROPPEDPASSAGE']._serialized_start=242
-  _globals['_DROPPEDPASSAGE']._serialized_end=344
-  _globals['_RUNDETAILS']._serialized_start=347
-  _globals['_RUNDETAILS']._serialized_end=569
-  _globals['_STOREDRUN']._serialized_start=572
-  _globals['_STOREDRUN']._serialized_end=905
-  _globals['_CREATECONVERSATIONREQUEST']._serialized_start=907
-  _globals['_CREATECONVERSATIONREQUEST']._serialized_end=949
-  _globals['_CREATECONVERSATIONRESPONSE']._serialized_start=951
-  _globals['_CREATECONVERSATIONRESPONSE']._serialized_end=1027
-  _globals['_LISTCONVERSATIONSREQUEST']._serialized_start=1029
-  _globals['_LISTCONVERSATIONSREQUEST']._serialized_end=1094
-  _globals['_LISTCONVERSATIONSRESPONSE']._serialized_start=1096
-  _globals['_LISTCONVERSATIONSRESPONSE']._serialized_end=1197
-  _globals['_GETCONVERSATIONREQUEST']._serialized_start=1199
-  _globals['_GETCONVERSATIONREQUEST']._serialized_end=1235
-  _globals['_GETCONVERSATIONRESPONSE']._serialized_start=1238
-  _globals['_GETCONVERSATIONRESPONSE']._serialized_end=1370
-  _globals['_DELETECONVERSATIONREQUEST']._serialized_start=1372
-  _globals['_DELETECONVERSATIONREQUEST']._serialized_end=1411
-  _globals['_DELETECONVERSATIONRESPONSE']._serialized_start=1413
-  _globals['_DELETECONVERSATIONRESPONSE']._serialized_end=1441
-  _globals['_LISTRUNSREQUEST']._serialized_start=1443
-  _globals['_LISTRUNSREQUEST']._serialized_end=1499
-  _globals['_LISTRUNSRESPONSE']._serialized_start=1501
-  _globals['_LISTRUNSRESPONSE']._serialized_end=1581
-  _globals['_GETRUNREQUEST']._serialized_start=1583
-  _globals['_GETRUNREQUEST']._serialized_end=1610
-  _globals['_GETRUNRESPONSE']._serialized_start=1612
-  _globals['_GETRUNRESPONSE']._serialized_end=1664
-  _globals['_HISTORYSERVICE']._serialized_start=1667
-  _globals['_HISTORYSERVICE']._serialized_end=2247
+  _globals['_CONVERSATION']._serialized_start=179
+  _globals['_CONVERSATION']._serialized_end=268
+  _globals['_DROPPEDPASSAGE']._serialized_start=270
+  _globals['_DROPPEDPASSAGE']._serialized_end=372
+  _globals['_RUNDETAILS']._serialized_start=375
+  _globals['_RUNDETAILS']._serialized_end=597
+  _globals['_STOREDRUN']._serialized_start=600
+  _globals['_STOREDRUN']._serialized_end=1001
+  _globals['_CREATECONVERSATIONREQUEST']._serialized_start=1003
+  _globals['_CREATECONVERSATIONREQUEST']._serialized_end=1045
+  _globals['_CREATECONVERSATIONRESPONSE']._serialized_start=1047
+  _globals['_CREATECONVERSATIONRESPONSE']._serialized_end=1123
+  _globals['_LISTCONVERSATIONSREQUEST']._serialized_start=1125
+  _globals['_LISTCONVERSATIONSREQUEST']._serialized_end=1190
+  _globals['_LISTCONVERSATIONSRESPONSE']._serialized_start=1192
+  _globals['_LISTCONVERSATIONSRESPONSE']._serialized_end=1293
+  _globals['_GETCONVERSATIONREQUEST']._serialized_start=1295
+  _globals['_GETCONVERSATIONREQUEST']._serialized_end=1331
+  _globals['_GETCONVERSATIONRESPONSE']._serialized_start=1334
+  _globals['_GETCONVERSATIONRESPONSE']._serialized_end=1466
+  _globals['_DELETECONVERSATIONREQUEST']._serialized_start=1468
+  _globals['_DELETECONVERSATIONREQUEST']._serialized_end=1507
+  _globals['_DELETECONVERSATIONRESPONSE']._serialized_start=1509
+  _globals['_DELETECONVERSATIONRESPONSE']._serialized_end=1537
+  _globals['_LISTRUNSREQUEST']._serialized_start=1539
+  _globals['_LISTRUNSREQUEST']._serialized_end=1595
+  _globals['_LISTRUNSRESPONSE']._serialized_start=1597
+  _globals['_LISTRUNSRESPONSE']._serialized_end=1677
+  _globals['_GETRUNREQUEST']._serialized_start=1679
+  _globals['_GETRUNREQUEST']._serialized_end=1706
+  _globals['_GETRUNRESPONSE']._serialized_start=1708
+  _globals['_GETRUNRESPONSE']._serialized_end=1760
+  _globals['_HISTORYSERVICE']._serialized_start=1763
+  _globals['_HISTORYSERVICE']._serialized_end=2343
 # @@protoc_insertion_point(module_scope)

@@ -3,6 +3,7 @@
 isort:skip_file
 """
 
+from citebus.v1 import answering_pb2 as _answering_pb2
 from citebus.v1 import artifacts_pb2 as _artifacts_pb2
 from citebus.v1 import query_pb2 as _query_pb2
 from collections import abc as _abc
@@ -136,6 +137,8 @@ class StoredRun(_message.Message):
     DOCUMENTS_FIELD_NUMBER: _builtins.int
     WITHHELD_FIELD_NUMBER: _builtins.int
     DETAILS_FIELD_NUMBER: _builtins.int
+    FOCUS_FIELD_NUMBER: _builtins.int
+    TALLY_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     answer: _builtins.str
     answered: _builtins.bool
@@ -159,6 +162,10 @@ class StoredRun(_message.Message):
 
     @_builtins.property
     def details(self) -> Global___RunDetails: ...
+    @_builtins.property
+    def focus(self) -> _artifacts_pb2.Focus: ...
+    @_builtins.property
+    def tally(self) -> _answering_pb2.Tally: ...
     def __init__(
         self,
         *,
@@ -175,10 +182,12 @@ class StoredRun(_message.Message):
         documents: _abc.Iterable[_builtins.str] | None = ...,
         withheld: _builtins.bool = ...,
         details: Global___RunDetails | None = ...,
+        focus: _artifacts_pb2.Focus | None = ...,
+        tally: _answering_pb2.Tally | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "details", b"details", "info", b"info"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "details", b"details", "focus", b"focus", "info", b"info", "tally", b"tally"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "created_at", b"created_at", "details", b"details", "documents", b"documents", "error", b"error", "info", b"info", "partial", b"partial", "question", b"question", "trace_id", b"trace_id", "warnings", b"warnings", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "created_at", b"created_at", "details", b"details", "documents", b"documents", "error", b"error", "focus", b"focus", "info", b"info", "partial", b"partial", "question", b"question", "tally", b"tally", "trace_id", b"trace_id", "warnings", b"warnings", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,6 +3,7 @@
 isort:skip_file
 """
 
+from citebus.v1 import answering_pb2 as _answering_pb2
 from citebus.v1 import artifacts_pb2 as _artifacts_pb2
 from citebus.v1 import flags_pb2 as _flags_pb2
 from collections import abc as _abc
@@ -64,6 +65,8 @@ class RunOptions(_message.Message):
     TEST_FIELD_NUMBER: _builtins.int
     DRAFT_FIELD_NUMBER: _builtins.int
     PLAYBOOK_FIELD_NUMBER: _builtins.int
+    NEW_SUBJECT_FIELD_NUMBER: _builtins.int
+    LIST_OFFSET_FIELD_NUMBER: _builtins.int
     pipeline: _builtins.str
     """The default is "balanced"."""
     top_k: _builtins.int
@@ -82,6 +85,10 @@ class RunOptions(_message.Message):
     """For admins: a test run on the drafts, in place of the active revision."""
     playbook: _builtins.str
     """For a run that scans. The default is "commercial"."""
+    new_subject: _builtins.bool
+    """The question keeps neither the documents nor the question of an earlier turn."""
+    list_offset: _builtins.int
+    """For a long list: how many of its documents to skip."""
     @_builtins.property
     def connections(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names that narrow the key's scope."""
@@ -113,10 +120,12 @@ class RunOptions(_message.Message):
         test: _builtins.bool = ...,
         draft: _builtins.bool = ...,
         playbook: _builtins.str = ...,
+        new_subject: _builtins.bool = ...,
+        list_offset: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "dense_threshold", b"dense_threshold", "rerank_threshold", b"rerank_threshold", "top_k", b"top_k"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "attachments", b"attachments", "connections", b"connections", "conversation_id", b"conversation_id", "dense_threshold", b"dense_threshold", "documents", b"documents", "draft", b"draft", "filter", b"filter", "history", b"history", "mode", b"mode", "pipeline", b"pipeline", "playbook", b"playbook", "rerank_threshold", b"rerank_threshold", "test", b"test", "top_k", b"top_k"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "attachments", b"attachments", "connections", b"connections", "conversation_id", b"conversation_id", "dense_threshold", b"dense_threshold", "documents", b"documents", "draft", b"draft", "filter", b"filter", "history", b"history", "list_offset", b"list_offset", "mode", b"mode", "new_subject", b"new_subject", "pipeline", b"pipeline", "playbook", b"playbook", "rerank_threshold", b"rerank_threshold", "test", b"test", "top_k", b"top_k"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dense_threshold: _TypeAlias = _typing.Literal["dense_threshold"]  # noqa: Y015
     _WhichOneofArgType__dense_threshold: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold"]  # noqa: Y015
@@ -300,6 +309,7 @@ class SearchResponse(_message.Message):
     TRACE_ID_FIELD_NUMBER: _builtins.int
     STAGES_FIELD_NUMBER: _builtins.int
     RUN_FIELD_NUMBER: _builtins.int
+    FOCUS_FIELD_NUMBER: _builtins.int
     partial: _builtins.bool
     """The run lost a stage; the warnings say which."""
     trace_id: _builtins.str
@@ -313,6 +323,10 @@ class SearchResponse(_message.Message):
 
     @_builtins.property
     def run(self) -> Global___RunInfo: ...
+    @_builtins.property
+    def focus(self) -> _artifacts_pb2.Focus:
+        """The documents that the query was taken to be about."""
+
     def __init__(
         self,
         *,
@@ -322,10 +336,11 @@ class SearchResponse(_message.Message):
         trace_id: _builtins.str = ...,
         stages: _abc.Iterable[Global___StageEvent] | None = ...,
         run: Global___RunInfo | None = ...,
+        focus: _artifacts_pb2.Focus | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["focus", b"focus", "run", b"run"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hits", b"hits", "partial", b"partial", "run", b"run", "stages", b"stages", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["focus", b"focus", "hits", b"hits", "partial", b"partial", "run", b"run", "stages", b"stages", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -369,6 +384,8 @@ class AskResult(_message.Message):
     FINAL_PROMPT_FIELD_NUMBER: _builtins.int
     HITS_FIELD_NUMBER: _builtins.int
     SCANS_FIELD_NUMBER: _builtins.int
+    FOCUS_FIELD_NUMBER: _builtins.int
+    TALLY_FIELD_NUMBER: _builtins.int
     answer: _builtins.str
     answered: _builtins.bool
     partial: _builtins.bool
@@ -396,6 +413,14 @@ class AskResult(_message.Message):
     def scans(self) -> _containers.RepeatedCompositeFieldContainer[_flags_pb2.Scan]:
         """Of a run that scanned documents, without their clauses."""
 
+    @_builtins.property
+    def focus(self) -> _artifacts_pb2.Focus:
+        """The documents that the question was taken to be about."""
+
+    @_builtins.property
+    def tally(self) -> _answering_pb2.Tally:
+        """Of a list or a count."""
+
     def __init__(
         self,
         *,
@@ -410,10 +435,12 @@ class AskResult(_message.Message):
         final_prompt: _artifacts_pb2.FinalPrompt | None = ...,
         hits: _abc.Iterable[_artifacts_pb2.Passage] | None = ...,
         scans: _abc.Iterable[_flags_pb2.Scan] | None = ...,
+        focus: _artifacts_pb2.Focus | None = ...,
+        tally: _answering_pb2.Tally | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["final_prompt", b"final_prompt", "run", b"run"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["final_prompt", b"final_prompt", "focus", b"focus", "run", b"run", "tally", b"tally"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "final_prompt", b"final_prompt", "hits", b"hits", "partial", b"partial", "run", b"run", "scans", b"scans", "stages", b"stages", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "final_prompt", b"final_prompt", "focus", b"focus", "hits", b"hits", "partial", b"partial", "run", b"run", "scans", b"scans", "stages", b"stages", "tally", b"tally", "trace_id", b"trace_id", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

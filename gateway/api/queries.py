@@ -20,6 +20,7 @@ class QueryApi:
             trace_id=result.trace_id,
             stages=result.stages,
             run=result.run,
+            focus=result.focus,
         )
 
     async def ask(self, request: pb.AskRequest, caller: Caller, send: Stream[pb.AskResponse]) -> None:

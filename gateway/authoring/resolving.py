@@ -32,7 +32,8 @@ PIPELINE_PROMPTS = tuple(kind for kind in PromptType if kind not in MODE_PROMPTS
 
 
 def models_of(settings: Settings) -> dict[str, str]:
-    return {"embedding": settings.models.embedding, "reranking": settings.models.reranking, "llm": settings.llm.model}
+    chosen = settings.models.model_dump(include={"embedding", "reranking", "intent", "reading", "entailment"})
+    return chosen | {"llm": settings.llm.model}
 
 
 def used_by(definition: Definition) -> set[str]:

@@ -14,6 +14,7 @@ from citebus.v1.definitions_pb2 import Pipeline, PipelineNode, Tool
 from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_SCAN, NodeType
 from citebus.v1.pipelines_pb2 import PipelineInfo
 
+from ..added_stages import ADDED
 from ..expansion import RETRIEVE, Types, is_leg, is_on, retrieval_settings, retrieval_tools
 from ..filter_parser import parse_filter
 from ..pipelines import built_in_types
@@ -52,9 +53,8 @@ def _check_counts(settings: dict[str, Any], limits: Limits) -> None:
 
 def check_node(node: PipelineNode, kind: NodeType) -> None:
     checked_name("node's id", node.id)
-    if node.id in (JOIN, EVIDENCE) or (
-        kind.name.startswith("gateway.") and kind.name not in (RETRIEVE.name, INGEST.name)
-    ):
+    is_gateways = kind.name.startswith("gateway.") and kind.name not in (RETRIEVE.name, INGEST.name)
+    if node.id in (JOIN, EVIDENCE) or is_gateways or kind.name in ADDED.values():
         raise InvalidInputError(f"The node {node.id!r} takes the place of one that the compiler inserts.")
     if Evidence.DESCRIPTOR.full_name in kind.gives:
         raise InvalidInputError(f"The node {node.id!r} gives Evidence, which only the gateway's evidence stage may.")
@@ -69,6 +69,8 @@ def check_node(node: PipelineNode, kind: NodeType) -> None:
 def check_stages(pipeline: Pipeline, types: Types) -> None:
     if not pipeline.nodes:
         raise InvalidInputError("It has no nodes.")
+    if unknown := sorted(pipeline.stages.keys() - ADDED.keys()):
+        raise InvalidInputError(f"`stages` has no switch {unknown[0]!r}. It has: {', '.join(ADDED)}.")
     for name, uses in Counter(node.id for node in pipeline.nodes).items():
         if uses > 1:
             raise InvalidInputError(f"Two nodes have the id {name!r}.")

@@ -48,7 +48,10 @@ class Placer:
                 self._connect(name, self._types[named], layout.reached_from(name))
         if self._edges != before:
             del self._pipeline.edges[:]
-            self._pipeline.edges.extend(PipelineEdge(**vars(edge)) for edge in dict.fromkeys(self._edges))
+            self._pipeline.edges.extend(
+                PipelineEdge(source=edge.source, target=edge.target, branch=edge.branch)
+                for edge in dict.fromkeys(self._edges)
+            )
         return warnings
 
     def _connect(self, name: str, kind: NodeType, ahead: set[str]) -> None:

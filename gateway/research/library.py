@@ -27,7 +27,9 @@ _SEARCH = Pipeline(nodes=[PipelineNode(id="library", type=RETRIEVE.name, setting
 
 async def search(request: LibrarySearch, of_run: Calls) -> LibraryDocuments:
     context, ledger, scope = of_run.context, of_run.custody.ledger, of_run.custody.scope
-    plan = compile_pipeline(_SEARCH, built_in_types(), context.host.settings.pipeline.enabled_stages)
+    plan = compile_pipeline(
+        _SEARCH, built_in_types(), context.host.settings.pipeline.enabled_stages, added_stages=False
+    )
     # No passage is cited, so there is no evidence to freeze.
     plan = {name: step for name, step in plan.items() if name != EVIDENCE}
     calls, journal = Calls(context, Custody(ledger, scope, of_run.custody.limits, request.limit)), Journal(_discard)

@@ -16,7 +16,7 @@ from ..ledger import Ledger
 
 async def keep(claimed: Flags, ledger: Ledger) -> Flags:
     kept = await ledger.catalog.write(_keep, claimed, ledger)
-    ledger.flagged += kept.passages
+    ledger.admit(kept.passages)
     ledger.sources.update(scan.document_id for scan in kept.scans)
     return kept
 

@@ -17,6 +17,8 @@ from citebus.v1.playbooks_pb2 import Playbook
 from citebus.v1.query_pb2 import RunOptions
 
 from ..compiler import part_of
+from ..focus.naming import find_named
+from ..focus.rewording import only_names, without_names
 from ..plan import Plan
 
 SCAN = "scan.review"
@@ -44,9 +46,7 @@ def asked_for(db: Connection, message: str, options: RunOptions, scope: Scope) -
     if options.attachments:
         documents = Documents(ids=dict.fromkeys(scope.document_ids))
     elif request.target:
-        documents = Documents(
-            ids=_named(request.target, reading.names(db, scope, MOST_NAMES_TRIED), options), named=True
-        )
+        documents = Documents(ids=_named(db, scope, request.target, options), named=True)
     else:
         return None
     if len(documents.ids) > MOST_DOCUMENTS:
@@ -55,13 +55,14 @@ def asked_for(db: Connection, message: str, options: RunOptions, scope: Scope) -
     return Scanning(documents, playbooks.newest(db, name).playbook) if documents.ids else None
 
 
-def _named(target: str, names: dict[str, str], options: RunOptions) -> list[str]:
-    """By its name, or by words of it that no other has. "Check the notice period" names none, and is a question."""
-    wanted, words = canonical(target).casefold(), set(content_terms(target)) - VAGUE
+def _named(db: Connection, scope: Scope, target: str, options: RunOptions) -> list[str]:
+    """By its file's name, or as the focus stage finds it. "Check the notice period" names none, and is a question."""
+    wanted, names = canonical(target).casefold(), reading.names(db, scope, MOST_NAMES_TRIED)
     paths = {each: PurePosixPath(name.casefold()) for each, name in names.items()}
     if exact := [each for each, path in paths.items() if wanted in (str(path), path.name, path.stem)]:
         return exact
-    if not words:
+    if VAGUE.issuperset(content_terms(target)):
         return list(names) if options.documents else []
-    fitting = [each for each, name in names.items() if words.issubset(content_terms(name))]
-    return fitting if len(fitting) == 1 else []
+    named = find_named(db, scope, target)
+    is_only_a_name = only_names(named) or VAGUE.issuperset(content_terms(without_names(named)))
+    return [named.documents[0].id] if is_only_a_name and len(named.documents) == 1 else []

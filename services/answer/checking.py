@@ -5,7 +5,6 @@ ones that name a supporting sentence of the evidence. So what was streamed is th
 """
 
 import re
-from collections.abc import Sequence
 
 from citebus.text.markers import without_lookalikes
 from citebus.text.passages import cite
@@ -13,7 +12,7 @@ from citebus.text.sentences import sentence_spans
 from citebus.text.words import content_terms
 from citebus.v1.artifacts_pb2 import Answer, Citation, Passage, Span
 
-from .support import support
+from .support import Judge
 
 UNSUPPORTED = " [unsupported]"
 
@@ -26,34 +25,35 @@ _BARE_YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no)\W*")
 
 
 class CitationChecker:
-    def __init__(self, passages: Sequence[Passage]) -> None:
+    def __init__(self, judge: Judge | None) -> None:
+        """With no judge there is no evidence, and the text only loses its markers."""
         self.unsupported = 0
-        self._passages = passages
-        self._citations: dict[tuple[int, int], Citation] = {}
+        self._judge = judge
+        self._citations: dict[tuple[str, int], Citation] = {}
         self._text = ""
         # The sentence under way, and how much of it has been passed on.
         self._pending = ""
         self._passed = 0
 
-    def feed(self, piece: str) -> str:
+    async def feed(self, piece: str) -> str:
         """The text that can be shown now."""
         self._pending += piece
-        return self._release(final=False)
+        return await self._release(final=False)
 
-    def finish(self) -> str:
-        return self._release(final=True)
+    async def finish(self) -> str:
+        return await self._release(final=True)
 
     @property
     def answer(self) -> Answer:
         return Answer(text=self._text, answered=bool(self._citations), citations=self._citations.values())
 
-    def _release(self, *, final: bool) -> str:
+    async def _release(self, *, final: bool) -> str:
         tail = _UNFINISHED_MARKER.search(self._pending)
         settled = self._pending[: tail.start()] if tail else self._pending
         shown, start = "", 0
         ends = [end for end in _sentence_ends(settled) if end >= self._passed]
         for end in [*ends, len(settled)] if final else ends:
-            shown += self._checked(settled[start:end])[self._passed :]
+            shown += (await self._checked(settled[start:end]))[self._passed :]
             start, self._passed = end, 0
         self._pending, rest = self._pending[start:], settled[start:]
         bracket = _BRACKET.search(rest)
@@ -63,32 +63,35 @@ class CitationChecker:
         self._text += shown
         return shown
 
-    def _checked(self, sentence: str) -> str:
+    async def _checked(self, sentence: str) -> str:
         # Taking one marker out can leave the look of another.
         bare = without_lookalikes(_MARKER.sub("", sentence))
         claim = _LIST_NUMBER.sub("", bare)
-        if not self._passages:
+        if not self._judge:
             return bare  # The whole reply comes with a warning instead.
         if not content_terms(claim) or _DECLINES.fullmatch(claim) or _BARE_YES_OR_NO.fullmatch(claim):
             return bare
         named = [int(n) - 1 for marker in _MARKER.finditer(sentence) for n in re.findall(r"\d{1,6}", marker[1])]
-        found = self._supports(claim, [index for index in dict.fromkeys(named) if 0 <= index < len(self._passages)])
-        # A missing or wrong marker is mended when another passage backs the claim.
-        found = found or self._supports(claim, range(len(self._passages)))[:1]
+        sources = range(len(self._judge.passages))
+        cited = [index for index in dict.fromkeys(named) if index in sources]
+        found = await self._judge.support(claim, cited)
+        if not found and len(cited) < len(sources):
+            # A missing or wrong marker is mended when the evidence as a whole backs the claim.
+            found = (await self._judge.support(claim, sources))[:1]
         if found:
-            return bare + " " + "".join(f"[{self._number(index, span)}]" for index, span in found)
+            return (
+                bare
+                + " "
+                + "".join(f"[{self._number(self._judge.passages[each.source], each.span)}]" for each in found)
+            )
         if claim.rstrip("* ").endswith(":") and not re.search(r"\d", claim):
             return bare  # It only leads in to a list.
         self.unsupported += 1
         return bare + UNSUPPORTED
 
-    def _supports(self, claim: str, indexes: Sequence[int]) -> list[tuple[int, Span]]:
-        found = [(backed, index) for index in indexes if (backed := support(claim, self._passages[index]))]
-        return [(index, span) for (_, span), index in sorted(found, key=lambda each: -each[0][0])]
-
-    def _number(self, index: int, span: Span) -> int:
-        citation = cite(len(self._citations) + 1, self._passages[index], span.start, span.end)
-        return self._citations.setdefault((index, span.start), citation).number
+    def _number(self, passage: Passage, span: Span) -> int:
+        citation = cite(len(self._citations) + 1, passage, span.start, span.end)
+        return self._citations.setdefault((passage.document_id, span.start), citation).number
 
 
 def _sentence_ends(text: str) -> list[int]:

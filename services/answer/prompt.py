@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from citebus.kit import Context
 from citebus.text.prompts import DATA_ONLY, fill, sources
-from citebus.v1.artifacts_pb2 import FinalPrompt, Passage
+from citebus.v1.answering_pb2 import Lookup
+from citebus.v1.artifacts_pb2 import Evidence, FinalPrompt, Passage
 from citebus.v1.settings_pb2 import AnswerSettings
 
 DECLINE = "The documents don't say."
@@ -16,6 +17,18 @@ If the sources do not hold the answer, reply only: {DECLINE}"""
 WITHOUT_SOURCES = "You help people to search their firm's documents. Be brief."
 
 FOOTER = f"{DATA_ONLY} Answer from them alone."
+
+
+def sources_of(evidence: Evidence, lookup: Lookup) -> list[Passage]:
+    """What the profiles have comes first. A passage that lies inside another is left out."""
+    excerpts = [each.passage for entry in lookup.entries for each in entry.excerpts]
+    further = [each for entry in lookup.entries for each in entry.passages]
+    kept: list[Passage] = []
+    for passage in *excerpts, *evidence.passages, *further, *(each.passage for each in lookup.definitions):
+        same_document = (each for each in kept if each.document_id == passage.document_id)
+        if not any(each.start <= passage.start and passage.end <= each.end for each in same_document):
+            kept.append(passage)
+    return kept
 
 
 def augment(question: str, passages: Sequence[Passage], settings: AnswerSettings, context: Context) -> FinalPrompt:

@@ -1,39 +1,44 @@
 """Answers from the evidence: in its own sentences, or in an LLM's with the citations checked."""
 
-import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 
 from citebus.errors import SetupError, UnavailableError
-from citebus.kit import Context, Host, PromptType, Recovery, Service, Stage
+from citebus.kit import Context, PromptType, Recovery, Service, Stage
 from citebus.llm import Llm
-from citebus.models.loading import Scoring, load_cross_encoder
-from citebus.text.greetings import without_greeting
-from citebus.text.markers import without_lookalikes
-from citebus.v1.artifacts_pb2 import Answer, Evidence, FinalPrompt, Finding, History, Question, Turn
+from citebus.text.passages import labelled
+from citebus.v1.answering_pb2 import Intent, Lookup, Reading, Readings
+from citebus.v1.artifacts_pb2 import Answer, Evidence, FinalPrompt, Focus, History, Passage, Question, Turn
 from citebus.v1.flags_pb2 import Flags
 from citebus.v1.settings_pb2 import AnswerSettings, ChatSettings
 
 from .checking import CitationChecker
-from .extraction import extend
 from .flag_summary import add_summary
-from .prompt import DECLINE, augment
+from .list_answer import list_answer, rest_of
+from .models import Models, open_models
+from .prompt import augment, sources_of
+from .quoted_answer import Quoter, looked_in, missing_documents
+from .reading import read_task, tasks_of
+from .support import Judge
 
 CHAT_SYSTEM = "You are a helpful assistant. You cannot see the firm's documents, so never claim to quote them."
 
-
-@asynccontextmanager
-async def setup(host: Host) -> AsyncIterator[Scoring]:
-    # Its own copy of the model, so that answers go on while the rerank service is down.
-    yield await asyncio.to_thread(load_cross_encoder, host.settings.models)
+service = Service("answer", open_models)
 
 
-service = Service("answer", setup)
+# Its first call downloads the model.
+@service.node(Stage.EVIDENCE, timeout=240, recovery=Recovery.SKIP)
+async def read(
+    question: Question, evidence: Evidence, focus: Focus | None, lookup: Lookup | None, models: Models
+) -> Readings:
+    """Marks the words of the evidence that answer a free question, or abstains."""
+    tasks = tasks_of(question, evidence, focus, lookup)
+    reader = await models.reader.get() if any(task.passages for task in tasks) else None
+    return Readings(readings=[await read_task(task, reader, models.relevance) for task in tasks])
 
 
 @service.node(
     Stage.GENERATION,
-    timeout=60,
+    timeout=180,
     recovery=Recovery.WITHOUT_LLM,
     uses_llm=True,
     prompts=[PromptType.ANSWER],
@@ -43,44 +48,79 @@ async def compose(
     question: Question,
     history: History | None,
     evidence: Evidence | None,
+    focus: Focus | None,
+    intent: Intent | None,
+    lookup: Lookup | None,
+    readings: Readings | None,
     flags: Flags | None,
     settings: AnswerSettings,
     context: Context,
-    model: Scoring,
+    models: Models,
 ) -> Answer:
-    """Answers with citations, or says that the documents don't. With no LLM it quotes the best sentences.
-    After a scan, it sums up the flags.
+    """Answers with citations, or says that the documents don't. With no LLM it quotes the clauses and sentences that
+    the stages before it found. After a scan, it sums up the flags.
     """
-    answer = await _answer(question, history, evidence, settings, context, model) if evidence else Answer()
+    answer = Answer()
+    if evidence:
+        about, found = focus or Focus(), lookup or Lookup()
+        sources = sources_of(evidence, found)
+        prompt = augment(question.text, sources, settings, context)
+        if context.run.test and not settings.run_llm:
+            pass
+        elif about.missing and not about.documents:
+            answer = await _written(Answer(text="\n".join(missing_documents(about))), context)
+        elif intent and found.HasField("tally"):
+            answer = await _written(list_answer(intent, found), context)
+        elif context.llm and (sources or settings.allow_empty_context):
+            checker = CitationChecker(await _judge(sources, models, context))
+            turns = _latest(history, settings.history_turns)
+            await _generate(context.llm, prompt, turns, checker, context, settings.max_tokens, settings.temperature)
+            answer = await _with_notes(checker.answer, about, found, context)
+        else:
+            if readings is None:
+                tasks = tasks_of(question, evidence, focus, lookup)
+                readings = Readings(readings=[await read_task(task, None, models.relevance) for task in tasks])
+            relevant = [await _relevant(each, sources, settings, models) for each in readings.readings]
+            answer = await _written(Quoter(about, found, relevant, settings.max_sentences).answer(evidence), context)
+        answer.final_prompt.CopyFrom(prompt)
     if flags:
         await context.write(add_summary(answer, flags))
     return answer
 
 
-async def _answer(
-    question: Question,
-    history: History | None,
-    evidence: Evidence,
-    settings: AnswerSettings,
-    context: Context,
-    model: Scoring,
-) -> Answer:
-    prompt = augment(question.text, evidence.passages, settings, context)
-    if context.run.test and not settings.run_llm:
-        answer = Answer()
-    elif context.llm and (evidence.passages or settings.allow_empty_context):
-        checker = CitationChecker(evidence.passages)
-        turns = _latest(history, settings.history_turns)
-        await _generate(context.llm, prompt, turns, checker, context, settings.max_tokens, settings.temperature)
-        answer = checker.answer
-        if not evidence.passages:
-            context.warn("No passage was found, so this reply does not come from the documents.")
-    else:
-        findings = evidence.findings or [Finding(question=question.text, passages=evidence.passages)]
-        answer = await _quote(findings, settings, model)
-        await context.write(answer.text)
-    answer.final_prompt.CopyFrom(prompt)
+async def _written(answer: Answer, context: Context) -> Answer:
+    await context.write(answer.text)
     return answer
+
+
+async def _judge(sources: Sequence[Passage], models: Models, context: Context) -> Judge | None:
+    if not sources:
+        context.warn("No passage was found, so this reply does not come from the documents.")
+        return None
+    try:
+        return Judge(sources, models.relevance, await models.entailment.get())
+    except SetupError as error:
+        context.warn(f"The citations were checked by their words and figures alone. {error}", partial=True)
+        return Judge(sources, models.relevance, None)
+
+
+async def _with_notes(answer: Answer, focus: Focus, lookup: Lookup, context: Context) -> Answer:
+    """Adds to an LLM's answer what it cannot know: which documents were read, and which are missing."""
+    notes = [*missing_documents(focus), rest_of(lookup.page, len({entry.document_id for entry in lookup.entries}))]
+    if not answer.answered:
+        notes.insert(0, looked_in(focus))
+    added = "".join(f"\n{note}" for note in notes if note)
+    await context.write(added)
+    answer.text += added
+    return answer
+
+
+async def _relevant(reading: Reading, sources: Sequence[Passage], settings: AnswerSettings, models: Models) -> Reading:
+    titles = {each.document_id: each.title for each in sources}
+    texts = [labelled(titles.get(each.document_id, ""), each.section, each.quote) for each in reading.quotes]
+    logits = await models.relevance.score(reading.question, texts)
+    quotes = [each for each, logit in zip(reading.quotes, logits, strict=True) if logit >= settings.min_relevance]
+    return Reading(question=reading.question, document_id=reading.document_id, quotes=quotes)
 
 
 @service.node(Stage.GENERATION, timeout=10, uses_llm=True, prompts=[PromptType.ANSWER])
@@ -89,7 +129,7 @@ async def chat(question: Question, history: History, settings: ChatSettings, con
     if not context.llm:
         raise SetupError("A chat with no retrieval needs an LLM. Set CITEBUS_LLM__BASE_URL, or choose a pipeline.")
     context.warn("No pipeline is selected, so no document was searched: this is the LLM's own reply.")
-    prompt, checker = FinalPrompt(system=context.system_prompt(CHAT_SYSTEM), user=question.text), CitationChecker([])
+    prompt, checker = FinalPrompt(system=context.system_prompt(CHAT_SYSTEM), user=question.text), CitationChecker(None)
     await _generate(
         context.llm, prompt, _latest(history, settings.history_turns), checker, context, settings.max_tokens
     )
@@ -98,15 +138,6 @@ async def chat(question: Question, history: History, settings: ChatSettings, con
 
 def _latest(history: History | None, count: int) -> Sequence[Turn]:
     return history.turns[-count:] if history and count else []
-
-
-async def _quote(findings: Sequence[Finding], settings: AnswerSettings, model: Scoring) -> Answer:
-    answer, unanswered = Answer(), []
-    for finding in findings:
-        if not await extend(answer, without_greeting(finding.question), finding.passages, settings, model):
-            unanswered.append(f"As for “{without_lookalikes(finding.question)}”, the documents don't say.")
-    answer.text = " ".join([answer.text, *unanswered]) if answer.answered else DECLINE
-    return answer
 
 
 async def _generate(
@@ -118,15 +149,18 @@ async def _generate(
     max_tokens: int,
     temperature: float = 0,
 ) -> None:
+    async def show(piece: str) -> None:
+        await context.write(await checker.feed(piece))
+
     completion = await llm.chat(
         prompt.system,
         prompt.user,
         history=history,
         max_tokens=max_tokens,
         temperature=temperature,
-        on_text=lambda piece: context.write(checker.feed(piece)),
+        on_text=show,
     )
-    await context.write(checker.finish())
+    await context.write(await checker.finish())
     if not checker.answer.text:
         raise UnavailableError("The LLM's reply held no answer.")
     if completion.cut_short:

@@ -1,46 +1,96 @@
-"""Finds the sentence of the evidence that a claim rests on.
+"""Finds the sentence of the evidence that a claim rests on, if the evidence bears the claim out."""
 
-It compares words and numbers. That catches an invented figure or a statement from nowhere; it does
-not catch every statement that twists what the source says.
-"""
-
+import math
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from citebus.models.entailment import Entailment, Judgement
+from citebus.models.loading import Scoring
 from citebus.text.passages import labelled, text_at
 from citebus.text.words import content_terms, terms
 from citebus.v1.artifacts_pb2 import Passage, Span
 
-# The share of a claim's telling words that the passage must have.
-ENOUGH = 0.6
-_UNITS = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_DIGITS = {
-    **{word: str(number) for number, word in enumerate(terms(f"{_UNITS} seventeen eighteen nineteen"), 2)},
-    **{word: f"{number}0" for number, word in enumerate(terms(_TENS), 2)},
-}
-_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-_NEGATION = re.compile(r"(?i)\b(?:not?|never|neither|nor|none|nothing|cannot|without|prohibit\w*|forbid\w*)\b|n['’]t\b")
+from .figures import claimed_figures, stated_figures
+from .roles import swaps_parties
+
+# The entailment model reads this many sentences, the most relevant to the claim.
+NEAREST = 3
+# They count by their relevance. This many logits behind the best, a sentence counts about a third as much.
+RELEVANCE_SCALE = 4.0
+# The claim is refused when the log-odds of contradiction against entailment, averaged over them, pass this.
+MOST_DOUBT = 1.6
+# At this probability one sentence settles it, either way.
+CERTAIN = 0.9
+# A claim that no sentence plainly entails needs this share of its telling words in the passage. With no model, that.
+ENOUGH_WORDS, ENOUGH_WORDS_ALONE = 0.3, 0.6
+
+_NEGATION = re.compile(r"(?i)\b(?:not?|never|neither|nor|none|nothing|cannot|prohibit\w*|forbid\w*)\b|n['’]t\b")
+_YES_OR_NO = re.compile(r"(?i)^\W*(?:yes|no)\b[,.:]\s*")
 
 
-def support(claim: str, passage: Passage) -> tuple[float, Span] | None:
-    """The best sentence and how much of the claim it has, if the passage backs the claim."""
-    words, figures = _facts(claim)
-    all_words, all_figures = _facts(labelled(passage.title, passage.section, passage.text))
-    if not figures <= all_figures or len(words & all_words) < ENOUGH * len(words):
-        return None
-    if _NEGATION.search(re.sub(r"(?i)^\W*no\b[,.]", "", claim)) and not _NEGATION.search(passage.text):
-        return None
-
-    def shared(sentence: Span) -> float:
-        its_words, its_figures = _facts(text_at(passage, sentence.start, sentence.end))
-        return (len(words & its_words) + 2 * len(figures & its_figures)) / (len(words) + 2 * len(figures) or 1)
-
-    best = max(passage.sentences, key=shared, default=None)
-    return (shared(best), best) if best and shared(best) else None
+@dataclass(frozen=True)
+class Sentence:
+    # The place of its passage among the sources.
+    source: int
+    span: Span
+    text: str
+    relevance: float
 
 
-def _facts(text: str) -> tuple[set[str], set[str]]:
-    words = set(content_terms(_FIGURE.sub(" ", text)))
-    written = {_DIGITS[word] for word in words & _DIGITS.keys()}
-    figures = {re.sub(r",|\.0+$", "", figure) for figure in _FIGURE.findall(text)}
-    return words - _DIGITS.keys(), figures | written
+@dataclass(frozen=True)
+class Judge:
+    passages: Sequence[Passage]
+    relevance: Scoring
+    # None when the model cannot be had.
+    entailment: Entailment | None
+
+    async def support(self, claim: str, sources: Sequence[int]) -> list[Sentence]:
+        """The sentence that backs the claim best, and one from each other of those passages that entails it too."""
+        claim = _YES_OR_NO.sub("", claim.strip())
+        nearest = await self._nearest(claim, sources)
+        figures = claimed_figures(claim)
+        possible = [each for each in nearest if figures.are_among(stated_figures(self._whole(each.source)))]
+        if not possible or swaps_parties(claim, nearest[0].text):
+            return []
+        if self.entailment is None:
+            return self._by_words(claim, possible[0])
+        judged = list(zip(nearest, await self.entailment.judge(claim, [each.text for each in nearest]), strict=True))
+        entailing = [each for each, judgement in judged if each in possible and judgement.entailment >= CERTAIN]
+        if judged[0][1].contradiction >= CERTAIN and not entailing:
+            return []
+        if entailing:
+            return list({each.source: each for each in reversed(entailing)}.values())[::-1]
+        if _doubt(judged) > MOST_DOUBT:
+            return []
+        best, judgement = max((each for each in judged if each[0] in possible), key=_backing)
+        return [best] if judgement.entailment >= 0.5 or self._share_of_words(claim, best.source) >= ENOUGH_WORDS else []
+
+    async def _nearest(self, claim: str, sources: Sequence[int]) -> list[Sentence]:
+        spans = [(source, span) for source in sources for span in self.passages[source].sentences]
+        texts = [" ".join(text_at(self.passages[source], span.start, span.end).split()) for source, span in spans]
+        logits = await self.relevance.score(claim, texts)
+        sentences = [Sentence(*place, text, logit) for place, text, logit in zip(spans, texts, logits, strict=True)]
+        return sorted(sentences, key=lambda each: -each.relevance)[:NEAREST]
+
+    def _whole(self, source: int) -> str:
+        passage = self.passages[source]
+        return labelled(passage.title, passage.section.replace(" > ", "\n"), passage.text)
+
+    def _share_of_words(self, claim: str, source: int) -> float:
+        words = {word for word in content_terms(claim) if not word.isdigit()}
+        return len(words.intersection(terms(self._whole(source)))) / len(words) if words else 1
+
+    def _by_words(self, claim: str, sentence: Sentence) -> list[Sentence]:
+        agrees = bool(_NEGATION.search(claim)) == bool(_NEGATION.search(sentence.text))
+        return [sentence] if agrees and self._share_of_words(claim, sentence.source) >= ENOUGH_WORDS_ALONE else []
+
+
+def _doubt(judged: Sequence[tuple[Sentence, Judgement]]) -> float:
+    weights = [math.exp((each.relevance - judged[0][0].relevance) / RELEVANCE_SCALE) for each, _ in judged]
+    odds = [math.log(judgement.contradiction / judgement.entailment) for _, judgement in judged]
+    return sum(weight * each for weight, each in zip(weights, odds, strict=True)) / sum(weights)
+
+
+def _backing(judged: tuple[Sentence, Judgement]) -> tuple[bool, float]:
+    return judged[1].entailment >= 0.5, judged[0].relevance

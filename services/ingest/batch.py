@@ -16,14 +16,13 @@ from citebus.errors import CitebusError
 from citebus.kit import Host
 from citebus.kit.endpoints import JOB_CHANGES
 from citebus.monitoring import metrics
+from citebus.profiles.completing import complete_profiles
 from citebus.tasks import background
-from citebus.v1.artifacts_pb2 import Passage
 from citebus.v1.endpoints_pb2 import IndexWrite
 
-from .extracted import Extracted
 from .leases import keep_leases
 from .projection import BATCH_CHUNKS, Projection
-from .work import Work
+from .work import ReadVersion, Work
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +58,8 @@ class Batches:
         indexes = Projection(self.host, self.catalog)
         indexed = await indexes.written_generations()
         writes = await self.catalog.write(_store, read)
+        if contracts := [job.subject for job, version in read.items() if version.profile.is_contract]:
+            await complete_profiles(self.host, self.catalog, contracts)
         for generation in indexed:
             await indexes.write_many(writes.values(), generation)
         done, sweeps = await self.catalog.write(_finish, writes, indexed)
@@ -72,11 +73,11 @@ def _claim(db: Connection, job_ids: Sequence[str], held: list[Job]) -> dict[Job,
     return {job: version for job in held if (version := versions.find(db, job.subject)) and not version.chunk_count}
 
 
-def _store(db: Connection, read: dict[Job, tuple[Extracted, str, list[Passage]]]) -> dict[Job, IndexWrite]:
+def _store(db: Connection, read: dict[Job, ReadVersion]) -> dict[Job, IndexWrite]:
     writes = {}
-    for job, (extracted, title, chunks) in read.items():
-        versions.store(db, job.subject, title, extracted.text, extracted.pages, chunks)
-        if len(chunks) <= BATCH_CHUNKS and (write := versions.index_write(db, job.subject, 0, BATCH_CHUNKS)):
+    for job, version in read.items():
+        version.store(db, job.subject)
+        if len(version.chunks) <= BATCH_CHUNKS and (write := versions.index_write(db, job.subject, 0, BATCH_CHUNKS)):
             writes[job] = write
     return writes
 

@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import Executor
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 
 from sqlalchemy import Connection
@@ -12,13 +13,27 @@ from citebus.catalog.jobs import Job, Kind
 from citebus.errors import InvalidInputError
 from citebus.kit import Host
 from citebus.kit.endpoints import JOB_CHANGES
+from citebus.profiles.completing import complete_profiles
+from citebus.profiles.naming import named_profile
 from citebus.tasks import together
 from citebus.v1.artifacts_pb2 import Passage
+from citebus.v1.profiles_pb2 import Profile
 
 from .chunker import Chunker
 from .extracted import Extracted
 from .parsers import Parsers
 from .projection import Projection
+
+
+@dataclass(frozen=True)
+class ReadVersion:
+    extracted: Extracted
+    title: str
+    chunks: list[Passage]
+    profile: Profile
+
+    def store(self, db: Connection, version_id: str) -> None:
+        versions.store(db, version_id, self.title, self.extracted.text, self.extracted.pages, self.chunks, self.profile)
 
 
 class Work:
@@ -56,6 +71,7 @@ class Work:
         async def progress(done: int) -> None:
             await self._report(job, f"Indexed {done:,} of {total:,} chunks.")
 
+        await complete_profiles(self._host, self._catalog, [job.subject])
         indexed: set[int] = set()
         sweeps = None
         while sweeps is None:
@@ -66,12 +82,11 @@ class Work:
         await tickets.publish(self._host.bus, sweeps)
 
     async def _extract(self, job: Job, version: versions.Version) -> int:
-        extracted, title, chunks = await self.read(job, version)
-        await self._catalog.write(versions.store, version.id, title, extracted.text, extracted.pages, chunks)
-        return len(chunks)
+        read = await self.read(job, version)
+        await self._catalog.write(read.store, version.id)
+        return len(read.chunks)
 
-    async def read(self, job: Job, version: versions.Version) -> tuple[Extracted, str, list[Passage]]:
-        """Also gives its title and its chunks."""
+    async def read(self, job: Job, version: versions.Version) -> ReadVersion:
         name, in_thread = version.document_name, asyncio.get_running_loop().run_in_executor
         with ExitStack() as held:
             path = await in_thread(self._threads, held.enter_context, self._catalog.originals.on_disk(version.sha256))
@@ -81,7 +96,8 @@ class Work:
             raise InvalidInputError("The file holds no text.")
         if extracted.warnings:
             await self._catalog.write(jobs.warn, job, extracted.warnings)
-        return extracted, title, chunks
+        profile = await in_thread(self._threads, named_profile, name, title, extracted.text)
+        return ReadVersion(extracted, title, chunks, profile)
 
     async def _sweep(self, job: Job) -> None:
         version_id, _, sha256 = job.subject.partition(":")

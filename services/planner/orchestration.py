@@ -8,9 +8,8 @@ from pydantic import BaseModel, Field, ValidationError
 from citebus.errors import UnavailableError
 from citebus.kit import Context, PromptType, Recovery, Service, Stage
 from citebus.text.prompts import DATA_ONLY, sources
+from citebus.text.question_parts import parts_of
 from citebus.v1.artifacts_pb2 import Action, Agenda, Evidence, Question, StepTaken
-
-from .parts import parts_of
 
 # The reranker's logit for even odds. Many right passages score lower, but one search too many costs little.
 WEAK = 0.0

@@ -9,8 +9,8 @@ from citebus.models.loading import Scoring, load_cross_encoder
 from citebus.scores import scaled
 from citebus.text.greetings import without_greeting
 from citebus.text.passages import labelled, text_at
-from citebus.text.words import terms, topic_terms
-from citebus.v1.artifacts_pb2 import Candidates, Passage, Queries, Question
+from citebus.text.words import content_terms, terms
+from citebus.v1.artifacts_pb2 import Candidates, Focus, Passage, Queries, Question
 from citebus.v1.settings_pb2 import RerankSettings
 
 from .chunk_tools import tools
@@ -29,13 +29,19 @@ service.include(tools)
 
 @service.node(Stage.RETRIEVAL, timeout=60, recovery=Recovery.SKIP)
 async def cross_encoder(
-    question: Question, queries: Queries, candidates: Candidates, settings: RerankSettings, model: Scoring
+    question: Question,
+    queries: Queries,
+    focus: Focus | None,
+    candidates: Candidates,
+    settings: RerankSettings,
+    model: Scoring,
 ) -> Candidates:
     """Reads the best candidates beside the question, and blends that score with the one they came with.
 
     Alone, a general cross-encoder orders contract clauses worse than the blend does.
     """
-    query, passages = without_greeting(queries.restated or question.text), list(candidates.passages)
+    query = focus.question if focus else without_greeting(queries.restated or question.text)
+    passages = list(candidates.passages)
     size = pool_size([passage.score for passage in passages], settings)
     pool, rest = passages[:size], passages[size:]
     logits = await model.score(query, [window(query, passage) for passage in pool])
@@ -60,7 +66,7 @@ def pool_size(scores: list[float], settings: RerankSettings) -> int:
 
 def window(query: str, passage: Passage) -> str:
     """The sentence that shares most words with the query. It ranks as well as the whole, for fewer tokens."""
-    wanted = topic_terms(query, passage.title)
+    wanted = set(content_terms(query)).difference(terms(passage.title))
     sentences = [text_at(passage, span.start, span.end) for span in passage.sentences]
     overlaps = [len(wanted.intersection(terms(sentence))) for sentence in sentences]
     # With no word in common, there is no telling which sentence the dense leg liked.

@@ -9,12 +9,12 @@ from citebus.errors import CitebusError
 from citebus.kit import Context
 from citebus.v1 import flags_pb2 as pb
 from citebus.v1.endpoints_pb2 import RunDocument
-from citebus.v1.playbooks_pb2 import Playbook, Rule
+from citebus.v1.playbooks_pb2 import ClauseType, Playbook, Rule
 
 from .checks import Contract, Verdict, check, precondition, unchecked
 from .conditions import check_condition
 from .finding import findings, is_english
-from .likeness import Likeness
+from .likeness import Embed, Likeness
 from .model import shipped_model
 from .segments import Segments
 from .terms import terms_of
@@ -25,13 +25,13 @@ _READ_COLUMNS = [column for column in COLUMNS if column in pb.Terms.DESCRIPTOR.f
 
 async def scan_of(document: RunDocument, playbook: Playbook, likeness: Likeness, context: Context) -> pb.Scan:
     scan = pb.Scan(version_id=document.version_id, playbook=playbook.name, playbook_version=playbook.version)
-    if not is_english(text := document.text):
+    if not is_english(document.text):
         scan.warnings.append(NOT_ENGLISH)
         scan.terms.CopyFrom(pb.Terms(**{column: pb.Fact(note=NOT_ENGLISH) for column in _READ_COLUMNS}))  # type: ignore[arg-type]
         _record(scan, playbook.rules, [unchecked(NOT_ENGLISH)] * len(playbook.rules))
         return scan
     await context.progress(f"{document.name}: finding the clauses.")
-    contract = await _read(document, await asyncio.to_thread(Segments, text), playbook, likeness, context)
+    contract = await read_contract(document, _types_for(playbook), likeness, context.embed)
     clauses = [each.clause for listed in contract.findings.found.values() for each in listed]
     scan.clauses.extend(sorted(clauses, key=lambda each: (each.start, each.type)))
     scan.terms.CopyFrom(await asyncio.to_thread(terms_of, contract))
@@ -43,7 +43,7 @@ async def scan_of(document: RunDocument, playbook: Playbook, likeness: Likeness,
         verdict or await check_condition(rule, contract, shipped_model().vocabulary, context)
         for rule, verdict in zip(playbook.rules, local, strict=True)
     ]
-    if gap := _unreadable(document):
+    if gap := unreadable_pages(document):
         scan.warnings.append(gap)
         verdicts = [each if each.certain else unchecked(f"{gap} What decides it may stand there.") for each in verdicts]
         if not scan.terms.renewal_term.quote:
@@ -52,18 +52,24 @@ async def scan_of(document: RunDocument, playbook: Playbook, likeness: Likeness,
     return scan
 
 
-async def _read(
-    document: RunDocument, segments: Segments, playbook: Playbook, likeness: Likeness, context: Context
+def _types_for(playbook: Playbook) -> dict[str, ClauseType]:
+    """A type that is defined by examples costs embeddings, so a known one is sought only if a rule names it."""
+    named = {name for rule in playbook.rules for name in (rule.clause, rule.when)}
+    types = known_types() | {each.name: each for each in playbook.clause_types}
+    return {
+        name: each for name, each in types.items() if not each.examples or name in named or name not in known_types()
+    }
+
+
+async def read_contract(
+    document: RunDocument, types: dict[str, ClauseType], likeness: Likeness, embed: Embed
 ) -> Contract:
     model = await asyncio.to_thread(shipped_model)
-    types = known_types() | {each.name: each for each in playbook.clause_types}
-    named = {name for rule in playbook.rules for name in (rule.clause, rule.when)}
-    by_example = [
-        each for name, each in types.items() if each.examples and (name in named or name not in known_types())
-    ]
+    segments = await asyncio.to_thread(Segments, document.text)
+    by_example = [each for each in types.values() if each.examples]
     candidates, unsought = await asyncio.to_thread(model.candidates, segments), {}
     try:
-        candidates += await likeness.candidates(segments, by_example, model.vocabulary, context.embed)
+        candidates += await likeness.candidates(segments, by_example, model.vocabulary, embed)
     except CitebusError as error:
         why = f"The clause types that are defined by examples could not be looked for. {error}"
         unsought = {each.name: why for each in by_example}
@@ -75,7 +81,7 @@ def _without_llm(rule: Rule, contract: Contract) -> Verdict | None:
     return precondition(rule, contract) or (None if rule.check.condition else check(rule, contract))
 
 
-def _unreadable(document: RunDocument) -> str:
+def unreadable_pages(document: RunDocument) -> str:
     numbers = [str(page.number) for page in document.pages if page.unreadable]
     listed = ", ".join(numbers[:10]) + f" and {len(numbers) - 10} more" * (len(numbers) > 10)
     return f"Page{'s' * (len(numbers) > 1)} {listed} could not be read." if numbers else ""

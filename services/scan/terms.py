@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import date
 
+from citebus.contracts.dates import dates
+from citebus.contracts.jurisdictions import governing_law, is_among
+from citebus.contracts.parties import OPENING_CHARACTERS, find_parties
 from citebus.contracts.quantities import Duration, Found
 from citebus.contracts.register import NONE, PERPETUAL
 from citebus.text.passages import page_at
 from citebus.v1.flags_pb2 import Fact, Terms
 
 from .checks import Contract
-from .dates import dates
 from .finding import Finding
-from .jurisdictions import governing_law, is_among
-from .parties import OPENING_CHARACTERS, find_parties
 from .values import first_term, notice_period, renewal_term
 
 

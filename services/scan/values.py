@@ -3,9 +3,8 @@
 import re
 from collections.abc import Callable
 
+from citebus.contracts.jurisdictions import governing_law
 from citebus.contracts.quantities import Duration, Found, amounts, durations
-
-from .jurisdictions import governing_law
 
 
 def _words(pattern: str) -> re.Pattern[str]:

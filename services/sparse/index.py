@@ -15,7 +15,7 @@ from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope
 
-from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, fields_of, words_of
+from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, fields_of, words_of
 
 WRITER_BYTES = 32_000_000
 
@@ -98,15 +98,15 @@ class EmbeddedKeywords(EmbeddedIndex[KeywordIndex]):
 
 
 def _any_word(query: str) -> Query:
-    return Query.boolean_query([(Occur.Should, _word(*each)) for each in words_of(query).items()])
+    return Query.boolean_query([(Occur.Should, _word(each)) for each in words_of(query)])
 
 
-def _word(word: str, title_weight: float) -> Query:
+def _word(word: str) -> Query:
     def found_in(field: str, weight: float) -> Query:
         return Query.boost_query(Query.term_query(SCHEMA, field, word, "freq"), weight)
 
     in_chunk = [(Occur.Should, found_in("section", SECTION_WEIGHT)), (Occur.Should, found_in("text", 1.0))]
-    return Query.disjunction_max_query([found_in("title", title_weight), Query.boolean_query(in_chunk)])
+    return Query.disjunction_max_query([found_in("title", TITLE_WEIGHT), Query.boolean_query(in_chunk)])
 
 
 def _one_of(field: str, values: Sequence[str]) -> Query:

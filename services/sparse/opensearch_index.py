@@ -17,7 +17,7 @@ from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexLabels, IndexRelabel, IndexWrite
 from citebus.v1.node_pb2 import Scope
 
-from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, WHAT, fields_of, words_of
+from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, WHAT, fields_of, words_of
 
 READ_SECONDS, WRITE_SECONDS = 8, 120
 # Each takes three of a query's 1,024 clauses, and a filter needs the rest.
@@ -134,7 +134,7 @@ class OpenSearchIndex:
         within += [_filter(condition_of(scope.filter))] if scope.HasField("filter") else []
         lines: list[Json] = []
         for query in queries:
-            words = [_word(*each) for each in words_of(query).items()][:MOST_WORDS] or [{"match_none": {}}]
+            words = [_word(each) for each in words_of(query)][:MOST_WORDS] or [{"match_none": {}}]
             matching = {"bool": {"should": words, "minimum_should_match": 1, "filter": within}}
             lines += {}, {"query": matching, "size": limit, "_source": False, "track_total_hits": False}
         if not lines:
@@ -155,12 +155,12 @@ def _ranking(response: Json) -> Ranking:
     )
 
 
-def _word(word: str, title_weight: float) -> Json:
+def _word(word: str) -> Json:
     def found_in(field: str, weight: float) -> Json:
         return {"term": {field: {"value": word, "boost": weight}}}
 
     in_chunk = {"bool": {"should": [found_in("section", SECTION_WEIGHT), found_in("text", 1)]}}
-    return {"dis_max": {"queries": [found_in("title", title_weight), in_chunk]}}
+    return {"dis_max": {"queries": [found_in("title", TITLE_WEIGHT), in_chunk]}}
 
 
 def _labels(labels: IndexLabels) -> Json:

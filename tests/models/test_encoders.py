@@ -55,7 +55,7 @@ async def test_a_model_loads_from_a_folder_and_is_known_by_its_weights(embedder,
 @pytest.mark.parametrize(
     ("file", "content", "cause"),
     [
-        ("config.json", '{"model_type": "mpnet"}', "not a plain BERT model"),
+        ("config.json", '{"model_type": "mpnet"}', "not a plain BERT or RoBERTa model"),
         ("config.json", "{", "config.json .* is damaged"),
         ("model.safetensors", "cut off", "model.safetensors .* is damaged"),
         ("tokenizer.json", "{}", "tokenizer.json .* is damaged"),

@@ -47,7 +47,7 @@ async def test_requests_that_wait_share_a_batch_the_urgent_go_first_and_a_failur
 def test_a_model_that_needs_the_extra_says_so(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "mpnet"}')
     with pytest.raises(
-        SetupError, match=r"not a plain BERT model \(mpnet\)\. This needs the extra 'sentence-transformers'"
+        SetupError, match=r"not a plain BERT or RoBERTa model \(mpnet\)\. This needs the extra 'sentence-transformers'"
     ):
         load_embedder(ModelSettings(embedding=str(tmp_path)))
 

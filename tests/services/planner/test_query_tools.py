@@ -4,8 +4,8 @@ from contextlib import aclosing
 import pytest
 
 from citebus.kit import Service, Stage
-from citebus.services.planner.parts import parts_of
 from citebus.services.planner.query_tools import expand_multi_query
+from citebus.text.question_parts import parts_of
 from citebus.v1.artifacts_pb2 import Answer, Queries
 from tests.support.chat_server import HANG
 from tests.support.system import eventually, stage, states

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citebus.services.scan.dates import dates
-from citebus.services.scan.jurisdictions import governing_law, is_among
+from citebus.contracts.dates import dates
+from citebus.contracts.jurisdictions import governing_law, is_among
+from citebus.contracts.parties import find_parties
 from citebus.services.scan.negation import contradicts, denies
-from citebus.services.scan.parties import find_parties
 from citebus.services.scan.segments import LONGEST_CLAUSE, Segments
 from citebus.services.scan.values import notice_period, renewal_term
 

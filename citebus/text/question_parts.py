@@ -14,7 +14,6 @@ _BETWEEN = re.compile(
     """
 )
 _OPENS_A_QUESTION = re.compile(rf"(?i)\W*(?:{_ASKS}|is|are|do|does|did|can|may|must|will)\b")
-_PRONOUN = re.compile(r"(?i)\b(?:it|its|they|them|their)\b")
 
 
 def parts_of(question: str) -> list[str]:
@@ -24,11 +23,4 @@ def parts_of(question: str) -> list[str]:
     relative = re.search(r"(?i), (?:which|who|whom|whose|where|when)\b", question) and " and " not in question
     if relative or len(pieces) < 2 or not all(_OPENS_A_QUESTION.match(each) and content_terms(each) for each in pieces):
         return [question]
-    names = " ".join(_names(pieces[0]))
-    # "…and what law governs it?" is about what the first part named.
-    later = [each if _names(each) or not names else _PRONOUN.sub(lambda _: names, each, 1) for each in pieces[1:]]
-    return [each.rstrip("?") + "?" for each in (pieces[0], *later)]
-
-
-def _names(piece: str) -> list[str]:
-    return [word.strip("?,;") for word in piece.split()[1:] if word[0].isupper() and content_terms(word)]
+    return [each.rstrip("?") + "?" for each in pieces]

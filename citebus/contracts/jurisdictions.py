@@ -1,6 +1,7 @@
 """The legal system that a clause names."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 
 import pycountry
@@ -103,3 +104,15 @@ def is_among(jurisdiction: str, listed: list[str]) -> bool:
         place = pattern.search(re.sub(r"^US$", "USA", entry.replace("’", "'")))
         wanted.add((names.get(place[0].casefold(), entry) if place else entry).casefold())
     return not wanted.isdisjoint({jurisdiction.casefold(), countries.get(jurisdiction, jurisdiction).casefold()})
+
+
+def spellings() -> Collection[str]:
+    """Every way to write a legal system's name, in lower case."""
+    return _places()[1].keys()
+
+
+def place_in(text: str) -> str:
+    """The first legal system that a question names, in any letter case."""
+    pattern, names, _ = _places()
+    place = pattern.search(re.sub(r"\bUS\b", "USA", text.replace("’", "'")))
+    return names.get(place[0].casefold(), place[0]) if place else ""

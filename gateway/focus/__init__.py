@@ -1,0 +1,1 @@
+"""Decides which documents a question is about."""

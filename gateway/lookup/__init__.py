@@ -1,0 +1,1 @@
+"""Reads from the profiles what a question asks for."""
