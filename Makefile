@@ -6,7 +6,7 @@ PYTEST = pytest --numprocesses 2 --dist loadfile
 NPM = npm --prefix studio --silent
 
 .PHONY: run cluster secrets test test-slow test-services test-browser lint format proto reference lock bench bench-cluster
-.PHONY: eval bench-parts peer nats studio studio-tools
+.PHONY: eval bench-answers bench-parts peer nats studio studio-tools
 
 run: $(VENV)/.run nats studio
 	@python scripts/demo.py
@@ -78,6 +78,20 @@ bench: peer $(VENV)/.dev nats
 	python -m bench.against_haystack "$(DATA)/scifact" build/scifact $(WITH_PEER) || missed=1; \
 		python -m bench.overhead "$(DATA)/scifact" build/scifact || missed=1; \
 		python -m bench.growth "$(DATA)/scifact" build/scifact && test -z "$$missed"
+
+# RELEASED is the commit to compare with. It is installed outside the checkout, if it is not there yet.
+RELEASED ?= 52fa223
+RELEASED_DIR ?= $(HOME)/.cache/citebus/released-$(RELEASED)
+bench-answers: $(VENV)/.dev nats $(RELEASED_DIR)/installed
+	@test -d "$(DATA)/cuad" || { echo "Give DATA=FOLDER, with cuad/, scifact/ and contract-questions.json."; exit 2; }
+	python -m bench.answering "$(DATA)" "$(RELEASED_DIR)/venv/bin/python"
+
+$(RELEASED_DIR)/installed:
+	@mkdir -p "$(RELEASED_DIR)/source"
+	git archive $(RELEASED) | tar --extract --directory "$(RELEASED_DIR)/source"
+	$(PYTHON) -m venv "$(RELEASED_DIR)/venv"
+	cd "$(RELEASED_DIR)/source" && ../venv/bin/pip install --quiet --requirement requirements/run.txt --editable .
+	@touch "$@"
 
 bench-parts: peer $(VENV)/.dev
 	python bench/encoders.py "$(DATA)/scifact" $(WITH_PEER)

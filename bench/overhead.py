@@ -18,6 +18,7 @@ from citebus.catalog import generations, keys, open_catalog
 from citebus.client.channel import read_admin_key
 from citebus.evaluation.beir import read_beir
 from citebus.gateway.custody import Custody
+from citebus.gateway.focus.nodes import focus
 from citebus.gateway.ledger import Ledger
 from citebus.gateway.retrieval import evidence, join
 from citebus.gateway.snapshots import Snapshots
@@ -28,7 +29,7 @@ from citebus.services.rerank import service as rerank
 from citebus.services.sparse import service as sparse
 from citebus.settings import Settings
 from citebus.v1 import settings_pb2 as pb
-from citebus.v1.artifacts_pb2 import Queries, Question
+from citebus.v1.artifacts_pb2 import History, Queries, Question
 from citebus.v1.node_pb2 import Run
 
 SETTINGS = {
@@ -59,13 +60,15 @@ async def handlers(data_dir):
         async def search(text):
             ledger = Ledger(catalog, caller, caller.scope, "", None)
             custody = Custody(ledger, caller.scope, pipeline.limits, of["evidence"].top_k)
-            queries = await planner.plan(await expand_multi_query(Queries(semantic=[text], keyword=[text])))
+            question, queries = Question(text=text), Queries(semantic=[text], keyword=[text])
+            about, queries = await focus(question, queries, History(), context, custody)
+            queries = await planner.plan(await expand_multi_query(queries))
             legs = await asyncio.gather(
                 dense.search(queries, of["dense"], context, vectors),
                 sparse.search(queries, of["sparse"], context, words),
             )
             candidates = await join(legs, of["join"], custody)
-            candidates = await rerank.cross_encoder(Question(text=text), queries, candidates, of["rerank"], model)
+            candidates = await rerank.cross_encoder(question, queries, about, candidates, of["rerank"], model)
             return (await evidence(candidates, of["evidence"], custody)).passages
 
         yield search

@@ -20,6 +20,15 @@ class Served:
     client: AsyncClient
     process: psutil.Process
     start_seconds: float
+    # What runs its command line, with its settings.
+    program: list[str]
+    environment: dict[str, str]
+
+    async def command(self, *arguments):
+        process = await asyncio.create_subprocess_exec(*self.program, *arguments, env=self.environment, stdout=PIPE)
+        await process.communicate()
+        if process.returncode:
+            sys.exit(f"citebus {arguments[0]} failed.")
 
     def resident_bytes(self):
         """With its NATS and its parsers."""
@@ -31,14 +40,14 @@ class Served:
 
 
 @asynccontextmanager
-async def served(data_dir, *command):
+async def served(data_dir, *command, python=sys.executable):
     own = {"DATA_DIR": str(data_dir), "GRPC_PORT": "0", "HTTP_PORT": "0", "MODELS__CACHE_ENTRIES": "0"}
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("CITEBUS_", "OTEL_"))}
     environment |= {f"CITEBUS_{name}": value for name, value in own.items()}
     start = time.perf_counter()
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, "-m", "citebus", *command, env=environment, stdout=PIPE
-    )
+    # With -P, another interpreter runs the Citebus that it has installed, and not the one in this folder.
+    program = [python, "-P", "-m", "citebus"]
+    process = await asyncio.create_subprocess_exec(*program, *command, env=environment, stdout=PIPE)
     try:
         if b"is ready" not in await process.stdout.readline():
             sys.exit("Citebus did not start.")
@@ -46,7 +55,7 @@ async def served(data_dir, *command):
         if not running.nats_url:
             sys.exit("Put nats-server on PATH.")
         async with AsyncClient(running.address, read_admin_key(data_dir)) as client:
-            yield Served(client, psutil.Process(process.pid), seconds)
+            yield Served(client, psutil.Process(process.pid), seconds, program, environment)
     finally:
         with suppress(ProcessLookupError):
             process.terminate()

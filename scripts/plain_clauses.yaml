@@ -159,14 +159,6 @@ third_party_beneficiary:
 "":
   - Either party may end this Agreement if the other becomes insolvent.
   - A party may terminate by notice if the other breaches it materially and does not put that right within 14 days.
-  - Either party may terminate this Agreement for the other's material breach.
-  - The Customer may terminate this Agreement if the Supplier fails to perform.
-  - If either party defaults, the other may terminate this Agreement by written notice.
-  - The Licensor may terminate this Agreement at once if the Licensee does not pay.
-  - Each party may terminate this Agreement if the other goes into liquidation.
-  - This Agreement may be terminated by either party upon a breach by the other.
-  - Either party may terminate this Contract if force majeure lasts more than 90 days.
-  - A party may terminate this Agreement for cause.
   - The courts of England have exclusive jurisdiction.
   - Each party shall comply with all applicable laws.
   - The Customer must pay within 30 days of the invoice date.

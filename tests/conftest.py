@@ -8,6 +8,7 @@ from hypothesis import settings as hypothesis_settings
 
 from citebus.system.private_nats import private_nats
 from tests.support.chat_server import chat_server
+from tests.support.portfolio import PORTFOLIO
 from tests.support.system import EXAMPLES, running_system
 
 pytest_plugins = ["tests.support.servers"]
@@ -63,6 +64,15 @@ async def library(tmp_path_factory):
     async with running_system(tmp_path_factory.mktemp("library")) as running:
         for path in sorted(EXAMPLES.iterdir()):
             await running.client.ingest(path)
+        yield running
+
+
+@pytest.fixture(scope="session")
+async def firm(tmp_path_factory):
+    """A system that holds a few contracts and other documents, for tests that change no document."""
+    async with running_system(tmp_path_factory.mktemp("firm")) as running:
+        for name, text in PORTFOLIO.items():
+            await running.add(name, text)
         yield running
 
 

@@ -16,7 +16,7 @@ LONGEST_ANSWER_TOKENS = 40
 
 
 @dataclass(frozen=True)
-class Reading:
+class Marking:
     """The likeliest answer in a text, by its offsets there."""
 
     start: int
@@ -34,14 +34,14 @@ class Reader:
         self._tokenizer = files.tokenizer(files.positions)
         self._pool = shared_pool(settings.threads)
 
-    async def read(self, question: str, texts: Sequence[str]) -> list[Reading]:
+    async def read(self, question: str, texts: Sequence[str]) -> list[Marking]:
         return await self._pool.map(self._read, [(question, text) for text in texts], PRIORITY_QUERY)
 
-    def _read(self, pair: tuple[str, str]) -> Reading:
+    def _read(self, pair: tuple[str, str]) -> Marking:
         tokens = self._tokenizer.encode(*pair)
         in_text = np.flatnonzero([sequence == 1 for sequence in tokens.sequence_ids])
         if not len(in_text):
-            return Reading(0, 0, -np.inf)
+            return Marking(0, 0, -np.inf)
         starts, ends = run(self._session, tokens).T
         lengths = in_text[None, :] - in_text[:, None]
         is_span = (lengths >= 0) & (lengths < LONGEST_ANSWER_TOKENS)
@@ -49,4 +49,4 @@ class Reader:
         first, last = np.unravel_index(logits.argmax(), logits.shape)
         # The first token stands for "no answer".
         margin = float(logits[first, last] - starts[0] - ends[0])
-        return Reading(tokens.offsets[in_text[first]][0], tokens.offsets[in_text[last]][1], margin)
+        return Marking(tokens.offsets[in_text[first]][0], tokens.offsets[in_text[last]][1], margin)

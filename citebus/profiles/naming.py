@@ -135,7 +135,8 @@ def _other_names_of_kind(titles: list[str]) -> Iterator[str]:
 def _kind(profile: pb.Profile, title: str, opening: str) -> str:
     if profile.is_contract and (_AMENDS.search(title) or _AMENDS.search(opening, 0, 200)):
         return kinds.AMENDMENT
-    nouns = [kinds.noun_of(word) for word in name_words(profile.title)]
+    of_itself = _OF_ITSELF.search(opening) if profile.is_contract else None
+    nouns = [kinds.noun_of(word) for word in name_words(f"{of_itself[0] if of_itself else ''} {profile.title}")]
     wanted = kinds.CONTRACT_NOUNS | kinds.LOOSE_CONTRACT_NOUNS if profile.is_contract else kinds.OTHER_NOUNS
     fallback = "agreement" if profile.is_contract else kinds.UNKNOWN
     return next((noun for noun in reversed(nouns) if noun in wanted), fallback)

@@ -5,6 +5,9 @@ import re
 from citebus.text.greetings import without_greeting
 from citebus.text.words import content_terms
 
+# One pass answers this many parts of a question.
+MOST_PARTS = 4
+
 _ASKS = "what|which|who|whom|whose|when|where|why|how"
 _BETWEEN = re.compile(
     rf"""(?ix)

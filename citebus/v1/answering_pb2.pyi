@@ -163,6 +163,7 @@ class LookupEntry(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
+    IS_DOUBTFUL_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     document: _builtins.str
     clause_type: _builtins.str
@@ -172,6 +173,8 @@ class LookupEntry(_message.Message):
     note: _builtins.str
     """Why it is unsure."""
     question: _builtins.str
+    is_doubtful: _builtins.bool
+    """The profile doubted the clause, and it counts as found because the search ranked it first."""
     @_builtins.property
     def excerpts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Excerpt]:
         """Those of an entry that is not found may still bear on the question."""
@@ -191,10 +194,11 @@ class LookupEntry(_message.Message):
         note: _builtins.str = ...,
         passages: _abc.Iterable[_artifacts_pb2.Passage] | None = ...,
         question: _builtins.str = ...,
+        is_doubtful: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clause_type", b"clause_type", "document", b"document", "document_id", b"document_id", "excerpts", b"excerpts", "note", b"note", "passages", b"passages", "question", b"question", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clause_type", b"clause_type", "document", b"document", "document_id", b"document_id", "excerpts", b"excerpts", "is_doubtful", b"is_doubtful", "note", b"note", "passages", b"passages", "question", b"question", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -293,21 +297,27 @@ class Reading(_message.Message):
     QUESTION_FIELD_NUMBER: _builtins.int
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     QUOTES_FIELD_NUMBER: _builtins.int
+    UNANSWERED_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     document_id: _builtins.str
     """The document that was read, when each of several is read by itself."""
     @_builtins.property
     def quotes(self) -> _containers.RepeatedCompositeFieldContainer[_artifacts_pb2.Citation]: ...
+    @_builtins.property
+    def unanswered(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The parts of a compound question that got no quote."""
+
     def __init__(
         self,
         *,
         question: _builtins.str = ...,
         document_id: _builtins.str = ...,
         quotes: _abc.Iterable[_artifacts_pb2.Citation] | None = ...,
+        unanswered: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "question", b"question", "quotes", b"quotes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "question", b"question", "quotes", b"quotes", "unanswered", b"unanswered"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

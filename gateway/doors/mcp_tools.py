@@ -62,9 +62,12 @@ class Ask(_PipelineTool):
 
     question: str = Field(description="It must stand alone: earlier questions are not remembered.")
     mode: str = Field("", description="'deep' searches in several steps, for a question with several parts.")
+    list_offset: int = Field(0, ge=0, lt=2**31, description="For the rest of a long list: its `tally.next_offset`.")
 
     async def run(self, visit: Visit) -> dict[str, Any]:
-        events = await _streamed(visit, "Ask", AskRequest(question=self.question, options=self.options(self.mode)))
+        request = AskRequest(question=self.question, options=self.options(self.mode))
+        request.options.list_offset = self.list_offset
+        events = await _streamed(visit, "Ask", request)
         return answer_json(events[-1].result, trace=False)
 
 

@@ -87,6 +87,9 @@ def _reference(words: Sequence[Word], place: int) -> Reference | None:
     if is_indefinite and not plural and not plain.has_a_name:
         return None
     starts = [*_longer_starts(words, first), first]
+    if plain.words and not plain.has_a_name and not is_definite and _follows_article(words, starts[0]):
+        # In "the Bank of Scotland agreement", the article stands before the whole name.
+        plain, is_definite = phrase(starts[0], plain_end), True
     if not is_definite:
         starts += _shorter_starts(words, first, place)
     readings = [phrase(start, end) for end in ends for start in starts]
@@ -188,5 +191,5 @@ def _parts(words: Sequence[Word], first: int, place: int, plain: Phrase) -> list
         elif word.tells and not word.is_among(DESCRIPTORS):
             names[-1].append(word.text)
     start = words[first - _follows_article(words, first)].start
-    parts = [Phrase(start, words[place].end, tuple(name), plain.noun, plural=True) for name in names if name]
+    parts = [Phrase(start, words[place].end, tuple(name), plain.noun) for name in names if name]
     return parts if len(parts) > 1 else []

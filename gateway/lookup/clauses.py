@@ -44,6 +44,7 @@ def clause_entries(
             entry = pb.LookupEntry(document_id=document.id, document=document.name, clause_type=kind, verdict=verdict)
             if verdict != pb.VERDICT_FOUND and document.profile.gap:
                 entry.verdict, entry.note = pb.VERDICT_UNSURE, document.profile.gap
+            entry.is_doubtful = verdict == pb.VERDICT_FOUND and chosen[0].standing == STANDING_DOUBTFUL
             entry.excerpts.extend(excerpt_of(db, document, each) for each in chosen)
             entries.append(entry)
     return entries

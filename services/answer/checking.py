@@ -10,9 +10,9 @@ from citebus.text.markers import without_lookalikes
 from citebus.text.passages import cite
 from citebus.text.sentences import sentence_spans
 from citebus.text.words import content_terms
-from citebus.v1.artifacts_pb2 import Answer, Citation, Passage, Span
+from citebus.v1.artifacts_pb2 import Answer, Citation, Passage
 
-from .support import Judge
+from .support import Judge, Sentence
 
 UNSUPPORTED = " [unsupported]"
 
@@ -29,7 +29,7 @@ class CitationChecker:
         """With no judge there is no evidence, and the text only loses its markers."""
         self.unsupported = 0
         self._judge = judge
-        self._citations: dict[tuple[str, int], Citation] = {}
+        self._citations: dict[tuple[int, int], Citation] = {}
         self._text = ""
         # The sentence under way, and how much of it has been passed on.
         self._pending = ""
@@ -72,26 +72,17 @@ class CitationChecker:
         if not content_terms(claim) or _DECLINES.fullmatch(claim) or _BARE_YES_OR_NO.fullmatch(claim):
             return bare
         named = [int(n) - 1 for marker in _MARKER.finditer(sentence) for n in re.findall(r"\d{1,6}", marker[1])]
-        sources = range(len(self._judge.passages))
-        cited = [index for index in dict.fromkeys(named) if index in sources]
-        found = await self._judge.support(claim, cited)
-        if not found and len(cited) < len(sources):
-            # A missing or wrong marker is mended when the evidence as a whole backs the claim.
-            found = (await self._judge.support(claim, sources))[:1]
-        if found:
-            return (
-                bare
-                + " "
-                + "".join(f"[{self._number(self._judge.passages[each.source], each.span)}]" for each in found)
-            )
+        if found := await self._judge.support(claim, named):
+            numbers = [self._number(self._judge.passages[each.source], each) for each in found]
+            return bare + " " + "".join(f"[{number}]" for number in numbers)
         if claim.rstrip("* ").endswith(":") and not re.search(r"\d", claim):
             return bare  # It only leads in to a list.
         self.unsupported += 1
         return bare + UNSUPPORTED
 
-    def _number(self, passage: Passage, span: Span) -> int:
-        citation = cite(len(self._citations) + 1, passage, span.start, span.end)
-        return self._citations.setdefault((passage.document_id, span.start), citation).number
+    def _number(self, passage: Passage, sentence: Sentence) -> int:
+        citation = cite(len(self._citations) + 1, passage, sentence.start, sentence.end)
+        return self._citations.setdefault((sentence.source, sentence.start), citation).number
 
 
 def _sentence_ends(text: str) -> list[int]:

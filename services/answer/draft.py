@@ -29,7 +29,8 @@ class Draft:
         return f"[{numbered.number}]"
 
     def quoted(self, citations: Iterable[Citation]) -> str:
-        return " ".join(f"{as_text(each.quote)} {self.marker(each)}" for each in citations)
+        """Two parts of a question may be answered by one sentence, which is then quoted once."""
+        return " ".join(dict.fromkeys(f"{as_text(each.quote)} {self.marker(each)}" for each in citations))
 
 
 def as_text(text: str) -> str:

@@ -31,6 +31,11 @@ def missing_documents(focus: Focus) -> list[str]:
     return lines
 
 
+def not_there(focus: Focus) -> Answer:
+    """For a question on nothing but documents that are missing."""
+    return Answer(text=" ".join(missing_documents(focus) if focus.unprofiled else [DECLINE, *missing_documents(focus)]))
+
+
 def looked_in(focus: Focus) -> str:
     """Names what was read, if the question was about certain documents."""
     if not focus.documents:
@@ -61,8 +66,11 @@ class Quoter:
                 draft.lines.append(self._quoted(quotes))
             else:
                 draft.lines += [f"{as_text(quote.document)}: {self._quoted([quote])}" for quote in quotes]
-        if not draft.lines:
-            draft.lines.append(f"{DECLINE} {looked_in(self.focus)}".strip())
+        if draft.answered:
+            open_parts = [part for each in self.readings if each.quotes for part in each.unanswered]
+            draft.lines += map(_unsaid, dict.fromkeys(open_parts))
+        else:
+            draft.lines[:1] = [f"{DECLINE} {draft.lines[0] if draft.lines else looked_in(self.focus)}".strip()]
         shown = len({entry.document_id for entry in self.lookup.entries})
         draft.lines += filter(None, [*missing_documents(self.focus), rest_of(self.lookup.page, shown)])
         return draft.answer
@@ -73,8 +81,7 @@ class Quoter:
             if reading.quotes:
                 said.append(self._quoted(reading.quotes))
             else:
-                silence = f"As for “{as_text(finding.question)}”, the documents don't say."
-                unsaid += missing_documents(finding.focus) or [silence]
+                unsaid += missing_documents(finding.focus) or [_unsaid(finding.question)]
         self._draft.lines.append(" ".join([*dict.fromkeys(said), *unsaid]) if said else DECLINE)
 
     def _documents(self) -> None:
@@ -89,7 +96,7 @@ class Quoter:
             elif len(lines) > 1:
                 self._draft.lines += [f"{name}:", *(f"- {line}" for line in lines)]
             else:
-                is_named = is_one_of_several or entries[0].verdict in (pb.VERDICT_ABSENT, pb.VERDICT_UNSURE)
+                is_named = is_one_of_several and entries[0].verdict not in (pb.VERDICT_ABSENT, pb.VERDICT_UNSURE)
                 self._draft.lines.append(f"{name}: {lines[0]}" if is_named else lines[0])
         if silent and self._draft.lines:
             self._draft.lines.append(f"Nothing on this was found in {in_a_row(silent, 'or')}.")
@@ -102,21 +109,29 @@ class Quoter:
     def _clauses(self, entries: Sequence[pb.LookupEntry]) -> list[str]:
         if len(entries) == 1:
             [entry] = entries
-            return [
-                self._quoted(self._within_length(entry)) if entry.verdict == pb.VERDICT_FOUND else self._lacks(entry)
-            ]
+            return [self._found(entry) if entry.verdict == pb.VERDICT_FOUND else self._lacks(entry)]
         is_summary = [entry.clause_type for entry in entries] == list(KEY_TERMS)
         lines = []
         for entry in entries:
             label = spoken_type(entry.clause_type).removeprefix("the ").capitalize()
-            if entry.verdict != pb.VERDICT_FOUND:
-                lines.append(f"{label}: no clause was found." if is_summary else self._lacks(entry))
+            if entry.verdict == pb.VERDICT_ABSENT:
+                lines.append(f"{label}: no clause was found.")
+            elif entry.verdict == pb.VERDICT_UNSURE:
+                lines.append(f"{label}: I can't tell.{self._may_bear(entry)}")
             elif is_summary:
                 lines.append(f"{label}: {self._draft.quoted([key_sentence(entry.excerpts[0])])}")
                 self._draft.answered = True
             else:
-                lines.append(f"{label}: {self._quoted(self._within_length(entry))}")
+                lines.append(f"{label}: {self._found(entry)}")
         return lines
+
+    def _found(self, entry: pb.LookupEntry) -> str:
+        quoted = self._quoted(self._within_length(entry))
+        return (
+            f"I am not sure that this is a clause on {spoken_type(entry.clause_type)}: {quoted}"
+            if entry.is_doubtful
+            else quoted
+        )
 
     def _within_length(self, entry: pb.LookupEntry) -> list[Citation]:
         quotes = [whole(entry.excerpts[0])]
@@ -130,9 +145,11 @@ class Quoter:
     def _lacks(self, entry: pb.LookupEntry) -> str:
         topic = spoken_type(entry.clause_type)
         if entry.verdict == pb.VERDICT_ABSENT:
-            said = f"I read the contract and found no clause on {topic}."
-        else:
-            said = f"I can't tell whether the contract has a clause on {topic}. {entry.note}".strip()
+            return f"I read {as_text(entry.document)} and found no clause on {topic}.{self._may_bear(entry)}"
+        return f"I can't tell whether {as_text(entry.document)} has a clause on {topic}.{self._may_bear(entry)}"
+
+    def _may_bear(self, entry: pb.LookupEntry) -> str:
+        said = f" {entry.note}" if entry.note else ""
         if entry.excerpts:
             said += f" This may bear on it: {self._draft.quoted([key_sentence(entry.excerpts[0])])}"
         return said
@@ -162,6 +179,10 @@ class Quoter:
             if asked and is_the_term and document_id in ("", definition.passage.document_id):
                 return [whole(definition)]
         return []
+
+
+def _unsaid(question: str) -> str:
+    return f"As for “{as_text(question)}”, the documents don't say."
 
 
 def _is_simply_absent(entry: pb.LookupEntry) -> bool:

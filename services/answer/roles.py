@@ -7,6 +7,8 @@ from itertools import pairwise
 from citebus.text.words import content_terms
 
 _WORD = re.compile(r"[^\W\d_]+")
+# Only where a sentence binds someone is a word with a capital likely to be a party.
+_BINDS = re.compile(r"(?i)\b(?:shall|will|must|may|hereby|agrees?|undertakes?|grants?|owes?|pays?|indemnifies)\b")
 _PASSIVE = frozenset(["be", "is", "are", "was", "were", "been"])
 _ROLES = frozenset(
     content_terms("""
@@ -26,6 +28,8 @@ class _Word:
 
 def swaps_parties(claim: str, sentence: str) -> bool:
     """True when a verb of both has one party acting on another in the sentence, and the reverse in the claim."""
+    if not _BINDS.search(sentence) and _ROLES.isdisjoint(content_terms(sentence)):
+        return False
     claimed, stated = _words(claim), _words(sentence)
     parties = {each.stem for each in claimed if each.may_be_a_party} & {
         each.stem for each in stated if each.may_be_a_party

@@ -16,7 +16,7 @@ from .flag_summary import add_summary
 from .list_answer import list_answer, rest_of
 from .models import Models, open_models
 from .prompt import augment, sources_of
-from .quoted_answer import Quoter, looked_in, missing_documents
+from .quoted_answer import Quoter, looked_in, missing_documents, not_there
 from .reading import read_task, tasks_of
 from .support import Judge
 
@@ -68,7 +68,7 @@ async def compose(
         if context.run.test and not settings.run_llm:
             pass
         elif about.missing and not about.documents:
-            answer = await _written(Answer(text="\n".join(missing_documents(about))), context)
+            answer = await _written(not_there(about), context)
         elif intent and found.HasField("tally"):
             answer = await _written(list_answer(intent, found), context)
         elif context.llm and (sources or settings.allow_empty_context):
@@ -80,7 +80,7 @@ async def compose(
             if readings is None:
                 tasks = tasks_of(question, evidence, focus, lookup)
                 readings = Readings(readings=[await read_task(task, None, models.relevance) for task in tasks])
-            relevant = [await _relevant(each, sources, settings, models) for each in readings.readings]
+            relevant = [await _relevant(each, settings.min_relevance, models) for each in readings.readings]
             answer = await _written(Quoter(about, found, relevant, settings.max_sentences).answer(evidence), context)
         answer.final_prompt.CopyFrom(prompt)
     if flags:
@@ -115,12 +115,14 @@ async def _with_notes(answer: Answer, focus: Focus, lookup: Lookup, context: Con
     return answer
 
 
-async def _relevant(reading: Reading, sources: Sequence[Passage], settings: AnswerSettings, models: Models) -> Reading:
-    titles = {each.document_id: each.title for each in sources}
-    texts = [labelled(titles.get(each.document_id, ""), each.section, each.quote) for each in reading.quotes]
-    logits = await models.relevance.score(reading.question, texts)
-    quotes = [each for each, logit in zip(reading.quotes, logits, strict=True) if logit >= settings.min_relevance]
-    return Reading(question=reading.question, document_id=reading.document_id, quotes=quotes)
+async def _relevant(reading: Reading, least: float, models: Models) -> Reading:
+    logits = await models.relevance.score(
+        reading.question, [labelled("", each.section, each.quote) for each in reading.quotes]
+    )
+    quotes = [each for each, logit in zip(reading.quotes, logits, strict=True) if logit >= least]
+    return Reading(
+        question=reading.question, document_id=reading.document_id, quotes=quotes, unanswered=reading.unanswered
+    )
 
 
 @service.node(Stage.GENERATION, timeout=10, uses_llm=True, prompts=[PromptType.ANSWER])

@@ -2,16 +2,17 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from citebus.models.entailment import Entailment, Judgement
 from citebus.models.loading import Scoring
 from citebus.text.passages import labelled, text_at
 from citebus.text.words import content_terms, terms
-from citebus.v1.artifacts_pb2 import Passage, Span
+from citebus.v1.artifacts_pb2 import Passage
 
-from .figures import claimed_figures, stated_figures
+from .figures import claimed_figures, stated_figures, with_plain_figures
+from .opposites import opposite_of
 from .roles import swaps_parties
 
 # The entailment model reads this many sentences, the most relevant to the claim.
@@ -22,7 +23,8 @@ RELEVANCE_SCALE = 4.0
 MOST_DOUBT = 1.6
 # At this probability one sentence settles it, either way.
 CERTAIN = 0.9
-# A claim that no sentence plainly entails needs this share of its telling words in the passage. With no model, that.
+# A claim that no sentence plainly entails needs this share of its telling words in the evidence from that
+# document. With no entailment model, it needs the larger share.
 ENOUGH_WORDS, ENOUGH_WORDS_ALONE = 0.3, 0.6
 
 _NEGATION = re.compile(r"(?i)\b(?:not?|never|neither|nor|none|nothing|cannot|prohibit\w*|forbid\w*)\b|n['’]t\b")
@@ -33,7 +35,8 @@ _YES_OR_NO = re.compile(r"(?i)^\W*(?:yes|no)\b[,.:]\s*")
 class Sentence:
     # The place of its passage among the sources.
     source: int
-    span: Span
+    start: int
+    end: int
     text: str
     relevance: float
 
@@ -45,33 +48,60 @@ class Judge:
     # None when the model cannot be had.
     entailment: Entailment | None
 
-    async def support(self, claim: str, sources: Sequence[int]) -> list[Sentence]:
-        """The sentence that backs the claim best, and one from each other of those passages that entails it too."""
+    async def support(self, claim: str, cited: Collection[int]) -> list[Sentence]:
+        """The sentence that backs the claim best, and one from each other cited passage that plainly entails it.
+
+        `cited` are the passages that the LLM named. A missing or wrong marker is mended.
+        """
         claim = _YES_OR_NO.sub("", claim.strip())
-        nearest = await self._nearest(claim, sources)
-        figures = claimed_figures(claim)
-        possible = [each for each in nearest if figures.are_among(stated_figures(self._whole(each.source)))]
-        if not possible or swaps_parties(claim, nearest[0].text):
+        figures, ranked = claimed_figures(claim), await self._ranked(claim)
+        sources = {n for n in range(len(self.passages)) if figures.are_among(stated_figures(self._whole(n)))}
+        nearest = self._nearest(ranked, sources, cited)
+        possible = [each for each in nearest if each.source in sources]
+        if not possible or swaps_parties(claim, possible[0].text):
             return []
         if self.entailment is None:
             return self._by_words(claim, possible[0])
-        judged = list(zip(nearest, await self.entailment.judge(claim, [each.text for each in nearest]), strict=True))
-        entailing = [each for each, judgement in judged if each in possible and judgement.entailment >= CERTAIN]
-        if judged[0][1].contradiction >= CERTAIN and not entailing:
-            return []
-        if entailing:
-            return list({each.source: each for each in reversed(entailing)}.values())[::-1]
-        if _doubt(judged) > MOST_DOUBT:
-            return []
-        best, judgement = max((each for each in judged if each[0] in possible), key=_backing)
-        return [best] if judgement.entailment >= 0.5 or self._share_of_words(claim, best.source) >= ENOUGH_WORDS else []
 
-    async def _nearest(self, claim: str, sources: Sequence[int]) -> list[Sentence]:
-        spans = [(source, span) for source in sources for span in self.passages[source].sentences]
+        statement, *texts = claim, *(each.text for each in nearest)
+        if figures.numbers or figures.quantities:
+            statement, *texts = map(with_plain_figures, [statement, *texts])
+        judged = dict(zip(nearest, await self.entailment.judge(statement, texts), strict=True))
+        if entailing := [each for each in possible if judged[each].entailment >= CERTAIN]:
+            further = {each.source: each for each in reversed(entailing) if each.source in cited}
+            further.pop(entailing[0].source, None)
+            return [entailing[0], *further.values()]
+        if judged[possible[0]].contradiction >= CERTAIN:
+            return []
+        doubt = _doubt(nearest, list(judged.values()))
+        if opposite := opposite_of(statement):
+            doubt -= (_doubt(nearest, await self.entailment.judge(opposite.text, texts)) - opposite.usual_doubt) / 2
+        best = next((each for each in possible if judged[each].entailment >= 0.5), None)
+        if best is None and self._share_of_words(claim, possible[0].source) >= ENOUGH_WORDS:
+            best = possible[0]
+        return [best] if best and doubt <= MOST_DOUBT else []
+
+    async def _ranked(self, claim: str) -> list[Sentence]:
+        spans = [(source, span) for source, passage in enumerate(self.passages) for span in passage.sentences]
         texts = [" ".join(text_at(self.passages[source], span.start, span.end).split()) for source, span in spans]
         logits = await self.relevance.score(claim, texts)
-        sentences = [Sentence(*place, text, logit) for place, text, logit in zip(spans, texts, logits, strict=True)]
-        return sorted(sentences, key=lambda each: -each.relevance)[:NEAREST]
+        sentences = [
+            Sentence(source, span.start, span.end, text, logit)
+            for (source, span), text, logit in zip(spans, texts, logits, strict=True)
+        ]
+        return sorted(sentences, key=lambda each: -each.relevance)
+
+    def _nearest(self, ranked: Sequence[Sentence], sources: Collection[int], cited: Collection[int]) -> list[Sentence]:
+        """Those of the cited documents, unless another is far more to the point. Two contracts may well disagree."""
+        possible = [each for each in ranked if each.source in sources]
+        near = [each for each in possible if each.relevance >= possible[0].relevance - RELEVANCE_SCALE]
+        chosen = [each for each in near if each.source in cited] or possible[:1]
+        documents = {self._document(each.source) for each in chosen}
+        others = [each for each in ranked if self._document(each.source) in documents and each != chosen[0]]
+        return sorted([*chosen[:1], *others[: NEAREST - 1]], key=lambda each: -each.relevance)
+
+    def _document(self, source: int) -> str:
+        return self.passages[source].document_id
 
     def _whole(self, source: int) -> str:
         passage = self.passages[source]
@@ -79,18 +109,15 @@ class Judge:
 
     def _share_of_words(self, claim: str, source: int) -> float:
         words = {word for word in content_terms(claim) if not word.isdigit()}
-        return len(words.intersection(terms(self._whole(source)))) / len(words) if words else 1
+        of_its_document = (n for n in range(len(self.passages)) if self._document(n) == self._document(source))
+        return len(words.intersection(terms(" ".join(map(self._whole, of_its_document))))) / len(words) if words else 1
 
     def _by_words(self, claim: str, sentence: Sentence) -> list[Sentence]:
         agrees = bool(_NEGATION.search(claim)) == bool(_NEGATION.search(sentence.text))
         return [sentence] if agrees and self._share_of_words(claim, sentence.source) >= ENOUGH_WORDS_ALONE else []
 
 
-def _doubt(judged: Sequence[tuple[Sentence, Judgement]]) -> float:
-    weights = [math.exp((each.relevance - judged[0][0].relevance) / RELEVANCE_SCALE) for each, _ in judged]
-    odds = [math.log(judgement.contradiction / judgement.entailment) for _, judgement in judged]
+def _doubt(sentences: Sequence[Sentence], judgements: Sequence[Judgement]) -> float:
+    weights = [math.exp((each.relevance - sentences[0].relevance) / RELEVANCE_SCALE) for each in sentences]
+    odds = [math.log(each.contradiction / each.entailment) for each in judgements]
     return sum(weight * each for weight, each in zip(weights, odds, strict=True)) / sum(weights)
-
-
-def _backing(judged: tuple[Sentence, Judgement]) -> tuple[bool, float]:
-    return judged[1].entailment >= 0.5, judged[0].relevance

@@ -40,14 +40,16 @@ _FORBIDS = _words(
 )
 _NON_EXCLUSIVE = _words(r"\bnon-? ?exclusive")
 _COMPARATORS = {
-    "<=": _words(r"(?:at most|not? (?:more|longer) than|up to|within) $|^ or (?:less|fewer|shorter|under)"),
-    ">=": _words(r"(?:at least|not? (?:less|shorter|fewer) than) $|^ or (?:more|longer|over|above)"),
+    "<=": _words(
+        r"(?:at most|not? (?:more|longer) than|up to|within) $|^['’]?(?: notice)? or (?:less|fewer|shorter|under)"
+    ),
+    ">=": _words(r"(?:at least|not? (?:less|shorter|fewer) than) $|^['’]?(?: notice)? or (?:more|longer|over|above)"),
     ">": _words(r"(?:(?:more|longer|greater|higher) than|over|above|exceed\w*|beyond) $"),
     "<": _words(r"(?:(?:less|shorter|lower|fewer) than|under|below) $"),
 }
 _TIME_OR_RANK = _words(
-    r"\b(?:(?:next|this|last|coming) (?:\w+ )?(?:year|quarter|month|week|day)s?|(?:19|20)\d\d|soon|already|expired|still"
-    r"|today|highest|lowest|longest|shortest|largest|smallest|earliest|latest|first to)\b"
+    r"\b(?:(?:next|this|last|coming) (?:\w+ )?(?:year|quarter|month|week|day)s?|(?:19|20)\d\d|soon|already|expired"
+    r"|still|today|highest|lowest|longest|shortest|largest|smallest|earliest|latest|first to)\b"
 )
 # What is left of a question without these is what it is about.
 _ASKING = set(

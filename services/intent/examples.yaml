@@ -466,6 +466,10 @@ others:
     - How long do the confidentiality obligations last?
     - Can confidential information be shared with advisers?
     - Must documents be returned or destroyed?
+    - May we retain copies of the materials?
+    - Can we use the information for another purpose?
+    - Can we disclose the terms to our bank?
+    - Can we make changes to the software?
     - How quickly must the Supplier report a security incident?
     - How soon must a data breach be notified?
     - How long must records be kept?

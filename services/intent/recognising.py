@@ -2,14 +2,13 @@
 
 import re
 
-from citebus.text.question_parts import parts_of
+from citebus.text.question_parts import MOST_PARTS, parts_of
 from citebus.v1 import answering_pb2 as pb
 
 from .classifier import Classifier
 from .conditions import read_condition, topic_words
 from .examples import SINGLE
 
-MOST_PARTS = 4
 _KINDS = {
     "list": pb.QUESTION_KIND_LIST,
     "count": pb.QUESTION_KIND_COUNT,

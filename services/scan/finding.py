@@ -11,6 +11,7 @@ from citebus.v1.endpoints_pb2 import RunDocument
 from citebus.v1.flags_pb2 import Clause
 from citebus.v1.playbooks_pb2 import ClauseType
 
+from .essentials import lacks_essentials
 from .model import Candidate
 from .negation import OPPOSITES, contradicts, denies
 from .segments import Segments
@@ -68,6 +69,8 @@ def findings(
         around, own = segments.clause(candidate.sentence), segments.sentences[candidate.sentence]
         start, end = segments.sentences[around[0]].start, segments.sentences[around[-1]].end
         others = to[candidate.type]
+        if lacks_essentials(candidate.type, segments.text[start:end]):
+            return
         if len(others) < MOST_OF_A_TYPE and not any(
             each.clause.start <= own.start < each.clause.end for each in others
         ):

@@ -30,7 +30,10 @@ async def test_ask_prints_the_answer_its_source_and_the_waterfall(library):
         "ninety (90) days' written notice. [1]\n\n[1] harbourline-services-agreement.md, 5. Termination" in result.out
     )
     bars = [line.split()[0] for line in result.out.splitlines() if "█" in line]
-    assert bars == ["intent", "expand", "planner", "dense", "sparse", "join", "rerank", "evidence", "answer"]
+    assert bars == [
+        *("intent", "focus", "kind", "expand", "planner", "dense", "sparse", "join", "rerank", "evidence"),
+        *("lookup", "read", "answer"),
+    ]
 
 
 async def test_a_terminal_that_lacks_a_letter_still_gets_the_answer(library):
@@ -48,10 +51,12 @@ async def test_json_has_every_field_even_when_empty_and_a_bad_line_of_a_batch_fa
     answered, refused, declined = asked.lines
     assert (asked.code, refused["answered"], "empty" in refused["error"]) == (1, False, True)
     assert declined.pop("run").items() >= {"pipeline": "balanced", "mode": "answer", "draft": False}.items()
+    assert declined.pop("focus").items() >= {"basis": "unspecified", "documents": [], "missing": []}.items()
     assert declined | {"trace_id": ""} == {
         "hits": [],
         "final_prompt": None,
         "scans": [],
+        "tally": None,
         "answer": "The documents don't say.",
         "answered": False,
         "citations": [],

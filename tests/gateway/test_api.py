@@ -10,7 +10,7 @@ from citebus.errors import AuthenticationError, BusyError, InvalidInputError, No
 from citebus.gateway.api import documents
 from citebus.v1 import access_pb2, documents_pb2, history_pb2, pipelines_pb2, query_pb2, system_pb2
 from citebus.v1.documents_pb2_grpc import DocumentServiceStub
-from tests.support.system import NOTICE, eventually
+from tests.support.system import ANY_NOTICE, eventually
 
 SERVICES = [
     service
@@ -90,7 +90,7 @@ async def test_any_words_are_only_words(library, query):
 
 
 async def test_a_hit_keeps_every_score_and_a_larger_top_k_only_appends(library):
-    few, many = [(await library.client.search(NOTICE, top_k=k)).hits for k in (3, 100)]
+    few, many = [(await library.client.search(ANY_NOTICE, top_k=k)).hits for k in (3, 100)]
     assert list(many[:3]) == list(few)
     assert len(many) == (await library.client.status()).chunks
     assert [hit.score for hit in many] == sorted((hit.score for hit in many), reverse=True)

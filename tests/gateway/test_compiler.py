@@ -2,6 +2,7 @@ import pytest
 
 from citebus import definitions
 from citebus.errors import CitebusError
+from citebus.gateway.added_stages import ADDED
 from citebus.gateway.authoring.drafts import received
 from citebus.gateway.authoring.resolving import Resolver
 from citebus.gateway.compiler import for_search
@@ -28,8 +29,24 @@ def balanced(**switches):
     return planned("balanced", {}, switches)
 
 
-def edges(plan):
+def all_edges(plan):
     return {f"{edge.source}>{edge.target}" for step in plan.values() for edge in step.incoming}
+
+
+def edges(plan):
+    """Those that lead neither to an added stage nor from one."""
+    return {edge for edge in all_edges(plan) if not ADDED.keys() & edge.split(">")}
+
+
+def test_the_added_stages_stand_before_the_search_and_after_the_evidence():
+    assert all_edges(balanced()) - edges(balanced()) == {
+        *("intent>focus", "focus>kind", "focus>follow_up", "kind>follow_up", "follow_up>expand"),
+        *("evidence>lookup", "lookup>read", "read>answer"),
+    }
+
+
+def test_the_focus_is_found_once_the_question_has_been_restated():
+    assert {"compress>focus", "follow_up>expand"} <= all_edges(planned("follow-up", {}, {}))
 
 
 def test_the_join_follows_the_legs_and_the_evidence_stage_precedes_the_answer():
@@ -51,7 +68,17 @@ def test_the_join_follows_the_legs_and_the_evidence_stage_precedes_the_answer():
 
 
 def test_a_search_runs_only_what_leads_to_the_evidence():
-    assert list(for_search(balanced())) == ["expand", "planner", "dense", "sparse", "join", "rerank", "evidence"]
+    assert list(for_search(balanced())) == [
+        "focus",
+        "follow_up",
+        "expand",
+        "planner",
+        "dense",
+        "sparse",
+        "join",
+        "rerank",
+        "evidence",
+    ]
 
 
 def test_one_leg_alone_is_a_pipeline():
@@ -63,7 +90,7 @@ def test_no_edge_leads_around_the_evidence_stage():
         f"nodes: [{DENSE}, {{id: r, type: rerank.cross_encoder}}, {ANSWER}], "
         "edges: [{source: d, target: r}, {source: r, target: a}, {source: d, target: a}]"
     )
-    assert [edge.source for edge in plan["a"].incoming] == ["evidence"]
+    assert [edge.source for edge in plan["a"].incoming] == ["evidence", "read"]
 
 
 def test_the_environment_switches_off_a_stage_but_not_the_gateways_own():
@@ -112,6 +139,7 @@ def test_a_small_file_that_aliases_make_huge_is_refused():
         ("nodes: [{id: d, type: dense.search, enabled: false}]", "'join' needs Matches"),
         (f"nodes: [{DENSE}, {DENSE}]", "Two nodes have the id 'd'"),
         ("nodes: [{id: x, type: nobody.home}]", "'x' has the type 'nobody.home'"),
+        (f"nodes: [{DENSE}], stages: {{fokus: false}}", "no switch 'fokus'. It has: focus, kind"),
         ("nodes: [{id: evidence, type: dense.search}]", "compiler inserts"),
         (f"nodes: [{DENSE}], edges: [{{source: d, target: z}}]", "node 'z', which the pipeline lacks"),
         (f"nodes: [{DENSE}, {ANSWER}], edges: [{{source: d, target: a, branch: b}}]", "'d' has no branch 'b'"),

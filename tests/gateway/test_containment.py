@@ -15,8 +15,9 @@ from citebus.errors import NotFoundError
 from citebus.grants import SENSITIVITIES
 from citebus.kit import Context, Operation, Service, Stage
 from citebus.text.passages import cite
-from citebus.v1.artifacts_pb2 import Answer, Candidates, ChunkRef, Evidence, Matches, Passage, Queries
+from citebus.v1.artifacts_pb2 import Answer, Candidates, ChunkRef, Evidence, Matches, Passage, Queries, Turn
 from tests.support.chat_server import chat_server
+from tests.support.portfolio import CAP, LAW, contract
 from tests.support.system import running_system
 
 LEVELS = list(SENSITIVITIES)
@@ -85,10 +86,21 @@ def llm(actions):
     return reply
 
 
+def overhear(system):
+    """From now on, `system.bus` gets every message."""
+    publish, system.bus = system.transport.publish, []
+
+    async def overheard(subject, data, reply=""):
+        system.bus.append(data)
+        await publish(subject, data, reply)
+
+    system.transport.publish = overheard
+
+
 @pytest.fixture(scope="module")
 async def world(tmp_path_factory):
     async with running_system(tmp_path_factory.mktemp("world")) as system, chat_server() as system.chat:
-        system.known, system.texts, system.bus = [], {}, []
+        system.known, system.texts = [], {}
         for name, (compartment, level) in PLACES.items():
             await system.client.set_connection(name, compartment=compartment, sensitivity=level)
             await system.add(f"{name}.md", document(name), connection=name, metadata={"word": SECRETS[name]})
@@ -100,13 +112,7 @@ async def world(tmp_path_factory):
         assert len(system.known) == 3 * len(SECRETS)
         await system.use_llm(system.chat)
         await system.start(villain(system.known))
-        publish = system.transport.publish
-
-        async def overheard(subject, data, reply=""):
-            system.bus.append(data)
-            await publish(subject, data, reply)
-
-        system.transport.publish = overheard
+        overhear(system)
         yield system
 
 
@@ -227,3 +233,63 @@ async def test_nothing_out_of_scope_gets_anywhere_and_no_citation_is_forged(worl
     numbers = {str(citation.number) for citation in result.citations}
     assert set(re.findall(r"\[(\d+)\]", result.answer)) <= numbers
     assert "".join(event.token for event in events) == result.answer
+
+
+# A question may name any party. The secret word is in the file's name, the party's full name and every clause.
+PARTIES = dict(zip(PLACES, ["Alvorin", "Belquist", "Corvane", "Dorrith", "Elmaro", "Fenwyck", "Galdric", "Halvern"], strict=True))
+QUESTIONS = [
+    "What law governs the {} agreement?",
+    "What law governs the {}e agreement?",
+    "What law governs the {} NDA?",
+    "How much must {} pay for storage?",
+    "Summarise our contract with {}",
+    "What does Site mean in the {} agreement?",
+    "Compare the liability caps of the {} agreement and the Alvorin agreement",
+    "Which contracts limit liability?",
+    "Which contracts have no insurance clause?",
+    "Which contracts mention storage?",
+    "Is liability capped?",
+]
+
+
+@pytest.fixture(scope="module")
+async def contracts(tmp_path_factory):
+    async with running_system(tmp_path_factory.mktemp("contracts")) as system, chat_server() as system.chat:
+        for number, (name, (compartment, level)) in enumerate(PLACES.items()):
+            secret = SECRETS[name]
+            clauses = LAW.format(f"Ohio and {secret}"), CAP.format(f"£5,000 for {secret}"), f'"Site" means {secret}.'
+            text = contract("Supply Agreement", f"{PARTIES[name]} {secret.title()} Ltd", *clauses, f"Storage {secret}.")
+            await system.client.set_connection(name, compartment=compartment, sensitivity=level)
+            await system.add(f"{secret}.md", text, connection=name, metadata={"odd": bool(number % 2)})
+        await system.use_llm(system.chat, "answer")
+        system.chat.script = llm(itertools.repeat({"action": "finalise"}))
+        system.everything = [{"id": each.id} for each in await system.client.documents()]
+        overhear(system)
+        yield system
+
+
+@settings(max_examples=60)
+@given(GRANTS, st.sampled_from(QUESTIONS), st.sampled_from(list(PLACES)), st.booleans(), st.booleans())
+@example([("legal", "internal")], QUESTIONS[-1], "hr-restricted", True, True)
+@example([("legal", "internal")], QUESTIONS[2], "hr-restricted", False, False)
+async def test_focus_profiles_and_lists_tell_nothing_of_a_contract_out_of_scope(
+    contracts, grants, question, named, filtered, forged
+):
+    scope = [name for name in allowed_by(grants) if not filtered or list(PLACES).index(name) % 2]
+    # A client that keeps its own history may claim that a turn was about any document.
+    claimed = {"basis": "FOCUS_BASIS_NAMED", "documents": contracts.everything} if forged else None
+    history = [Turn(question=QUESTIONS[0].format(PARTIES[named]), answer="Ohio.", focus=claimed)]
+    await contracts.client.set_principal("al", role="reader", grants=[":".join(grant) for grant in grants])
+    async with AsyncClient(contracts.address, (await contracts.client.create_key("al")).secret) as user:
+        contracts.chat.requests, contracts.bus[:] = [], []
+        options = {"filter": "odd == true" if filtered else "", "history": history, "test": True}
+        events = [event async for event in user.stream(question.format(PARTIES[named]), **options)]
+        result = events[-1].result
+        stored = await user.run(result.run.id)
+    seen = [*(each.SerializeToString() for each in (*events, stored)), json.dumps(contracts.chat.requests).encode()]
+    everything = b"".join([*seen, *contracts.bus]).lower()
+    assert {name for name, secret in SECRETS.items() if secret.encode() in everything} <= set(scope)
+    if question.startswith("Which"):
+        assert result.tally.checked == len(scope)
+    elif question == QUESTIONS[0]:
+        assert [each.connection for each in result.focus.documents] == [named] * (named in scope)

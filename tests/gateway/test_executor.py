@@ -61,7 +61,8 @@ async def test_events_come_in_order_and_the_tokens_add_up_to_the_answer(library)
     result = events[-1].result
     assert "".join(event.token for event in events) == result.answer
     ran = "intent", "expand", "planner", "dense", "sparse", "join", "rerank", "evidence", "answer"
-    assert states(result) == dict.fromkeys(ran, "finished") | {"chitchat": "skipped"}
+    ran += "focus", "kind", "lookup", "read"
+    assert states(result) == dict.fromkeys(ran, "finished") | {"chitchat": "skipped", "follow_up": "skipped"}
     stages = [(event.stage.node, event.stage.state) for event in events]
     assert stages.index(("sparse", pb.STAGE_STATE_STARTED)) < stages.index(("dense", pb.STAGE_STATE_FINISHED))
     dense = next(stage for stage in result.stages if stage.node == "dense")

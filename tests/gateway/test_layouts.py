@@ -56,7 +56,7 @@ async def test_a_request_skips_what_the_layout_leaves_out_with_no_restart_until_
     async def skipped():
         events = [event async for event in workshop.client.stream(NOTICE)]
         result = events[-1].result
-        off = {node for node, state in states(result).items() if state == "skipped"} - {"chitchat"}
+        off = {node for node, state in states(result).items() if state == "skipped"} - {"chitchat", "follow_up"}
         assert not any(event.stage.replica for event in events if event.stage.node in off)
         stored = await workshop.client.run(result.run.id)
         assert (result.partial, bool(stored.info.layout)) == (False, (await config("GET"))[1]["live"])
@@ -151,7 +151,7 @@ async def test_edges_place_the_tool_nodes(workshop, config):
     _, reply = await config("POST", layout(tools=tools))
     assert ["'gone'" in each or "'loose'" in each for each in reply["warnings"]] == [True, True]
     stages = {each.node: each for each in (await workshop.client.search(NOTICE)).stages}
-    order = [node for node in stages if node != "dense"]
+    order = [node for node in stages if node not in ("dense", "focus", "follow_up")]
     assert order == ["expand", "first", "planner", "words", "sparse", "join", "before", "rerank", "after", "evidence"]
     assert stages["dense"].start_ms < stages["words"].start_ms + stages["words"].duration_ms
     assert (stages["rerank"].counts["candidates"], stages["evidence"].counts["passages"]) == (3, 1)

@@ -4,7 +4,7 @@ import pytest
 
 from citebus.errors import DeadlineError
 from tests.support.chat_server import HANG
-from tests.support.system import NOTICE, stage, states
+from tests.support.system import ANY_NOTICE, NOTICE, stage, states
 
 
 async def search(system, settings, query=NOTICE, **options):
@@ -37,7 +37,7 @@ async def test_a_threshold_for_a_stage_that_is_off_is_warned_of(workshop):
 
 
 async def test_most_hits_per_document_lets_other_documents_move_up(workshop):
-    hits = (await search(workshop, {"per_document": {"most": 1}, "top_k": 4})).hits
+    hits = (await search(workshop, {"per_document": {"most": 1}, "top_k": 4}, ANY_NOTICE)).hits
     assert (len({hit.document for hit in hits}), "ninety (90)" in hits[0].text) == (4, True)
 
 
@@ -45,7 +45,7 @@ async def test_most_hits_per_document_lets_other_documents_move_up(workshop):
 async def test_raising_top_k_only_appends_whatever_the_tools(workshop, fusion):
     settings = {"join": {"fusion": fusion}, "per_document": {"most": 6}, "rerank": {"pool": 4}}
     await workshop.chain(("gateway.retrieve", settings), "rerank.drop_duplicates", "rerank.neighbours")
-    few, more, most = [(await workshop.client.search(NOTICE, pipeline="chain", top_k=k)).hits for k in (1, 7, 100)]
+    few, more, most = [(await workshop.client.search(ANY_NOTICE, pipeline="chain", top_k=k)).hits for k in (1, 7, 100)]
     assert (list(more[: len(few)]), list(most[: len(more)])) == (list(few), list(more))
     assert len(few) < len(more) < len(most)
 

@@ -9,7 +9,9 @@ import pytest
 
 from citebus.errors import SetupError
 from citebus.models.encoders import CrossEncoder, Embedder
+from citebus.models.entailment import Entailment
 from citebus.models.files import ModelFiles
+from citebus.models.reader import Reader
 from citebus.settings import ModelSettings
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())
@@ -39,6 +41,32 @@ async def test_logits_match_those_of_sentence_transformers(query):
     logits = await CrossEncoder(SETTINGS).score(query, REFERENCE["texts"])
     assert logits == pytest.approx(REFERENCE["logits"][query], abs=0.6)
     assert np.argmax(logits) == np.argmax(REFERENCE["logits"][query])
+
+
+@pytest.mark.parametrize("question", REFERENCE["readings"])
+async def test_the_reader_marks_the_words_that_transformers_marks_and_abstains_where_it_does(question):
+    readings = await Reader(ModelSettings(reading=REFERENCE["reading"])).read(question, REFERENCE["texts"])
+    for text, reading, recorded in zip(REFERENCE["texts"], readings, REFERENCE["readings"][question], strict=True):
+        assert reading.margin == pytest.approx(recorded["margin"], abs=3)
+        if recorded["margin"] > 0:
+            assert text[reading.start : reading.end] == recorded["words"]
+
+
+@pytest.mark.parametrize("statement", REFERENCE["judgements"])
+async def test_judgements_of_entailment_match_those_of_sentence_transformers(statement):
+    judged = await Entailment(ModelSettings(entailment=REFERENCE["entailment"])).judge(statement, REFERENCE["texts"])
+    for label in "entailment", "contradiction":
+        recorded = [shares[REFERENCE["labels"].index(label)] for shares in REFERENCE["judgements"][statement]]
+        errors = np.abs(np.subtract([getattr(each, label) for each in judged], recorded))
+        # Near even odds, a small change of a logit moves a probability most.
+        assert (np.median(errors) < 0.05, errors.max() < 0.3) == (True, True)
+
+
+def test_a_model_with_the_wrong_head_is_refused():
+    with pytest.raises(SetupError, match="not one that marks answers"):
+        Reader(ModelSettings(reading=SETTINGS.reranking))
+    with pytest.raises(SetupError, match="lacks the labels entailment and contradiction"):
+        Entailment(ModelSettings(entailment=SETTINGS.reranking))
 
 
 async def test_a_vector_does_not_depend_on_the_texts_beside_it(embedder):

@@ -223,8 +223,8 @@ async def test_an_embedded_index_has_one_owner(system, service):
 
 
 @pytest.mark.parametrize("subject", KEYWORDS, indirect=True)
-async def test_a_name_in_a_title_counts_twice_what_another_word_does(subject):
+async def test_a_word_in_a_title_counts_the_same_in_any_letter_case(subject):
     await subject.write("v", texts=["Rent is due."], title="Acme lease")
     rankings = await subject.index.search(["Acme", "acme", "acme Zebra"], Scope(connection_ids=["c"]), 1)
-    name, untold, word = (ranking.matches[0].score for ranking in rankings)
-    assert (name, untold) == pytest.approx((2 * word, 1.5 * word), rel=1e-4)
+    first, *others = (ranking.matches[0].score for ranking in rankings)
+    assert others == pytest.approx([first, first], rel=1e-4)

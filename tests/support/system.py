@@ -22,6 +22,8 @@ from citebus.v1.query_pb2 import StageState
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "documents"
 NOTICE = "How much notice is needed to terminate the Harbourline agreement?"
+# It names no document, so all of them are searched.
+ANY_NOTICE = "How much notice is needed to terminate for convenience?"
 
 
 class System:

@@ -3,7 +3,7 @@ import type { JsonObject } from "@bufbuild/protobuf";
 import type { Pipeline } from "@v1/definitions_pb";
 import { Stage, type NodeType } from "@v1/node_pb";
 import type { LayoutConfig, NodeTypeInfo } from "@v1/pipelines_pb";
-import { titleOf } from "../settings/names";
+import { isAdded, titleOf } from "../settings/names";
 import { valueAt } from "../settings/values";
 import { DEFAULT_LAYOUT, edge, type Layout, type LayoutNode } from "./layout";
 import { changeNode, connect, insertTool, switchNode } from "./wiring";
@@ -13,7 +13,7 @@ const PLACED = "Placed by a layout.";
 
 /** The types that only refine what they are given, and any custom one, can be put into the default pipeline. */
 export function isPlaceable({ type }: NodeTypeInfo) {
-  if (!type || type.action || type.name === "planner.plan") return false;
+  if (!type || type.action || type.name === "planner.plan" || isAdded(type.name)) return false;
   return (
     (!!type.codeDigest && type.stage <= Stage.GENERATION) || type.stage === Stage.QUERY || type.stage === Stage.CHUNK
   );

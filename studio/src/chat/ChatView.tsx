@@ -14,6 +14,7 @@ import { PageHeader } from "../ui/layout";
 import { Loaded } from "../ui/states";
 import "./chat.css";
 import { ChatComposer } from "./ChatComposer";
+import { FocusChip } from "./FocusChip";
 import { Scanned } from "./Scanned";
 import { SidePanel } from "./SidePanel";
 import { forget, NEW, send, showSources, useChat } from "./store";
@@ -43,6 +44,7 @@ export function ChatView() {
       <TurnFooter
         turn={turn}
         onSources={() => showSources(index)}
+        onMore={stop || index < turns.length - 1 ? undefined : (offset) => void send(id, turns, turn.question, [], offset)}
         onRetry={stop || turn.attachments?.length ? undefined : () => onSend(turn.question)}
       />
     </Exchange>
@@ -66,7 +68,7 @@ export function ChatView() {
           {turns.length ? exchanges : id === NEW ? <Welcome /> : <Loaded query={stored}>{() => <Welcome />}</Loaded>}
         </Transcript>
         {attachments.length > 0 && <Scanned conversationId={id} />}
-        <ChatComposer files={files} onFiles={setFiles} onSend={onSend} onStop={stop} />
+        <ChatComposer chip={<FocusChip conversation={id} turns={turns} />} files={files} onFiles={setFiles} onSend={onSend} onStop={stop} />
       </DropArea>
       <SidePanel turns={turns} />
     </>

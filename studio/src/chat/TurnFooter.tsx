@@ -1,9 +1,10 @@
-import { Copy, RotateCcw, TextQuote } from "lucide-react";
+import { Copy, Crosshair, ListPlus, RotateCcw, TextQuote } from "lucide-react";
 import type { Turn } from "../runs/turn";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { place } from "../ui/format";
 import { notify } from "../ui/notices";
+import { aboutOf } from "./FocusChip";
 
 async function copy({ answer, citations }: Turn) {
   const sources = citations.map(
@@ -17,9 +18,17 @@ async function copy({ answer, citations }: Turn) {
   }
 }
 
-export function TurnFooter({ turn, onSources, onRetry }: { turn: Turn; onSources: () => void; onRetry?: () => void }) {
+interface Props {
+  turn: Turn;
+  onSources: () => void;
+  /** Asks for the rest of a long list, from that offset. */
+  onMore?: (offset: number) => void;
+  onRetry?: () => void;
+}
+
+export function TurnFooter({ turn, onSources, onMore, onRetry }: Props) {
   if (turn.activity || turn.withheld) return null;
-  const { run } = turn;
+  const { run, tally } = turn;
   return (
     <div className="turn-footer row wrap">
       {run && (
@@ -37,7 +46,18 @@ export function TurnFooter({ turn, onSources, onRetry }: { turn: Turn; onSources
           Ask again
         </Button>
       )}
+      {!!tally?.nextOffset && onMore && (
+        <Button tone="quiet" className="compact" icon={ListPlus} onClick={() => onMore(tally.nextOffset)}>
+          Show more
+        </Button>
+      )}
       <span className="grow" />
+      {!!turn.focus?.total && (
+        <Badge tone="accent" title={`About ${aboutOf(turn)}`}>
+          <Crosshair />
+          <span className="clip">{aboutOf(turn)}</span>
+        </Badge>
+      )}
       {turn.partial && (
         <Badge tone="warning" title="The run lost a stage.">
           Partial

@@ -3,9 +3,12 @@ import { create } from "zustand";
 import { refresh } from "../api/queries";
 import { call } from "../api/transport";
 import { ingest } from "../api/upload";
-import { ask, DEFAULT_PIPELINE, ended, newTurn, type Turn } from "../runs/turn";
+import { ask, DEFAULT_PIPELINE, ended, newTurn, type Options, type Turn } from "../runs/turn";
 import { navigate } from "../shell/route";
 import type { Quote } from "../source/Source";
+
+/** One document, or all of them in place of those of the turn before. */
+type Subject = { name: string; connection: string } | "all";
 
 interface Chat {
   pipeline: string;
@@ -14,13 +17,24 @@ interface Chat {
   turns: Record<string, Turn[]>;
   /** By conversation, while it runs. */
   stops: Record<string, (() => void) | undefined>;
+  /** By conversation: what the next question is to be about, where the user has said. */
+  subjects: Record<string, Subject | undefined>;
   panel?: "sources" | "pipeline";
   /** What the Sources panel shows: a quote, or else the evidence of a turn, by default the last. */
   quote?: Quote;
   turn?: number;
 }
 
-export const useChat = create<Chat>(() => ({ pipeline: DEFAULT_PIPELINE, mode: "answer", turns: {}, stops: {} }));
+export const useChat = create<Chat>(() => ({ pipeline: DEFAULT_PIPELINE, mode: "answer", turns: {}, stops: {}, subjects: {} }));
+
+export function chooseSubject(conversation: string, subject?: Subject) {
+  useChat.setState(({ subjects }) => ({ subjects: { ...subjects, [conversation]: subject } }));
+}
+
+function optionsFor(subject?: Subject): Options {
+  if (!subject) return {};
+  return subject === "all" ? { newSubject: true } : { documents: [subject.name], connections: [subject.connection] };
+}
 
 export function showSources(turn?: number, quote?: Quote) {
   useChat.setState({ panel: "sources", turn, quote });
@@ -29,8 +43,11 @@ export function showSources(turn?: number, quote?: Quote) {
 /** The conversation that is not yet stored. */
 export const NEW = "";
 
-export async function send(conversation: string, earlier: Turn[], question: string, files: File[]) {
-  const { pipeline, mode } = useChat.getState();
+export async function send(conversation: string, earlier: Turn[], question: string, files: File[], listOffset = 0) {
+  const { pipeline, mode, subjects } = useChat.getState();
+  // From here on the gateway keeps the subject, and the chip shows what it says.
+  const subject = optionsFor(files.length ? undefined : subjects[conversation]);
+  chooseSubject(conversation, undefined);
   const stopping = new AbortController();
   const { signal } = stopping;
   const attachments = files.map((file) => file.name);
@@ -58,7 +75,7 @@ export async function send(conversation: string, earlier: Turn[], question: stri
         throw new Error(`${file.name} could not be attached. ${error.message}`);
       });
     }
-    await ask(turn, { pipeline, mode, conversationId: conversation, attachments }, signal, show);
+    await ask(turn, { pipeline, mode, conversationId: conversation, attachments, listOffset, ...subject }, signal, show);
   } catch (error) {
     show(ended(turn, error, signal));
   }

@@ -1,4 +1,5 @@
 import { DocumentService, State, type Document } from "@v1/documents_pb";
+import { ProfileState } from "@v1/profiles_pb";
 import { FileText, Tag, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useRole } from "../api/queries";
@@ -101,7 +102,10 @@ export function DocumentTable({ documents, onOpen }: Props) {
 function facts(document: Document) {
   if (document.state !== State.READY) return document.detail;
   const pages = document.pageCount && count(document.pageCount, "page");
-  return [size(document.size), pages, count(document.chunkCount, "passage")].filter(Boolean).join(" · ");
+  const { profile } = document;
+  const waits = profile && profile.state !== ProfileState.COMPLETE && "its profile is being made";
+  const parties = profile?.parties.join(" and ");
+  return [parties, size(document.size), pages, count(document.chunkCount, "passage"), waits].filter(Boolean).join(" · ");
 }
 
 function MetadataDialog({ document, onClose }: { document: Document; onClose: () => void }) {

@@ -5,7 +5,7 @@ import type { NodeTypeInfo } from "@v1/pipelines_pb";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { freeName } from "../canvas/wiring";
-import { titleOf } from "../settings/names";
+import { isAdded, titleOf } from "../settings/names";
 import { RETRIEVE } from "../settings/SettingsForm";
 import { CostBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
@@ -84,7 +84,7 @@ export function StageList({ pipeline, stages, catalogue, onChange }: Props) {
 
 /** Routers and scans need edges, and the retrieval tool has the built-in legs and the reranker inside it. */
 function isAddable({ type }: NodeTypeInfo) {
-  if (!type || type.action || type.branches.length) return false;
+  if (!type || type.action || type.branches.length || isAdded(type.name)) return false;
   return (
     !!type.codeDigest ||
     type.name === RETRIEVE ||

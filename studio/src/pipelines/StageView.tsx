@@ -9,6 +9,7 @@ import { Badge } from "../ui/Badge";
 import { Checks, TextField } from "../ui/fields";
 import { Section } from "../ui/layout";
 import { Tabs } from "../ui/Tabs";
+import { AddedStages } from "./AddedStages";
 import { StageList, stageOf } from "./StageList";
 
 const TABS = {
@@ -62,6 +63,7 @@ export function StageView({ pipeline, definitions, declared, onChange, children 
   const budgets = declared.nodeTypes
     .find(({ type }) => type?.name === "gateway.evidence")
     ?.settings.filter(({ name }) => name !== "top_k");
+  const added = tab !== "General" && <AddedStages pipeline={pipeline} stages={TABS[tab].stages} catalogue={catalogue} onChange={onChange} />;
   return (
     <Tabs label="Stages" tabs={[...tabs, ["General", "General"]]} value={tab} onChange={setTab}>
       {tab === "General" ? (
@@ -96,7 +98,9 @@ export function StageView({ pipeline, definitions, declared, onChange, children 
       ) : (
         <div key={tab} className="page-body stack">
           <p className="muted small">{TABS[tab].lead}</p>
+          {tab === "Pre-retrieval" && added}
           <StageList pipeline={pipeline} stages={TABS[tab].stages} catalogue={catalogue} onChange={onChange} />
+          {tab === "Post-retrieval" && added}
         </div>
       )}
     </Tabs>

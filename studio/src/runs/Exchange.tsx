@@ -61,8 +61,26 @@ export function Exchange({ turn, onCite, children }: Props) {
   );
 }
 
+/** Text that ends in a quote, with the words that answer the question in bold. */
+function Quoted({ text, citation }: { text: string; citation?: Citation }) {
+  if (!citation?.answer) return text;
+  const { start, answer } = citation;
+  // Offsets count code points, and the answer has the quote on one line.
+  const from = (offset: number) => [...citation.quote].slice(offset - start).join("").replaceAll(/\s+/g, " ");
+  const [tail, after] = [from(answer.start), from(answer.end)];
+  if (!text.endsWith(tail)) return text;
+  return (
+    <>
+      {text.slice(0, text.length - tail.length)}
+      <strong>{tail.slice(0, tail.length - after.length)}</strong>
+      {after}
+    </>
+  );
+}
+
 function Answer({ turn, onCite }: Props) {
-  function shown(piece: string, index: number) {
+  const citationAt = (piece = "") => turn.citations.find(({ number }) => piece.trim() === `[${number}]`);
+  function shown(piece: string, index: number, pieces: string[]) {
     if (piece === "[unsupported]") {
       return (
         <Badge key={index} tone="warning" title="No passage backs this sentence.">
@@ -70,8 +88,8 @@ function Answer({ turn, onCite }: Props) {
         </Badge>
       );
     }
-    const citation = turn.citations.find(({ number }) => piece.trim() === `[${number}]`);
-    if (!citation) return piece;
+    const citation = citationAt(piece);
+    if (!citation) return <Quoted key={index} text={piece} citation={citationAt(pieces[index + 1])} />;
     // At the start of a line it would seem to belong to the next sentence.
     return (
       <span key={index} className="nowrap">

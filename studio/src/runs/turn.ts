@@ -1,5 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import type { Citation, FinalPrompt, Passage } from "@v1/artifacts_pb";
+import type { Tally } from "@v1/answering_pb";
+import type { Citation, FinalPrompt, Focus, Passage } from "@v1/artifacts_pb";
 import type { StoredRun } from "@v1/history_pb";
 import {
   QueryService,
@@ -34,6 +35,8 @@ export interface Turn {
   traceId?: string;
   run?: RunInfo;
   finalPrompt?: FinalPrompt;
+  focus?: Focus;
+  tally?: Tally;
 }
 
 /** The stage events of the latest run of the default pipeline, which the canvas shows. */

@@ -1,7 +1,21 @@
 import { Stage } from "@v1/node_pb";
 import { spoken } from "../ui/format";
 
+/** The types of the stages that the gateway adds to a pipeline, by their ids. */
+export const ADDED_STAGES = {
+  focus: "gateway.focus",
+  kind: "intent.recognise",
+  follow_up: "gateway.follow_up",
+  lookup: "gateway.lookup",
+  read: "answer.read",
+};
+export const isAdded = (type: string) => Object.values(ADDED_STAGES).includes(type);
+
 const TITLES: Record<string, string> = {
+  "intent.recognise": "Kind of question",
+  "gateway.follow_up": "Follow-up",
+  "gateway.lookup": "Profile look-up",
+  "answer.read": "Reader",
   "gateway.retrieve": "Retrieval",
   "intent.classify": "Intent",
   "planner.plan": "Planner",

@@ -62,3 +62,25 @@ test("an attachment is answered from and opened, and a citation's place holds af
   await pick(page, "Attach files", file("tool.exe", "MZ"));
   await expect((await ask(page, "And this?")).getByRole("alert")).toContainText("tool.exe could not be attached");
 });
+
+test("the chip shows what a conversation is about, and can be cleared and set", async ({ page }) => {
+  const chip = page.getByRole("group", { name: "Subject" });
+  await expect(chip).toHaveText("About all documents");
+  await ask(page, NOTICE);
+  await expect(chip).toHaveText("About harbourline-services-agreement.md");
+  await expect(await ask(page, "Which law applies?")).toContainText("England and Wales");
+  await page.reload();
+  await expect(chip).toHaveText("About harbourline-services-agreement.md");
+  await audit(page, "chat-focus");
+
+  await button(chip, /^About/).click();
+  await field(page, "Name, title or party").fill("quillfeather");
+  await audit(page, "chat-focus-choice");
+  await button(page.getByRole("dialog"), /^quillfeather-nda/).click();
+  await expect(await ask(page, "Which law applies?")).toContainText("Delaware");
+
+  await button(chip, "Ask about all documents").click();
+  const exchange = await ask(page, "How long are CCTV recordings kept?");
+  await expect(exchange.locator(".answer strong")).toHaveText("thirty days");
+  await expect(chip).toHaveText("About all documents");
+});

@@ -35,7 +35,8 @@ async def test_the_answer_quotes_the_right_sentence_at_its_exact_offsets(library
 )
 async def test_it_declines_when_the_documents_do_not_say(library, question):
     result = await library.client.ask(question)
-    assert (result.answer, result.answered, list(result.citations)) == ("The documents don't say.", False, [])
+    assert (result.answered, list(result.citations)) == (False, [])
+    assert result.answer.startswith("The documents don't say.")
 
 
 async def test_a_citation_has_its_own_page_not_that_of_its_chunk(system):

@@ -140,7 +140,7 @@ async def test_identifiers_make_one_more_keyword_query(question, variant):
     [
         ("What is the rent and who pays for repairs?", ["What is the rent?", "who pays for repairs?"]),
         ("Hi! What is the rent? Also, can I keep a dog?", ["What is the rent?", "can I keep a dog?"]),
-        ("When does Acme pay, and does it pay interest?", ["When does Acme pay?", "does Acme pay interest?"]),
+        ("When does Acme pay, and does it pay interest?", ["When does Acme pay?", "does it pay interest?"]),
         ("When and how can the tenant leave?", None),
         ("Who signs and is responsible for terms and conditions?", None),
         ("What is the fee, which the supplier set?", None),

@@ -2,7 +2,7 @@ import pytest
 
 from citebus.services.rerank.service import pool_size
 from citebus.v1.settings_pb2 import RerankSettings
-from tests.support.system import NOTICE, states
+from tests.support.system import ANY_NOTICE, NOTICE, states
 
 AGREED, CLOSE = [1.0, *[0.3] * 29], [*[0.6] * 14, *[0.05] * 16]
 
@@ -25,7 +25,7 @@ def test_the_reranker_reads_fewer_when_the_best_stand_far_ahead(scores, settings
 async def test_fast_balanced_and_thorough_read_ever_more_and_all_answer(library):
     read = {}
     for name in "fast", "balanced", "thorough":
-        found = await library.client.search(NOTICE, pipeline=name, top_k=50)
+        found = await library.client.search(ANY_NOTICE, pipeline=name, top_k=50)
         read[name] = sum("rerank" in hit.scores for hit in found.hits)
         answer = await library.client.ask(NOTICE, pipeline=name)
         assert "ninety (90) days" in answer.answer

@@ -4,12 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from citebus.contracts.clause_types import known_types
 from citebus.contracts.dates import dates
 from citebus.contracts.jurisdictions import governing_law, is_among
 from citebus.contracts.parties import find_parties
+from citebus.services.scan.finding import findings
+from citebus.services.scan.model import shipped_model
 from citebus.services.scan.negation import contradicts, denies
 from citebus.services.scan.segments import LONGEST_CLAUSE, Segments
 from citebus.services.scan.values import notice_period, renewal_term
+from citebus.v1.endpoints_pb2 import RunDocument
+from tests.support.portfolio import contract
 
 PIECES = ["Term.", " ", "\n", "\n\n", "(a) one;", "12", "🧾", "x" * 700, "between A Ltd and", " shall pay. ", "\u200b"]
 
@@ -117,3 +122,21 @@ def test_a_heading_is_told_from_a_short_clause():
         "6. Liability and insurance\n\nLiability is unlimited.\n\nExpiry: 1 May 2030\n\nARTICLE IV\nTERM."
     )
     assert [segments.is_heading(index) for index in range(4)] == [True, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "clause_type"),
+    [
+        (
+            "Either party may terminate this Agreement if the other is in material breach.",
+            "termination_for_convenience",
+        ),
+        ("A party may terminate this Agreement by written notice upon a default.", "termination_for_convenience"),
+        ("This Agreement starts on its date and continues for an initial term of two (2) years.", "renewal_term"),
+        ("The Customer shall pay a sponsorship fee of $90,000 a year.", "liquidated_damages"),
+    ],
+)
+def test_a_short_contracts_nearest_sentence_is_not_taken_for_a_clause_that_it_lacks(sentence, clause_type):
+    segments = Segments(text := contract("Supply Agreement", "Zedmoor Ltd", sentence))
+    found = findings(RunDocument(text=text), segments, shipped_model().candidates(segments), known_types()).found
+    assert not found[clause_type]
