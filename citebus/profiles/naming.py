@@ -76,8 +76,8 @@ def _is_contract(title: str, opening: str, text: str) -> bool:
     if not (of_itself or is_headed):
         return False
     binding = len(_BINDING.findall(text))
-    if is_headed:
-        return binding >= 3 or (of_itself > 0 and (binding > 0 or "between" in opening.lower()))
+    if is_headed and (binding >= 3 or (of_itself > 0 and (binding > 0 or "between" in opening.lower()))):
+        return True
     return of_itself + binding >= 5 and (of_itself >= 2 or binding >= 6)
 
 

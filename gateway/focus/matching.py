@@ -88,7 +88,7 @@ def _words_from(profile: Profile, source: int) -> set[str]:
 
 
 def _is_of_kind(noun: str, profile: Profile, titles: set[str]) -> bool:
-    if noun in kinds.ANY_CONTRACT and profile.is_contract:
+    if noun in kinds.ANY_CONTRACT and (profile.is_contract or not titles.isdisjoint(["agreement", "contract"])):
         return True
     if noun in ("document", "file", "attachment"):
         return True

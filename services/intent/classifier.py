@@ -10,7 +10,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -34,6 +34,7 @@ LEAST_SCORE = 0.3
 TOO_CLOSE = 0.85
 
 _CONTRACTS = re.compile(r"(?i)\b(?:contract|agreement|deal|lease|nda|msa)s\b")
+_THE_CONTRACT = re.compile(r"(?i)\b(?:it(?! true| possible| take| cost)|th(?:e|is|at) (?:contract|agreement|deal))\b")
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ class _Words:
         for feature in features & self._weights.keys():
             products[self._holders[feature]] += self._weights[feature] ** 2
         return products / self._lengths / np.float32(self._length(features))
+
+
+def _in_usual_words(text: str) -> str:
+    """A follow-up calls the contract "it", and then asks just what a whole question does."""
+    return _THE_CONTRACT.sub("the agreement", _CONTRACTS.sub("contracts", text))
 
 
 def _features(text: str) -> set[str]:
@@ -102,7 +108,7 @@ class Classifier:
 
     async def scores(self, texts: Sequence[str]) -> Floats:
         """A row for each text: its scores for the kinds, and then for the topics."""
-        texts = [_CONTRACTS.sub("contracts", text) for text in texts]
+        texts = [_in_usual_words(text) for text in texts]
         return self._likeness(texts, self._centred(await self._embedder.embed(texts))) @ self.coefficients
 
     async def label(self, texts: Sequence[str]) -> list[Labels]:
@@ -120,7 +126,7 @@ def _best(labels: Sequence[str], scores: Floats, otherwise: str) -> str:
 
 async def fitted_classifier(embedder: Embedding, cache_dir: Path) -> Classifier:
     """Fitting takes a few seconds, so the result is kept for each embedder and set of examples."""
-    known = await asyncio.to_thread(examples)
+    known = [replace(each, text=_in_usual_words(each.text)) for each in await asyncio.to_thread(examples)]
     digest = hashlib.sha256(repr((FIT_VERSION, RIDGE, embedder.digest, known)).encode()).hexdigest()
     path = cache_dir / f"{digest[:32]}-intent.npz"
     if await asyncio.to_thread(path.exists):

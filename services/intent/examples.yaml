@@ -295,7 +295,7 @@ topics:
       - What happens if we exceed the allowed usage?
       - Is there a maximum quantity before extra fees apply?
   ip_ownership_assignment:
-    called: [IP assignment, ownership of intellectual property, work for hire clause, transfer of IP]
+    called: [IP assignment, ownership of intellectual property, work for hire clause, transfer of IP, foreground IP, ownership of deliverables]
     does: [transfer intellectual property, assign inventions to the other side]
     asked:
       - Who holds the rights in the work that is produced?

@@ -236,7 +236,8 @@ async def test_nothing_out_of_scope_gets_anywhere_and_no_citation_is_forged(worl
 
 
 # A question may name any party. The secret word is in the file's name, the party's full name and every clause.
-PARTIES = dict(zip(PLACES, ["Alvorin", "Belquist", "Corvane", "Dorrith", "Elmaro", "Fenwyck", "Galdric", "Halvern"], strict=True))
+NAMED = "Alvorin", "Belquist", "Corvane", "Dorrith", "Elmaro", "Fenwyck", "Galdric", "Halvern"
+PARTIES = dict(zip(PLACES, NAMED, strict=True))
 QUESTIONS = [
     "What law governs the {} agreement?",
     "What law governs the {}e agreement?",
@@ -286,7 +287,7 @@ async def test_focus_profiles_and_lists_tell_nothing_of_a_contract_out_of_scope(
         events = [event async for event in user.stream(question.format(PARTIES[named]), **options)]
         result = events[-1].result
         stored = await user.run(result.run.id)
-    seen = [*(each.SerializeToString() for each in (*events, stored)), json.dumps(contracts.chat.requests).encode()]
+    seen = [*(each.SerializeToString() for each in (*events, stored)), repr(contracts.chat.requests).encode()]
     everything = b"".join([*seen, *contracts.bus]).lower()
     assert {name for name, secret in SECRETS.items() if secret.encode() in everything} <= set(scope)
     if question.startswith("Which"):
