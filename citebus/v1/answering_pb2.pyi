@@ -164,6 +164,7 @@ class LookupEntry(_message.Message):
     PASSAGES_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
     IS_DOUBTFUL_FIELD_NUMBER: _builtins.int
+    IS_CONTRACT_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     document: _builtins.str
     clause_type: _builtins.str
@@ -175,6 +176,7 @@ class LookupEntry(_message.Message):
     question: _builtins.str
     is_doubtful: _builtins.bool
     """The profile doubted the clause, and it counts as found because the search ranked it first."""
+    is_contract: _builtins.bool
     @_builtins.property
     def excerpts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Excerpt]:
         """Those of an entry that is not found may still bear on the question."""
@@ -195,10 +197,11 @@ class LookupEntry(_message.Message):
         passages: _abc.Iterable[_artifacts_pb2.Passage] | None = ...,
         question: _builtins.str = ...,
         is_doubtful: _builtins.bool = ...,
+        is_contract: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clause_type", b"clause_type", "document", b"document", "document_id", b"document_id", "excerpts", b"excerpts", "is_doubtful", b"is_doubtful", "note", b"note", "passages", b"passages", "question", b"question", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clause_type", b"clause_type", "document", b"document", "document_id", b"document_id", "excerpts", b"excerpts", "is_contract", b"is_contract", "is_doubtful", b"is_doubtful", "note", b"note", "passages", b"passages", "question", b"question", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -258,6 +261,7 @@ class Lookup(_message.Message):
     TALLY_FIELD_NUMBER: _builtins.int
     DEFINITIONS_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    SURROUNDINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___LookupEntry]: ...
     @_builtins.property
@@ -272,6 +276,10 @@ class Lookup(_message.Message):
     def page(self) -> Global___Tally:
         """Of a question that names more documents than one answer goes through."""
 
+    @_builtins.property
+    def surroundings(self) -> _containers.RepeatedCompositeFieldContainer[_artifacts_pb2.Passage]:
+        """The passages beside the best ones that belong to the same paragraph, so that the reader sees it whole."""
+
     def __init__(
         self,
         *,
@@ -279,10 +287,11 @@ class Lookup(_message.Message):
         tally: Global___Tally | None = ...,
         definitions: _abc.Iterable[Global___Excerpt] | None = ...,
         page: Global___Tally | None = ...,
+        surroundings: _abc.Iterable[_artifacts_pb2.Passage] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page", "tally", b"tally"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions", "entries", b"entries", "page", b"page", "tally", b"tally"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions", "entries", b"entries", "page", b"page", "surroundings", b"surroundings", "tally", b"tally"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

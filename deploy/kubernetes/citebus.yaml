@@ -72,7 +72,7 @@ items:
             - <<: *container
               args: [serve, intent]
               envFrom: [*settings, *bus]
-              resources: {requests: {cpu: "100m", memory: 256Mi}}
+              resources: {requests: {cpu: "250m", memory: 512Mi}}
   - apiVersion: autoscaling/v2
     kind: HorizontalPodAutoscaler
     metadata: {name: intent}

@@ -12,7 +12,7 @@ from citebus.catalog import profile_reading
 from citebus.catalog.profile_reading import Profiled
 from citebus.contracts.jurisdictions import spellings
 from citebus.profiles.kinds import AMENDMENT
-from citebus.text.names import is_ordinary, word_key
+from citebus.text.names import is_ordinary, telling_words, word_key
 from citebus.v1.node_pb2 import Scope
 
 from .matching import Fit, fit, has_word, may_have_typo, party_named, typo_keys
@@ -104,6 +104,13 @@ def find_named(db: Connection, scope: Scope, question: str) -> Named:
         named.mentions.extend(_bare_names(db, scope, named.other_words()[:MOST_WORDS]))
     named.mentions.sort(key=lambda each: each.start)
     return named
+
+
+def called(db: Connection, scope: Scope, name: str) -> list[Profiled]:
+    """For words that are known to be meant as a name: the documents whose titles and parties have them all."""
+    phrase = Phrase(0, len(name), tuple(telling_words(name)), "document")
+    candidates = _candidates(db, scope, phrase, typos=False) if phrase.words else []
+    return [each for each in candidates if fit(phrase, each.profile, typos=False) == Fit.OWN_NAME]
 
 
 def _resolve(db: Connection, scope: Scope, reference: Reference, named: Named) -> None:

@@ -20,6 +20,8 @@ from .lists import listed
 MOST_ANSWERED = 10
 # The reader gets at least this many passages of each, where the search found so many.
 PASSAGES_OF_EACH = 2
+# This many of the best passages come with the rest of their paragraph.
+SURROUNDED = 3
 
 looking_up = Service("gateway")
 
@@ -41,16 +43,15 @@ async def lookup(
     if found is None:
         found = await _of_each_document(intent, evidence, candidates, context, custody)
         quoted = [excerpt.passage for entry in found.entries for excerpt in entry.excerpts]
-        read = (
-            [passage for entry in found.entries for passage in entry.passages] if found.entries else evidence.passages
-        )
-        found.definitions.extend(
-            await ledger.read(definitions, custody.scope, subject.focus.question, [*quoted, *read])
-        )
+        lists = [entry.passages for entry in found.entries] or [evidence.passages]
+        best = [passage for listed in lists for passage in listed[:SURROUNDED]]
+        found.surroundings.extend(await _surroundings(best, custody))
+        sources = [*quoted, *best, *found.surroundings]
+        found.definitions.extend(await ledger.read(definitions, custody.scope, subject.focus.question, sources))
     for entry in found.entries:
         ledger.admit([*entry.passages, *(each.passage for each in entry.excerpts)])
         ledger.sources.add(entry.document_id)
-    ledger.admit(each.passage for each in found.definitions)
+    ledger.admit([*found.surroundings, *(each.passage for each in found.definitions)])
     return found
 
 
@@ -107,6 +108,7 @@ async def _of_each_document(
         found.entries.add(
             document_id=document.id,
             document=document.name,
+            is_contract=document.profile.is_contract,
             question=questions.get(document.id, subject.focus.question),
             passages=await _passages_of(document, evidence, candidates, custody),
         )
@@ -128,6 +130,14 @@ async def _passages_of(
     keys = [key_of(each.ref) for each in candidates.passages if each.document_id == document.id][:PASSAGES_OF_EACH]
     visible = await custody.recheck(keys)
     return [visible[key] for key in keys if key in visible]
+
+
+async def _surroundings(passages: Sequence[Passage], custody: Custody) -> list[Passage]:
+    """One character stands between two passages of a paragraph, and two between paragraphs."""
+    keys = [(each.ref.version_id, each.ref.ordinal + step) for each in passages for step in (-1, 1)]
+    edges = {(each.ref.version_id, edge) for each in passages for edge in (each.start - 1, each.end + 1)}
+    loaded = await custody.load(keys) if keys else {}
+    return [each for (version, _), each in loaded.items() if edges & {(version, each.start), (version, each.end)}]
 
 
 def _warn_of_waiting(contracts: Sequence[Profiled], context: Context) -> None:

@@ -17,7 +17,7 @@ from citebus.v1.playbooks_pb2 import Playbook
 from citebus.v1.query_pb2 import RunOptions
 
 from ..compiler import part_of
-from ..focus.naming import find_named
+from ..focus.naming import called, find_named
 from ..focus.rewording import only_names, without_names
 from ..plan import Plan
 
@@ -63,6 +63,10 @@ def _named(db: Connection, scope: Scope, target: str, options: RunOptions) -> li
         return exact
     if VAGUE.issuperset(content_terms(target)):
         return list(names) if options.documents else []
+    telling = " ".join(word for word in target.split() if not VAGUE.issuperset(content_terms(word)))
     named = find_named(db, scope, target)
-    is_only_a_name = only_names(named) or VAGUE.issuperset(content_terms(without_names(named)))
-    return [named.documents[0].id] if is_only_a_name and len(named.documents) == 1 else []
+    is_only_a_name = VAGUE.issuperset(content_terms(without_names(named))) or only_names(named)
+    for found in named.documents if is_only_a_name else [], called(db, scope, telling):
+        if len(found) == 1:
+            return [found[0].id]
+    return []

@@ -14,6 +14,7 @@ from citebus.v1.settings_pb2 import AnswerSettings, ChatSettings
 from .checking import CitationChecker
 from .flag_summary import add_summary
 from .list_answer import list_answer, rest_of
+from .marking import Marker
 from .models import Models, open_models
 from .prompt import augment, sources_of
 from .quoted_answer import Quoter, looked_in, missing_documents, not_there
@@ -32,8 +33,10 @@ async def read(
 ) -> Readings:
     """Marks the words of the evidence that answer a free question, or abstains."""
     tasks = tasks_of(question, evidence, focus, lookup)
-    reader = await models.reader.get() if any(task.passages for task in tasks) else None
-    return Readings(readings=[await read_task(task, reader, models.relevance) for task in tasks])
+    marker = None
+    if any(task.passages for task in tasks):
+        marker = Marker(await models.reader.get(), models.relevance, lookup.surroundings if lookup else [])
+    return Readings(readings=[await read_task(task, marker, models.relevance) for task in tasks])
 
 
 @service.node(
@@ -80,7 +83,10 @@ async def compose(
             if readings is None:
                 tasks = tasks_of(question, evidence, focus, lookup)
                 readings = Readings(readings=[await read_task(task, None, models.relevance) for task in tasks])
-            relevant = [await _relevant(each, settings.min_relevance, models) for each in readings.readings]
+            relevant = [
+                await _relevant(each, [*sources, *found.surroundings], settings.min_relevance, models)
+                for each in readings.readings
+            ]
             answer = await _written(Quoter(about, found, relevant, settings.max_sentences).answer(evidence), context)
         answer.final_prompt.CopyFrom(prompt)
     if flags:
@@ -115,14 +121,15 @@ async def _with_notes(answer: Answer, focus: Focus, lookup: Lookup, context: Con
     return answer
 
 
-async def _relevant(reading: Reading, least: float, models: Models) -> Reading:
-    logits = await models.relevance.score(
-        reading.question, [labelled("", each.section, each.quote) for each in reading.quotes]
-    )
-    quotes = [each for each, logit in zip(reading.quotes, logits, strict=True) if logit >= least]
-    return Reading(
-        question=reading.question, document_id=reading.document_id, quotes=quotes, unanswered=reading.unanswered
-    )
+async def _relevant(reading: Reading, sources: Sequence[Passage], least: float, models: Models) -> Reading:
+    """A sentence such as "He died in 1950." is only relevant in its passage, so either may reach the threshold."""
+    kept = Reading(question=reading.question, document_id=reading.document_id, unanswered=reading.unanswered)
+    for quote in reading.quotes:
+        around = [each for each in sources if each.ref == quote.ref][:1]
+        texts = [labelled("", quote.section, quote.quote), *(labelled(p.title, p.section, p.text) for p in around)]
+        if max(await models.relevance.score(reading.question, texts)) >= least:
+            kept.quotes.append(quote)
+    return kept
 
 
 @service.node(Stage.GENERATION, timeout=10, uses_llm=True, prompts=[PromptType.ANSWER])

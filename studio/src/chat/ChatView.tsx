@@ -44,7 +44,9 @@ export function ChatView() {
       <TurnFooter
         turn={turn}
         onSources={() => showSources(index)}
-        onMore={stop || index < turns.length - 1 ? undefined : (offset) => void send(id, turns, turn.question, [], offset)}
+        onMore={
+          stop || index < turns.length - 1 ? undefined : (offset) => void send(id, turns, turn.question, [], offset)
+        }
         onRetry={stop || turn.attachments?.length ? undefined : () => onSend(turn.question)}
       />
     </Exchange>
@@ -68,7 +70,13 @@ export function ChatView() {
           {turns.length ? exchanges : id === NEW ? <Welcome /> : <Loaded query={stored}>{() => <Welcome />}</Loaded>}
         </Transcript>
         {attachments.length > 0 && <Scanned conversationId={id} />}
-        <ChatComposer chip={<FocusChip conversation={id} turns={turns} />} files={files} onFiles={setFiles} onSend={onSend} onStop={stop} />
+        <ChatComposer
+          chip={<FocusChip conversation={id} turns={turns} />}
+          files={files}
+          onFiles={setFiles}
+          onSend={onSend}
+          onStop={stop}
+        />
       </DropArea>
       <SidePanel turns={turns} />
     </>

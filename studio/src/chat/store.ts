@@ -25,7 +25,13 @@ interface Chat {
   turn?: number;
 }
 
-export const useChat = create<Chat>(() => ({ pipeline: DEFAULT_PIPELINE, mode: "answer", turns: {}, stops: {}, subjects: {} }));
+export const useChat = create<Chat>(() => ({
+  pipeline: DEFAULT_PIPELINE,
+  mode: "answer",
+  turns: {},
+  stops: {},
+  subjects: {},
+}));
 
 export function chooseSubject(conversation: string, subject?: Subject) {
   useChat.setState(({ subjects }) => ({ subjects: { ...subjects, [conversation]: subject } }));
@@ -75,7 +81,12 @@ export async function send(conversation: string, earlier: Turn[], question: stri
         throw new Error(`${file.name} could not be attached. ${error.message}`);
       });
     }
-    await ask(turn, { pipeline, mode, conversationId: conversation, attachments, listOffset, ...subject }, signal, show);
+    await ask(
+      turn,
+      { pipeline, mode, conversationId: conversation, attachments, listOffset, ...subject },
+      signal,
+      show,
+    );
   } catch (error) {
     show(ended(turn, error, signal));
   }

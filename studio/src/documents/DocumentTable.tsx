@@ -105,7 +105,9 @@ function facts(document: Document) {
   const { profile } = document;
   const waits = profile && profile.state !== ProfileState.COMPLETE && "its profile is being made";
   const parties = profile?.parties.join(" and ");
-  return [parties, size(document.size), pages, count(document.chunkCount, "passage"), waits].filter(Boolean).join(" · ");
+  return [parties, size(document.size), pages, count(document.chunkCount, "passage"), waits]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function MetadataDialog({ document, onClose }: { document: Document; onClose: () => void }) {

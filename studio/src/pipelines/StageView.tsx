@@ -63,7 +63,9 @@ export function StageView({ pipeline, definitions, declared, onChange, children 
   const budgets = declared.nodeTypes
     .find(({ type }) => type?.name === "gateway.evidence")
     ?.settings.filter(({ name }) => name !== "top_k");
-  const added = tab !== "General" && <AddedStages pipeline={pipeline} stages={TABS[tab].stages} catalogue={catalogue} onChange={onChange} />;
+  const added = tab !== "General" && (
+    <AddedStages pipeline={pipeline} stages={TABS[tab].stages} catalogue={catalogue} onChange={onChange} />
+  );
   return (
     <Tabs label="Stages" tabs={[...tabs, ["General", "General"]]} value={tab} onChange={setTab}>
       {tab === "General" ? (

@@ -66,7 +66,11 @@ function Quoted({ text, citation }: { text: string; citation?: Citation }) {
   if (!citation?.answer) return text;
   const { start, answer } = citation;
   // Offsets count code points, and the answer has the quote on one line.
-  const from = (offset: number) => [...citation.quote].slice(offset - start).join("").replaceAll(/\s+/g, " ");
+  const from = (offset: number) =>
+    [...citation.quote]
+      .slice(offset - start)
+      .join("")
+      .replaceAll(/\s+/g, " ");
   const [tail, after] = [from(answer.start), from(answer.end)];
   if (!text.endsWith(tail)) return text;
   return (
