@@ -56,7 +56,7 @@ def _judge(
     """The profile decides, and the search is the second opinion."""
     if found := [each for each in clauses if each.standing == STANDING_FOUND]:
         beside = (each for each in found[1:] if each.in_exhibit == found[0].in_exhibit)
-        further = [each for each in beside if each.clause.confidence >= SURE or _is_among(each, hits[:BEST_HITS])]
+        further = [each for each in beside if _is_worth_quoting(each, found[0], hits)]
         return pb.VERDICT_FOUND, [found[0], *further]
     doubtful = [each for each in clauses if is_worth_a_look(each)]
     if confirmed := [each for each in doubtful if _is_among(each, hits[:1])]:
@@ -64,6 +64,12 @@ def _judge(
     if doubtful:
         return pb.VERDICT_UNSURE, doubtful[:1]
     return pb.VERDICT_ABSENT, [each for each in clauses if each.standing == STANDING_DENIED][:1]
+
+
+def _is_worth_quoting(further: ProfileClause, first: ProfileClause, hits: Sequence[Passage]) -> bool:
+    """One section often gives each party its right in a paragraph of its own."""
+    is_beside_it = bool(first.clause.section) and further.clause.section == first.clause.section
+    return is_beside_it or further.clause.confidence >= SURE or _is_among(further, hits[:BEST_HITS])
 
 
 def is_worth_a_look(clause: ProfileClause) -> bool:

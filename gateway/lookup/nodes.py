@@ -41,7 +41,10 @@ async def lookup(
     if _asks_for_a_list(intent, subject.documents):
         found = await _list(intent, context, custody)
     if found is None:
-        found = await _of_each_document(intent, evidence, candidates, context, custody)
+        if intent.kind == pb.QUESTION_KIND_CLAUSE and not subject.documents:
+            found = await _of_best_matches(intent, evidence, custody)
+        else:
+            found = await _of_each_document(intent, evidence, candidates, context, custody)
         quoted = [excerpt.passage for entry in found.entries for excerpt in entry.excerpts]
         lists = [entry.passages for entry in found.entries] or [evidence.passages]
         best = [passage for listed in lists for passage in listed[:SURROUNDED]]
@@ -74,6 +77,18 @@ async def _list(intent: Intent, context: Context, custody: Custody) -> Lookup | 
     if intent.clause_types:
         _warn_of_waiting(await ledger.read(profile_reading.in_state, custody.scope, PROFILE_STATE_NAMED), context)
     return found
+
+
+async def _of_best_matches(intent: Intent, evidence: Evidence, custody: Custody) -> Lookup:
+    """For a question on a clause that names no document. One contract's clause must not pass for the only one."""
+    ranked = list(dict.fromkeys(each.document_id for each in evidence.passages))
+    profiled = {each.id: each for each in await custody.ledger.read(profile_reading.by_id, custody.scope, ranked)}
+    contracts = [profiled[each] for each in ranked if each in profiled and profiled[each].profile.is_contract]
+    if not contracts or contracts[0].id != ranked[0]:
+        return Lookup()
+    scope = custody.scope_of([each.id for each in contracts])
+    entries = await custody.ledger.read(clause_entries, scope, contracts, intent.clause_types, evidence.passages)
+    return Lookup(entries=[each for each in entries if each.verdict == pb.VERDICT_FOUND])
 
 
 async def _of_each_document(

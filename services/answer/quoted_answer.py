@@ -86,7 +86,7 @@ class Quoter:
 
     def _documents(self) -> None:
         by_document = [list(group) for _, group in groupby(self.lookup.entries, lambda entry: entry.document_id)]
-        is_one_of_several, silent = self.focus.total > 1, []
+        is_one_of_several, silent = self.focus.total > 1 or len(by_document) > 1, []
         is_found_elsewhere = any(entry.verdict == pb.VERDICT_FOUND for entry in self.lookup.entries)
         for entries in by_document:
             name = as_text(entries[0].document)
@@ -98,6 +98,8 @@ class Quoter:
             else:
                 is_named = is_one_of_several and entries[0].verdict not in (pb.VERDICT_ABSENT, pb.VERDICT_UNSURE)
                 self._draft.lines.append(f"{name}: {lines[0]}" if is_named else lines[0])
+        if is_one_of_several and not self.focus.total:
+            self._draft.lines.append("The question names no contract, so these are only the best matches.")
         if silent and self._draft.lines:
             self._draft.lines.append(f"Nothing on this was found in {in_a_row(silent, 'or')}.")
 

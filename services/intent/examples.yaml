@@ -22,7 +22,7 @@ topics:
       - What law is the agreement subject to?
       - What law governs?
   expiration_date:
-    called: [expiry date, end date, initial term, contract duration]
+    called: [term, expiry date, end date, initial term, contract duration]
     does: [state when they end, have a fixed term, expire next year, end before June 2030, run out soon]
     asked:
       - How long is it valid for?

@@ -160,3 +160,9 @@ async def test_a_run_that_lacks_a_model_is_partial_and_names_the_setting(system,
     result = await system.client.ask("What is the hotel limit?")
     assert (result.partial, cited(result)) == (True, [HANDBOOK])
     assert f"CITEBUS_MODELS__{setting.upper()}" in result.warnings[0]
+
+
+async def test_a_clause_of_no_named_contract_is_given_for_each_of_the_best_matches(firm):
+    *lines, last = (await firm.client.ask("What's the governing law?")).answer.splitlines()
+    assert {line.partition(": ")[0] for line in lines} == {BRIGHTWATER, SUPPLY, NDA, BANK, RACING}
+    assert last == "The question names no contract, so these are only the best matches."

@@ -149,7 +149,10 @@ count:
   - What's the total number of agreements?
 comparison cap_on_liability:
   - How do the liability caps in the agreement and the agreement compare?
+comparison expiration_date:
+  - Compare the term of the agreement and the agreement
 comparison:
+  - Compare the key terms of the agreement and the agreement
   - What is different between the agreement and the agreement?
 summary:
   - Give me the gist of the agreement.
