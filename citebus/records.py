@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
-from io import TextIOWrapper
 from typing import Any, BinaryIO
 
 from citebus.metadata import Value
@@ -34,22 +33,18 @@ class Record:
 
 
 def read_records(file: BinaryIO) -> Generator[Record, None, None]:
-    encoding = json.detect_encoding(file.read(4))
-    file.seek(0)
+    from citebus.text.decoding import unicode_lines  # Slow to import.
+
     first_lines: dict[str, int] = {}
-    with TextIOWrapper(
-        file, encoding, errors="surrogateescape" if encoding.startswith("utf-8") else "replace"
-    ) as lines:
-        for number, line in enumerate(lines, 1):
-            # Files that were joined together have a byte-order mark at each seam.
-            if line := line.removeprefix("\ufeff").rstrip():
-                if number == 1 and line in ("[", "{"):
-                    yield Record(1, problem="The file is JSON, not JSON Lines. Put each record on a line of its own.")
-                    return
-                record = _parse(number, line)
-                if record.id and (first := first_lines.setdefault(record.id, number)) != number:
-                    record = Record(number, problem=f"Its id is that of line {first:,}. Give each record its own.")
-                yield record
+    for number, line in enumerate(map(str.rstrip, unicode_lines(file)), 1):
+        if number == 1 and line in ("[", "{"):
+            yield Record(1, problem="The file is JSON, not JSON Lines. Put each record on a line of its own.")
+            return
+        if line:
+            record = _parse(number, line)
+            if record.id and (first := first_lines.setdefault(record.id, number)) != number:
+                record = Record(number, problem=f"Its id is that of line {first:,}. Give each record its own.")
+            yield record
 
 
 def listed(problems: list[tuple[int, str]]) -> str:

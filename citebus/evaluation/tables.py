@@ -52,7 +52,7 @@ def reading(path: Path) -> Iterator[None]:
 def read_table(data: bytes, columns: Columns, required: Collection[str], legacy_encoding: str) -> Iterator[Row]:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InvalidInputError("It is a workbook or an archive. Save it as CSV.")
-    lines = io.StringIO(re.sub("[\0\x1a\ufeff]", "", decode(data, legacy_encoding)), newline=None).readlines()
+    lines = io.StringIO(re.sub("[\0\x1a]", "", decode(data, legacy_encoding)), newline=None).readlines()
     top, separator, header, places = _header(lines, columns, required)
     for line, cells in _rows(lines, top + 1, separator):
         if any(cells[len(header) :]):

@@ -30,10 +30,10 @@ PREPRINT = "article"
 _TYPES = {
     "article-journal": "journalarticle articlejournal article jour ejour j review letter editorial",
     "paper-conference": "paperconference conferencepaper inproceedings conference proceedingsarticle proceedingspaper "
-    "conf cpaper c meetingabstract conferenceabstract",
+    "conf cpaper c meetingabstract conferenceabstract conferenceproceedings",
     "chapter": "chapter bookchapter booksection incollection inbook chap",
-    "book": "book monograph editedbook b",
-    "thesis": "thesis dissertation phdthesis mastersthesis thes",
+    "book": "book monograph editedbook bookwhole bookedited b",
+    "thesis": "thesis dissertation dissertationthesis phdthesis mastersthesis thes",
     "report": "report techreport rprt",
     "dataset": "dataset data",
     PREPRINT: "preprint postedcontent unpublished unpb manuscript",

@@ -8,34 +8,39 @@ from typing import Any
 from citebus.v1.papers_pb2 import Author, Paper
 
 from .cleaning import BadRecordError, make_paper, page_range, year_in
+from .embase import in_source
 from .people import author, authors_in, named, person
 
 # In lower case, and without spaces or punctuation. Of two that a record has, the earlier one counts.
-# The two-letter ones are those of Web of Science.
+# The two-letter ones are those of Web of Science. Those that start with "authorships", "biblio" or
+# "primarylocation" are OpenAlex's.
 _SYNONYMS = {
     "id": "id recordid key citationkey citekey paperid docid refid recordnumber recno uid eid ut utuniquewosid "
-    "accessionnumber covidence",
-    "title": "title articletitle documenttitle papertitle primarytitle itemtitle ti",
-    "authors": "authorfullnames af authors author authornames authorlist creators creator au groupauthors",
-    "year": "year publicationyear pubyear yearpublished publishedyear py issued date publicationdate published pubdate",
+    "accessionnumber covidence embaseaccessionid pui",
+    "title": "title articletitle documenttitle papertitle primarytitle titleprimary itemtitle ti displayname",
+    "authors": "authorfullnames af authors author authornames authorlist authorsprimary authorshipsauthordisplayname "
+    "authorshipsrawauthorname creators creator au groupauthors",
+    "year": "year publicationyear pubyear yearpublished publishedyear py issued date publicationdate published pubdate "
+    "dateofpublication pubdatefreeform",
     "venue": "journal venue journaltitle journalname publicationtitle sourcetitle containertitle journalbook booktitle "
-    "secondarytitle so publication conferencename conference howpublished school institution source",
+    "periodicalfull primarylocationsourcedisplayname primarylocationdisplayname hostvenuedisplayname secondarytitle "
+    "titlesecondary periodicalabbrev so publication conferencename conference howpublished school institution source",
     "abstract": "abstract abstractnote abstracttext ab text summary description",
     "kind": "entrytype itemtype type documenttype referencetype publicationtype dt pt",
-    "volume": "volume vol vl",
-    "issue": "issue number is",
+    "volume": "volume vol vl bibliovolume",
+    "issue": "issue number is biblioissue",
     "pages": "pages page pagerange pagination",
-    "first_page": "pagestart startpage firstpage bp artno articlenumber ar",
-    "last_page": "pageend endpage lastpage ep",
-    "doi": "doi di doilink",
-    "pmid": "pmid pubmedid pm",
-    "pmcid": "pmcid",
+    "first_page": "pagestart startpage firstpage bibliofirstpage bp artno articlenumber ar",
+    "last_page": "pageend endpage lastpage bibliolastpage otherpages ep",
+    "doi": "doi di doilink idsdoi",
+    "pmid": "pmid pubmedid medlinepmid idspmid pm",
+    "pmcid": "pmcid idspmcid",
     "arxiv": "arxiv arxivid",
-    "url": "url link",
+    "url": "url link fulltextlink primarylocationlandingpageurl",
     "citations": "citationcount citedby citedbycount timescited timescitedalldatabases timescitedwoscore citations tc",
-    "keywords": "keywords keyword authorkeywords manualtags de",
-    "publisher": "publisher pu",
-    "note": "note retracted",
+    "keywords": "keywords keyword authorkeywords manualtags keywordsdisplayname de",
+    "publisher": "publisher pu primarylocationsourcehostorganizationname",
+    "note": "note retracted isretracted",
     "citation": "citation",
 }
 _MEANING = {word: (field, rank) for field, words in _SYNONYMS.items() for rank, word in enumerate(words.split())}
@@ -52,13 +57,14 @@ def meaning(column: str) -> tuple[str, int] | None:
 
 def from_columns(record: Mapping[str, Any]) -> tuple[str, Paper]:
     """Its id, which may be empty, and the paper. Values are text, or have the shapes of CSL-JSON."""
-    given = {column: value for column, value in record.items() if not _is_missing(value)}
+    given = {column: value for column, value in record.items() if not is_missing(value)}
     known = [(found, value) for column, value in given.items() if (found := meaning(column))]
     values = {field: value for (field, _), value in sorted(known, key=lambda each: -each[0][1])}
     if "authors" in values and not isinstance(values["authors"], str | list):
         raise BadRecordError("its authors are neither text nor a list")
     if isinstance(values.get("title"), dict):
         raise BadRecordError("its title is not text")
+    values = _with_source(values, given)
     text = {field: _text(value) for field, value in values.items()}
     if cited := _CITATION.search(text.get("citation", "")):
         text = cited.groupdict("") | text
@@ -82,7 +88,17 @@ def from_columns(record: Mapping[str, Any]) -> tuple[str, Paper]:
     return text.get("id") or paper.ids.get("pmid", ""), paper
 
 
-def _is_missing(value: object) -> bool:
+def _with_source(values: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Embase has the journal, year, volume and pages in one column. Columns of their own count first."""
+    source = next((value for column, value in given.items() if column.strip().lower() == "source"), "")
+    parts = in_source(source) if isinstance(source, str) else {}
+    if "first_page" in values:
+        parts.pop("pages", None)
+    own = {field: value for field, value in values.items() if not (field in parts and value is source)}
+    return parts | own
+
+
+def is_missing(value: object) -> bool:
     """R and pandas write a word where a value is missing."""
     return value in (None, []) or (isinstance(value, str | float) and str(value).strip() in _MISSING)
 
@@ -116,11 +132,11 @@ def _authors(value: str | list[Any]) -> Iterator[Author]:
 def _keywords(value: object) -> list[str]:
     if isinstance(value, list):
         return [_text(each) for each in value]
-    return str(value).split(";" if ";" in str(value) else ",")
+    return str(value).split(next((separator for separator in ";|" if separator in str(value)), ","))
 
 
 def joined_keywords(paper: Paper) -> str:
     """With commas, as is usual, unless a keyword holds one."""
-    if any("," in keyword for keyword in paper.keywords):
+    if any("," in keyword or "|" in keyword for keyword in paper.keywords):
         return "; ".join(paper.keywords) + ";"
     return ", ".join(paper.keywords)

@@ -14,9 +14,12 @@ from citebus.v1.papers_pb2 import Paper, ReferenceFiles
 from .cleaning import BadRecordError, clean
 from .columns import from_columns
 from .csl import read_json
+from .embase import FIELDS_BY_ROW, read_fields_by_row
+from .endnote_xml import read_endnote
 from .pubmed_xml import read_pubmed
 from .records import Record
 from .tables import read_csv, read_spreadsheet
+from .unused import UnusedColumns
 
 MOST_NAMED = 50
 # XLSX and ODS are ZIP archives, and XLS is an OLE file.
@@ -31,11 +34,14 @@ class Reading:
     papers: list[Paper] = field(default_factory=list)
     # A sentence for each record that was left out.
     left_out: list[str] = field(default_factory=list)
+    # A sentence for each file that has columns which seem to matter, and were not used.
+    unused: list[str] = field(default_factory=list)
 
     @property
     def warnings(self) -> list[str]:
         more = len(self.left_out) - MOST_NAMED
-        return self.left_out[:MOST_NAMED] + [f"{more:,} more records were left out."] * (more > 0)
+        rest = [f"{more:,} more records were left out."] if more > 0 else []
+        return [*self.unused, *self.left_out[:MOST_NAMED], *rest]
 
 
 def read_files(files: ReferenceFiles, settings: Settings) -> Reading:
@@ -43,9 +49,11 @@ def read_files(files: ReferenceFiles, settings: Settings) -> Reading:
     reading = Reading()
     for file in files.files:
         before, faults = len(reading.papers), len(reading.left_out)
+        columns = UnusedColumns()
         try:
             for record in _records(zlib.decompress(file.data), settings):
                 _add(reading, file.name, record)
+                columns.note(record.values)
                 if len(reading.papers) + len(reading.left_out) > (most := settings.limits.reference_records):
                     raise past_limit("The number of records", most, "records", "reference_records")
         except InvalidInputError as error:
@@ -53,6 +61,8 @@ def read_files(files: ReferenceFiles, settings: Settings) -> Reading:
         if len(reading.papers) == before:
             first = "".join(reading.left_out[faults : faults + 1])
             raise InvalidInputError(f"{file.name} has no record that can be read. {first}".strip())
+        if warning := columns.warning(reading.papers[before:]):
+            reading.unused.append(f"{file.name}: {warning}")
     return reading
 
 
@@ -73,8 +83,7 @@ def _add(reading: Reading, file: str, record: Record) -> None:
 def _records(data: bytes, settings: Settings) -> Iterator[Record]:
     if data.startswith(_SPREADSHEETS):
         return read_spreadsheet(data, settings.limits)
-    # Exports that were joined have a byte-order mark at the start of each.
-    text = re.sub(r"\r\n?", "\n", decode(data, settings.ingest.legacy_encoding)).replace("\ufeff", "")
+    text = re.sub(r"\r\n?", "\n", decode(data, settings.ingest.legacy_encoding))
     opening = text[:OPENING]
     if not text.strip():
         return iter(())
@@ -82,22 +91,26 @@ def _records(data: bytes, settings: Settings) -> Iterator[Record]:
         return read_json(text)
     if opening.lstrip().startswith("<"):
         return _read_xml(text)
-    from .tagged import Medline, Ris, WebOfScience
+    from .tagged import EndNote, Medline, RefWorks, Ris, WebOfScience
 
-    for kind in Ris, Medline, WebOfScience:
+    for kind in Ris, Medline, WebOfScience, EndNote, RefWorks:
         if kind.START.search(opening):
             return kind().records(text)
     if _BIBTEX.search(opening):
         from .bibtex import read_bibtex
 
         return read_bibtex(text)
-    return read_csv(text)
+    return read_fields_by_row(text) if FIELDS_BY_ROW.search(opening) else read_csv(text)
 
 
 def _read_xml(text: str) -> Iterator[Record]:
-    if "<PubmedArticle" not in text:
-        raise InvalidInputError("Of XML and HTML, only PubMed's XML can be read. Export it as RIS.")
+    if "<PubmedArticle" in text:
+        read = read_pubmed
+    elif "<records" in text and "<titles" in text:
+        read = read_endnote
+    else:
+        raise InvalidInputError("Of XML and HTML, only the XML of PubMed and EndNote can be read. Export it as RIS.")
     try:
-        return read_pubmed(ElementTree.fromstring(text.lstrip()))
+        return read(ElementTree.fromstring(text.lstrip()))
     except ElementTree.ParseError as error:
         raise InvalidInputError(f"It is not valid XML ({error}). Export it again.") from None

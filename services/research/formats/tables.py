@@ -22,8 +22,8 @@ SEPARATORS = ",;\t|"
 # A title or a note may stand above the header.
 HEADER_ROWS = 30
 NO_HEADER = (
-    "No column is called title. The file must be BibTeX, RIS, CSL-JSON, JSON Lines, an export of PubMed or "
-    "Web of Science, or a table with a header."
+    "No column is called title. The file must be BibTeX, RIS, CSL-JSON, JSON Lines, an export of PubMed, "
+    "Web of Science, EndNote or RefWorks, or a table with a header."
 )
 # A merged list has an apostrophe before each of these, so that a spreadsheet does not run the cell.
 _FORMULA = "=", "+", "-", "@"

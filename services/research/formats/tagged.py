@@ -1,4 +1,4 @@
-"""Files with a tag at the start of each line: RIS, PubMed's own format, and the plain text of Web of Science."""
+"""Files with a tag at the start of each line: RIS, and the formats of PubMed, Web of Science, EndNote and RefWorks."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +10,7 @@ import rispy
 from citebus.v1.papers_pb2 import Paper
 
 from .cleaning import PREPRINT
+from .endnote_xml import is_from_pubmed
 from .people import inverted, named
 from .records import Record
 
@@ -17,6 +18,7 @@ _TYPES = {"article-journal": "JOUR", "paper-conference": "CPAPER", "chapter": "C
 _TYPES |= {"thesis": "THES", "report": "RPRT", "dataset": "DATA", PREPRINT: "UNPB"}
 # RIS has no tags for these, so they go in notes, as Zotero does it.
 _NOTED_IDS = {"pmid": "PMID", "pmcid": "PMCID", "arxiv": "arXiv"}
+_END = "ER  - "
 
 
 class _EveryTag(dict[str, str]):
@@ -56,11 +58,15 @@ class Ris(rispy.RisParser):  # type: ignore[misc]
         super().__init__(mapping=_EveryTag(), list_tags=_EveryTag(), delimiter_tags_mapping={})
 
     def parse_line(self, line: str) -> tuple[str | None, str]:
+        if line == _END:
+            return self.END_TAG, ""
         found = self.LINE.match(line)
         return (found[1], (found[2] or "").strip()) if found else (None, line.strip())
 
     def records(self, text: str) -> Iterator[Record]:
         """One at a time, so that each has its line, and one without its end swallows no other."""
+        if self.START_TAG == "TY":
+            text = self.with_types_first(text)
         starts, line = [found.start() for found in self.START.finditer(text)], 1
         for start, end in pairwise([0, *starts, len(text)]):
             lines = text[start:end].split("\n")
@@ -68,13 +74,29 @@ class Ris(rispy.RisParser):  # type: ignore[misc]
             has_start = tags[0] == self.START_TAG
             if has_start:
                 # The library keeps only a record that ends, and gives its first tag as text.
-                found = self.parse_lines(iter([lines[0].lstrip(), *filter(str.strip, lines[1:]), "ER  - "]))[0]
+                found = self.parse_lines(iter([lines[0].lstrip(), *filter(str.strip, lines[1:]), _END]))[0]
                 yield Record(f"line {line}", self.values(found | {self.START_TAG: [found[self.START_TAG]]}))
             outside = (tags.index("ER") if "ER" in tags else len(tags)) * has_start
             for place, tag in enumerate(tags[outside:], line + outside):
                 if tag in ("TI", "T1"):
                     yield Record(f"line {place}", problem=f"it does not start with a {self.START_TAG} line")
             line += len(lines) - 1
+
+    def with_types_first(self, text: str) -> str:
+        """Some databases write other tags of an RIS record before its type."""
+        lines = text.split("\n")
+        is_open, first = False, None
+        for at, line in enumerate(lines):
+            tag = self.parse_line(line)[0]
+            if tag == self.END_TAG:
+                is_open, first = False, None
+            elif tag == self.START_TAG:
+                if first is not None:
+                    lines[first : at + 1] = [line, *lines[first:at]]
+                is_open, first = True, None
+            elif tag and not is_open and first is None:
+                first = at
+        return "\n".join(lines)
 
     def values(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
         found = {
@@ -142,6 +164,66 @@ class WebOfScience(Ris):
             "keywords": " ".join(tags.get("DE", ())),
             "retracted": "Retracted Publication" in "".join(tags.get("DT", ())),
         }
+
+
+class EndNote(Ris):
+    START_TAG = "%0"
+    START = re.compile(r"^%0 ", re.MULTILINE)
+    LINE = re.compile(r"(%\S)(?: (.*)|$)")
+    TAGS: ClassVar[Mapping[str, str]] = {
+        "id": "%F %M",
+        "title": "%T",
+        "author": "%A",
+        "year": "%D %8",
+        "journal": "%J %B",
+        "abstract": "%X",
+        "type": "%0",
+        "volume": "%V",
+        "issue": "%N",
+        "pages": "%P",
+        "doi": "%R",
+        "pmcid": "%2",
+        "url": "%U",
+        "keywords": "%K",
+        "publisher": "%I",
+    }
+
+    def further(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
+        database = " ".join([*tags.get("%~", ()), *tags.get("%W", ())])
+        return {"pmid": tags.get("%M", [])[:1]} if is_from_pubmed(database) else {}
+
+
+class RefWorks(Ris):
+    START_TAG = "RT"
+    START = re.compile(r"^RT [A-Z][A-Za-z ,/]+$(?=\n[A-Z][A-Z0-9] )", re.MULTILINE)
+    # With no dash after a tag, only the list of them tells one from a line of an abstract that starts with "UK".
+    LINE = re.compile(
+        r"(A[1-6BDNV]|C[AELNR]|D[BOS]|ED|FD|I[DPS]|J[FO]|K1|L[AKL]|NO|O[LPT]|P[BP]|PMC?ID|R[DT]|S[FLNPRT]|T[1-3]|"
+        r"U\d{1,2}|UL|VO|W[PTV]|YR)(?: (.*)|$)"
+    )
+    TAGS: ClassVar[Mapping[str, str]] = {
+        "id": "ID AN",
+        "title": "T1",
+        "author": "A1",
+        "year": "YR FD",
+        "journal": "JF T2 JO",
+        "abstract": "AB",
+        "type": "RT",
+        "volume": "VO",
+        "issue": "IS",
+        "startpage": "SP",
+        "endpage": "OP",
+        "doi": "DO",
+        "pmid": "PMID",
+        "pmcid": "PMCID",
+        "url": "UL LK",
+        "keywords": "K1",
+        "publisher": "PB",
+    }
+
+    def further(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
+        found = re.search(r"PMID: ?(\d+)", " ".join(tags.get("NO", ())))
+        return {"pmid": found[1]} if found else {}
 
 
 class _Writer(rispy.RisWriter):  # type: ignore[misc]

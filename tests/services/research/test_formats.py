@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -42,6 +43,29 @@ EXPORTS = {
     "web of science text": "FN Clarivate\nVR 1.0\nPT J\nAU Müller, AB\n   Li, X\n"
     "TI Sleep & memory\n   in Zürich\nSO Sleep\n"
     "AB It helps.\nPY 2020\nVL 7\nIS 2\nBP 10\nEP 19\nDI 10.5555/a\nUT K1\nER\n\nEF",
+    "ris with its type late": f"DB  - X\nTI  - {TITLE}\nID  - K1\nTY  - JOUR\nAU  - Müller, A.B.\nAU  - Li, X.\n"
+    "JO  - Sleep\nPY  - 2020\nVL  - 7\nIS  - 2\nSP  - 10\nEP  - 19\nDO  - 10.5555/a\nAB  - It helps.\nER  -\n",
+    "endnote tagged": f"%0 Journal Article\n%A Müller, A. B.\n%A Li, X.\n%T {TITLE}\n%B Sleep\n%D 2020\n%V 7\n%N 2\n"
+    "%P 10-19\n%R 10.5555/a\n%X It\nhelps.\n%F K1\n%! Short\n",
+    "endnote xml": '<?xml version="1.0" encoding="UTF-8"?><xml><records><record><rec-number>K1</rec-number>'
+    '<ref-type name="Journal Article">17</ref-type><contributors><authors><author><style>Müller, A. B.</style></author>'
+    "<author>Li, X.</author></authors></contributors><titles><title><style>Sleep &amp; </style><style>memory in Zürich"
+    "</style></title><secondary-title>Sleep</secondary-title></titles><pages>10-19</pages><volume>7</volume>"
+    "<number>2</number><dates><year>2020</year></dates><electronic-resource-num>10.5555/a</electronic-resource-num>"
+    "<abstract>It helps.</abstract></record></records></xml>",
+    "refworks tagged": f"RT Journal Article\nSR Electronic(1)\nID K1\nA1 Müller,A.B.\nA1 Li,X.\nT1 {TITLE}\nJF Sleep\n"
+    "YR 2020\nVO 7\nIS 2\nSP 10\nOP 19\nAB It helps.\nDO 10.5555/a\n",
+    "refworks table": "Reference Type\tAuthors, Primary\tTitle Primary\tPeriodical Full\tPub Year\tVolume\tIssue\t"
+    "Start Page\tOther Pages\tAbstract\tDOI\tRef ID\n"
+    f"Journal Article\tMüller,A.B.;Li,X.\t{TITLE}\tSleep\t2020\t7\t2\t10\t19\tIt helps.\t10.5555/a\tK1\n",
+    "openalex csv": "id,doi,display_name,publication_year,primary_location.source.display_name,biblio.volume,"
+    "biblio.issue,biblio.first_page,biblio.last_page,authorships.author.display_name,authorships.author.id,abstract\n"
+    f"K1,https://doi.org/10.5555/a,{TITLE},2020,Sleep,7,2,10,19,A. B. Müller|X. Li,A1|A2,It helps.\n",
+    "embase csv": "Title,Author Names,Source,Abstract,DOI,PUI\n"
+    f'{TITLE},"Müller A.B., Li X.",Sleep (2020) 7:2 (10-19). Date of Publication: 3 Jan 2020,It helps.,10.5555/a,K1\n',
+    "embase csv with a row for each field": f'"TITLE","{TITLE}"\n"AUTHOR NAMES","Müller A.B.","Li X."\n'
+    '"SOURCE","Sleep (2020) 7:2 (10-19). Date of Publication: 2020"\n"ABSTRACT","It helps."\n"PUI","K1"\n'
+    '"DOI","10.5555/a"\n\n',
     "csl-json": json.dumps(
         [
             {"id": "K1", "type": "article-journal", "title": TITLE, "container-title": "Sleep", "volume": 7}
@@ -64,6 +88,39 @@ def test_each_programs_export_gives_the_same_paper(kind):
         "1" if kind == "medline" else "K1",
         [],
     )
+
+
+@pytest.mark.parametrize("kind", [kind for kind in EXPORTS if re.match("ris|endnote tagged|refworks|embase", kind)])
+def test_exports_that_were_joined_keep_their_records_apart(kind):
+    first, second = read("\ufeff" + EXPORTS[kind] + "\ufeff" + EXPORTS[kind].replace("memory", "naps")).papers
+    assert (first.title, second.title, len(second.authors)) == (TITLE, TITLE.replace("memory", "naps"), 2)
+
+
+@pytest.mark.parametrize(
+    ("source", "fields"),
+    [
+        ("Lancet (London, England) (2014) 383:9912 (146-155).", ("Lancet (London, England)", 2014, "383", "146-155")),
+        ("Sleep (2020) 43 Supplement 1 (A12). Date of Publication: 2020", ("Sleep", 2020, "43", "A12")),
+        ("PLoS ONE (2019) 14:3 Article Number: e0213. Date of Publication: 2019", ("PLoS ONE", 2019, "14", "e0213")),
+        ("Sleep (2021). Date of Publication: 2021", ("Sleep", 2021, "", "")),
+        ("Sleep. 7(2) (pp 10-19), 2020. Date of Publication: January 2020.", ("Sleep", 2020, "7", "10-19")),
+        ("Sleep", ("Sleep", 0, "", "")),
+    ],
+)
+def test_the_source_of_embase_is_taken_apart(source, fields):
+    [paper] = read(f'Title,Source,Medline PMID\nNaps,"{source}",123').papers
+    assert ((paper.venue, paper.year, paper.volume, paper.pages), paper.ids["pmid"]) == (fields, "123")
+
+
+@pytest.mark.parametrize(("database", "ids"), [("NLM", {"pmid": "123"}), ("Scopus", {})])
+def test_an_accession_number_is_a_pmid_only_if_it_came_from_pubmed(database, ids):
+    assert dict(read(f"%0 Journal Article\n%T Naps\n%M 123\n%W {database}\n").papers[0].ids) == ids
+
+
+def test_a_column_that_looks_bibliographic_and_is_not_used_gets_a_warning():
+    reading = read("Title,Lead Author,VolNo,Year,Date added,Homepage,Journal (short)\nNaps,Li,7,2020,2024,x,\n")
+    [warning] = reading.warnings
+    assert warning.startswith('refs: These columns were not used: "Lead Author" (authors), "VolNo" (volume). ')
 
 
 def workbook(rows):
