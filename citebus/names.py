@@ -11,14 +11,19 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _BY_ENDING = {
     ".pdf": "pdf",
     ".docx": "docx",
+    ".doc": "doc",
     ".odt": "odt",
     ".rtf": "rtf",
     ".pptx": "pptx",
+    ".ppt": "ppt",
     ".xlsx": "xlsx",
     ".xlsm": "xlsx",
+    ".xls": "xls",
     ".csv": "csv",
     ".tsv": "csv",
     ".eml": "eml",
+    ".msg": "msg",
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "image"),
     ".jsonl": "records",
     ".ndjson": "records",
     ".html": "html",
@@ -29,11 +34,10 @@ _BY_ENDING = {
     ".text": "text",
 }
 _SAVE_AS = {
-    **dict.fromkeys((".doc", ".pages"), "DOCX"),
-    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "XLSX"),
-    **dict.fromkeys((".ppt", ".odp", ".key"), "PPTX"),
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff"), "PDF"),
-    ".msg": "EML",
+    ".pages": "DOCX",
+    **dict.fromkeys((".xlsb", ".ods", ".numbers"), "XLSX"),
+    **dict.fromkeys((".odp", ".key"), "PPTX"),
+    **dict.fromkeys((".bmp", ".gif", ".heic", ".webp"), "PNG"),
     ".json": "JSON Lines",
 }
 FORMATS = "PDF, DOCX, ODT, RTF, PPTX, XLSX, CSV, EML, HTML, Markdown, text or JSON Lines"

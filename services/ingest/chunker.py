@@ -15,13 +15,15 @@ from citebus.text.passages import page_at
 from citebus.text.sentences import sentence_spans, trim
 from citebus.v1.artifacts_pb2 import Passage, Span
 
-from .extracted import READABLE, Extracted
+from .extracted import CELL_SEPARATOR, READABLE, Extracted
 from .outline import Block, blocks
 from .titles import find_own_title, full_title
 
 SPECIAL_TOKENS = 2
 # A tokenizer makes one token of an endless word, so tokens alone would not bound a chunk.
 LONGEST_CHUNK_CHARACTERS = 2000
+# A row up to this length is quoted whole, so that no value is parted from its label.
+LONGEST_WHOLE_ROW = 400
 # Where to cut a sentence that is too long, best first.
 _CUTS = [re.compile(pattern) for pattern in (r"[;:]\s|\n", r",\s", r"\s")]
 
@@ -92,7 +94,9 @@ class Chunker:
 
     def _pieces(self, text: str, block: Block, room: int) -> Iterator[_Piece]:
         yield from self._fit(text, *trim(text, block.start, block.body), room, is_sentence=False)
-        for start, end in sentence_spans(text[block.body : block.end]):
+        body = text[block.body : block.end]
+        is_whole = block.is_row and len(body) <= LONGEST_WHOLE_ROW
+        for start, end in [(0, len(body))] if is_whole else sentence_spans(body):
             yield from self._fit(text, block.body + start, block.body + end, room, is_sentence=True)
 
     def _fit(self, text: str, start: int, end: int, room: int, *, is_sentence: bool) -> Iterator[_Piece]:
@@ -109,8 +113,8 @@ class Chunker:
             start = stop
 
     def _section_label(self, path: tuple[str, ...]) -> str:
-        """The outer headings go first when it is too long."""
-        room = self._window // 6
+        """The outer headings go first when it is too long. The names of a table's columns get more room."""
+        room = self._window // (3 if path and CELL_SEPARATOR in path[-1] else 6)
         while len(path) > 1 and self._count(" > ".join(path)) > room:
             path = path[1:]
         return self._clip(" > ".join(path), room)

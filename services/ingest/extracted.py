@@ -12,9 +12,10 @@ _UNPRINTABLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ud80
 _LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 READABLE = re.compile(r"[^\W_]")
 BETWEEN_PARAGRAPHS = "\n\n"
+CELL_SEPARATOR = " | "
 
 HEADING_LEVELS = range(1, 7)
-# What heads the rows of a sheet.
+# What heads the rows of a sheet or a table.
 SHEET_NAME, COLUMN_NAMES = 7, 8
 # A note or a running header, which belongs to no section.
 OUTSIDE = -1
@@ -26,6 +27,8 @@ class Paragraph:
     end: int
     # One of the levels above, where the file marks it so.
     heading_level: int = 0
+    # For a row of a table, the names of its columns. They are empty if the table has none.
+    columns: str | None = None
 
 
 class Text(NamedTuple):
@@ -33,6 +36,7 @@ class Text(NamedTuple):
 
     words: str
     heading_level: int = 0
+    columns: str | None = None
 
 
 @dataclass
@@ -44,15 +48,18 @@ class Extracted:
     warnings: list[str] = field(default_factory=list)
 
     def as_json(self) -> list[Any]:
-        paragraphs = [(each.start, each.end, each.heading_level) for each in self.paragraphs]
+        # Thousands of rows share their column names, so each row has only the place of those in a list.
+        places = {names: at for at, names in enumerate({each.columns for each in self.paragraphs})}
+        paragraphs = [(each.start, each.end, each.heading_level, places[each.columns]) for each in self.paragraphs]
         pages = [(page.number, page.start, page.end, page.unreadable) for page in self.pages]
-        return [self.text, paragraphs, self.title, pages, self.warnings]
+        return [self.text, paragraphs, list(places), self.title, pages, self.warnings]
 
     @classmethod
     def from_json(cls, values: list[Any]) -> Self:
-        text, paragraphs, title, pages, warnings = values
+        text, paragraphs, names, title, pages, warnings = values
+        paragraphs = [Paragraph(start, end, level, names[place]) for start, end, level, place in paragraphs]
         pages = [Page(number=number, start=start, end=end, unreadable=unread) for number, start, end, unread in pages]
-        return cls(text, [Paragraph(*each) for each in paragraphs], title, pages, warnings)
+        return cls(text, paragraphs, title, pages, warnings)
 
 
 def printable(text: str) -> str:
@@ -64,8 +71,10 @@ def tidy(text: str) -> str:
     return "\n".join(filter(None, lines))
 
 
-def assemble(texts: Iterable[Text], title: str = "") -> Extracted:
-    return assemble_pages([texts], title, numbered=False)
+def assemble(texts: Iterable[Text], title: str = "", warnings: Iterable[str] = ()) -> Extracted:
+    extracted = assemble_pages([texts], title, numbered=False)
+    extracted.warnings += warnings
+    return extracted
 
 
 def assemble_pages(pages: Iterable[Iterable[Text]], title: str = "", *, numbered: bool = True) -> Extracted:
@@ -79,7 +88,7 @@ def assemble_pages(pages: Iterable[Iterable[Text]], title: str = "", *, numbered
                 start = end + len(BETWEEN_PARAGRAPHS) if kept else 0
                 end = start + len(words)
                 kept.append(words)
-                extracted.paragraphs.append(Paragraph(start, end, text.heading_level))
+                extracted.paragraphs.append(Paragraph(start, end, text.heading_level, text.columns))
         if numbered:
             start = extracted.paragraphs[first].start if len(kept) > first else end
             extracted.pages.append(Page(number=number, start=start, end=end))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from .clauses import LABEL, is_caption
-from .extracted import OUTSIDE, Extracted, Paragraph
+from .extracted import COLUMN_NAMES, OUTSIDE, Extracted, Paragraph
 
 # Headings that are told by their look rank below the levels that a file can mark.
 ATTACHMENT_LEVEL, CLAUSE_LEVEL, CAPTION_LEVEL, ITEM_LEVEL = 9, 10, 20, 30
@@ -20,7 +20,9 @@ class Block:
     start: int
     body: int
     end: int
+    # For a row of a table, it ends with the names of the columns.
     path: tuple[str, ...]
+    is_row: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ class _Opening:
 
 
 def blocks(extracted: Extracted, own_title: str) -> Iterator[Block]:
-    marked_up = any(paragraph.heading_level > 0 for paragraph in extracted.paragraphs[1:])
+    marked_up = any(0 < paragraph.heading_level < COLUMN_NAMES for paragraph in extracted.paragraphs[1:])
     openings = [_opening(extracted.text, paragraph, marked_up) for paragraph in extracted.paragraphs]
     above: list[_Opening] = []
     last_clause: tuple[str, list[_Opening]] = "", []
@@ -63,7 +65,11 @@ def blocks(extracted: Extracted, own_title: str) -> Iterator[Block]:
                 last_clause = opening.article, above
         body = opening.body if opening else paragraph.start
         path = () if paragraph.heading_level == OUTSIDE else tuple(outer.heading for outer in above)
-        yield Block(paragraph.start, body, paragraph.end, path)
+        if paragraph.columns:
+            path = *path, paragraph.columns
+        if paragraph.heading_level == COLUMN_NAMES:
+            body = paragraph.end
+        yield Block(paragraph.start, body, paragraph.end, path, paragraph.columns is not None)
 
 
 def _opening(text: str, paragraph: Paragraph, marked_up: bool) -> _Opening | None:
@@ -75,7 +81,7 @@ def _opening(text: str, paragraph: Paragraph, marked_up: bool) -> _Opening | Non
     def opens(level: int, heading: str, length: int) -> _Opening:
         return _Opening(level, " ".join(heading.split()), paragraph.start + length, number.partition(".")[0])
 
-    if paragraph.heading_level == OUTSIDE:
+    if paragraph.heading_level == OUTSIDE or paragraph.columns:
         return None
     if paragraph.heading_level:
         return opens(paragraph.heading_level, content, len(content))

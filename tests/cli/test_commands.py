@@ -69,7 +69,7 @@ async def test_json_has_every_field_even_when_empty_and_a_bad_line_of_a_batch_fa
 async def test_one_bad_file_fails_alone_and_litter_is_passed_over(system, tmp_path):
     files = folder(tmp_path / "files", sub__good="The rent is £900.", empty="", **{".hidden": "x", "~$lock": "x"})
     (files / "locked.pdf").write_bytes(pdf("Text.", password="secret"))
-    (files / "photo.jpg").write_bytes(b"jpeg")
+    (files / "photo.gif").write_bytes(b"gif")
     (files / "loop").symlink_to(files)
     with (files / "huge.txt").open("wb") as huge:
         huge.truncate(100 * 1024**3)
@@ -77,7 +77,7 @@ async def test_one_bad_file_fails_alone_and_litter_is_passed_over(system, tmp_pa
     causes = {
         "empty.txt": "empty",
         "locked.pdf": "password",
-        "photo.jpg": ".jpg",
+        "photo.gif": ".gif",
         "huge.txt": "CITEBUS_LIMITS__FILE_BYTES",
         "absent.txt": "No such file",
     }

@@ -88,12 +88,12 @@ async def test_a_beir_corpus_is_ingested_once_apart_and_searched_with_the_user_s
 
 async def test_a_folder_is_a_corpus_without_its_file_of_questions_and_a_bad_file_is_named(command, tmp_path):
     (folder := tmp_path / "folder").mkdir()
-    for name, text in {**TEXTS, "photo.png": "x"}.items():
+    for name, text in {**TEXTS, "photo.gif": "x"}.items():
         (folder / name).write_text(text)
     file = question_file(folder / "q.csv", [(FACTS[0][2], "bees")])
     result = await command("eval", file, "--documents", folder, "--json")
     assert (result.lines[0]["mrr"], "Searching 4 documents" in result.err) == (1, True)
-    assert "photo.png: Citebus cannot read" in result.lines[0]["warnings"][0]
+    assert "photo.gif: Citebus cannot read" in result.lines[0]["warnings"][0]
 
 
 def test_a_corpus_shares_no_store_or_cache_and_follows_its_bytes_and_the_model(tmp_path):

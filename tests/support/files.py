@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import docx
 import pypdfium2
@@ -11,6 +12,8 @@ from citebus.services.ingest.options import Options, options_from
 from citebus.services.ingest.readers import read
 from citebus.services.ingest.service import load_chunker
 from citebus.settings import Settings
+
+SAMPLES = Path(__file__).parents[1] / "services" / "ingest" / "samples"
 
 
 def pdf(*pages, password=None):
@@ -29,10 +32,8 @@ def pdf(*pages, password=None):
 
 
 def word(build):
-    document, out = docx.Document(), io.BytesIO()
-    build(document)
-    document.save(out)
-    return out.getvalue()
+    build(document := docx.Document())
+    return saved(document)
 
 
 def extract(name, content, **settings):
@@ -71,6 +72,16 @@ def scan(text, turn=0):
     return draw
 
 
+def saved(document):
+    document.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def odt(body, styles=""):
+    content = f"<d><automatic-styles>{styles}</automatic-styles><body><text>{body}</text></body></d>"
+    return zipped({"content.xml": content})
+
+
 def zipped(members):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -82,3 +93,10 @@ def zipped(members):
 def paragraphs(name, content, **settings):
     extracted = extract(name, content, **settings)
     return [extracted.text[each.start : each.end] for each in extracted.paragraphs]
+
+
+def rows(name, content):
+    """The rows of its tables, each with the names of its columns."""
+    extracted = extract(name, content)
+    found = (each for each in extracted.paragraphs if each.columns is not None)
+    return [(extracted.text[each.start : each.end], each.columns) for each in found]

@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from functools import cache
 from typing import BinaryIO
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, ParseError, parse
+from xml.etree.ElementTree import Element, ParseError, fromstring, parse, tostring
 
 from citebus.errors import InvalidInputError, past_limit
 
 from ..options import Options
 
 # Office keeps an encrypted file in the container of its old formats.
-_OLE = bytes.fromhex("d0cf11e0")
+OLE = bytes.fromhex("d0cf11e0")
 _ENCRYPTED_FLAG = 1
 
 
@@ -61,7 +61,7 @@ class Archive:
 
 @contextmanager
 def open_archive(file: BinaryIO, kind: str, options: Options) -> Iterator[Archive]:
-    if file.read(len(_OLE)) == _OLE:
+    if file.read(len(OLE)) == OLE:
         raise InvalidInputError(
             f"The file is password-protected, or in an old Office format. Save it as {kind} with no password."
         )
@@ -74,6 +74,14 @@ def open_archive(file: BinaryIO, kind: str, options: Options) -> Iterator[Archiv
             yield Archive(members)
     except (zipfile.BadZipFile, zlib.error, EOFError, ParseError, UnicodeError, RecursionError):
         raise damaged(kind) from None
+
+
+def rewritten(xml: bytes, change: Callable[[Element], None]) -> bytes:
+    """The part keeps its namespaces, so the change must find tags with "{*}"."""
+    root = fromstring(xml)
+    change(root)
+    written: bytes = tostring(root, "utf-8")
+    return written
 
 
 def links_of(part: str) -> str:

@@ -33,7 +33,15 @@ class Styles:
     def lineage(self, paragraph: Element) -> Iterator[Element]:
         """The paragraph, its style, and the styles that that is based on. The first to set a property wins."""
         yield paragraph
-        name, seen = value(paragraph, "pPr/pStyle"), set()
+        yield from self._based_on(value(paragraph, "pPr/pStyle"))
+
+    def run_properties(self, run: Element, paragraph: Element) -> list[Element]:
+        """Those of the run, of its styles, and of its paragraph's styles. The first to set a property wins."""
+        sources = [run, *self._based_on(value(run, "rPr/rStyle")), *self._based_on(value(paragraph, "pPr/pStyle"))]
+        return [properties for source in sources if (properties := source.find("rPr")) is not None]
+
+    def _based_on(self, name: str | None) -> Iterator[Element]:
+        seen = set()
         while name and name in self.by_id and name not in seen:
             seen.add(name)
             yield self.by_id[name]

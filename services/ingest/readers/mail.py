@@ -2,8 +2,9 @@
 
 import io
 import mimetypes
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from email import message_from_binary_file, policy
+from email import message_from_bytes, policy
 from email.message import EmailMessage, MIMEPart
 from typing import BinaryIO
 
@@ -24,15 +25,13 @@ _SIGNATURES = {"pkcs7-signature", "x-pkcs7-signature", "pgp-signature"}
 
 
 def read_eml(file: BinaryIO, options: Options) -> Extracted:
-    if file.read(3) != b"\xef\xbb\xbf":
-        file.seek(0)
-    message = message_from_binary_file(file, policy=policy.default)
+    message = message_from_bytes(file.read().removeprefix(BOM_UTF8), policy=policy.default)
     if not any(name in message for name in (*HEADERS, "Content-Type")):
         raise InvalidInputError("The file is not an e-mail: it has no headers. Save the message as EML.")
-    return _read_message(message, options)
+    return read_message(message, options)
 
 
-def _read_message(message: MIMEPart, options: Options) -> Extracted:
+def read_message(message: MIMEPart, options: Options) -> Extracted:
     if message.get_content_type() == "multipart/encrypted" or message.get_content_subtype().endswith("pkcs7-mime"):
         raise InvalidInputError("The message is encrypted or sealed with S/MIME. Save a decrypted copy.")
     texts = [Text(f"{name}: {message[name]}") for name in HEADERS if message[name]]
@@ -50,7 +49,7 @@ def _read_message(message: MIMEPart, options: Options) -> Extracted:
         for paragraph in extracted.paragraphs:
             level = paragraph.heading_level
             level += bool(name) and level in HEADING_LEVELS[:-1]
-            texts.append(Text(extracted.text[paragraph.start : paragraph.end], level))
+            texts.append(Text(extracted.text[paragraph.start : paragraph.end], level, paragraph.columns))
         warnings += [f"{f'The attachment {name}' if name else 'The body'}: {each}" for each in extracted.warnings]
         unreadable += [page.number for page in extracted.pages if page.unreadable]
     whole = assemble(texts, str(message["Subject"] or ""))
@@ -87,13 +86,15 @@ def _read_part(part: MIMEPart, name: str, options: Options) -> Extracted:
     if part.is_multipart():
         inner = part.get_payload(0)
         assert isinstance(inner, EmailMessage)
-        return _read_message(inner, options)
+        return read_message(inner, options)
     if encoding := part["Content-Transfer-Encoding"]:
         # With a space after its name, the parser would leave the part encoded.
         part.replace_header("Content-Transfer-Encoding", encoding.strip())
     data = part.get_payload(decode=True)
     assert isinstance(data, bytes)
     charset = resolve_encoding(part.get_content_charset() or "")
+    if part.get_content_subtype() == "rtf" and not name:
+        return read("body.rtf", io.BytesIO(data), options)
     if name and not (charset and name.lower().endswith((".txt", ".htm", ".html"))):
         return read(name, io.BytesIO(data), options)
     text = data.decode(charset, "replace") if charset else decode(data, options.legacy_encoding)

@@ -5,43 +5,39 @@ import io
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import BinaryIO
 
 from citebus.errors import InvalidInputError
 from citebus.text.decoding import decode
 
-from ..extracted import COLUMN_NAMES, SHEET_NAME, Extracted, Text, assemble, printable, tidy
+from ..extracted import SHEET_NAME, Extracted, Text, assemble, printable, tidy
 from ..options import Options
 from .archives import open_archive
-from .blocks import row_line
-from .converted import convert, texts
+from .converted import Story, convert
+from .tables import OPENING_ROWS, Cell, sheet_texts
+from .xlsx_styles import as_shown
 
 SEPARATORS = "\t;,|"
-OPENING_ROWS = 30
 _NAMED_SEPARATOR = re.compile(r'(?i)"?sep=(.)"?\n')
-# A year may name a column. Any other figure shows that the row holds data.
-_FIGURE = re.compile(r"(?!(?:19|20)\d\d$)\W*\d[\W\d]*")
 # A program wrote the formula, and no spreadsheet has calculated it.
 _UNCALCULATED = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>|</c>)')
-_HIDDEN = re.compile(rb"""(<(?:\w+:)?row\s[^>]*?)\bhidden=["']\w+["']""")
 
 
 def read_xlsx(file: BinaryIO, options: Options) -> Extracted:
     with open_archive(file, "XLSX", options) as archive:
-        # The converter leaves out hidden rows, and a filter that was left on hides most of them.
-        data = archive.edited(lambda _, xml: _HIDDEN.sub(rb"\1", xml) if b"hidden=" in xml else xml)
+        data = archive.edited(as_shown)
         sheets = archive.xml(archive.first_related("", "officeDocument")).iter("sheet")
         hidden = [tidy(sheet.get("name", "")) for sheet in sheets if sheet.get("state", "visible") != "visible"]
     found: list[Text] = []
+    story = Story()
     for block in convert(data, "xlsx").blocks:
         if block.table:
-            cells = ((texts(slot.cell.blocks) if slot.cell else () for slot in slots) for slots in block.table.grid)
-            found += _rows([" ".join(text.words for text in cell) for cell in row] for row in cells)
+            found += sheet_texts(story.rows(block.table))
         else:
-            found += [Text(text.words, SHEET_NAME if text.heading_level else 0) for text in texts([block])]
-    extracted = assemble(found)
+            found += [Text(text.words, SHEET_NAME if text.heading_level else 0) for text in story.texts([block])]
+    extracted = assemble(found, warnings=story.effects.warnings)
     if hidden:
         extracted.warnings.append(f"These sheets are hidden, and were not read: {', '.join(hidden)}.")
     if _UNCALCULATED.search(data):
@@ -55,7 +51,8 @@ def read_csv(file: BinaryIO, options: Options) -> Extracted:
     if named := _NAMED_SEPARATOR.match(text):
         text = text[named.end() :]
     separator = named[1] if named else max(SEPARATORS, key=lambda each: _agreement(text[:100_000], each))
-    return assemble(_rows(_records(text, separator)))
+    rows = [[Cell(" ".join(value.split())) for value in record] for record in _records(text, separator)]
+    return assemble(sheet_texts(rows))
 
 
 def _agreement(text: str, separator: str) -> tuple[int, int]:
@@ -76,15 +73,3 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
             raise InvalidInputError(f"A quotation mark on line {line:,} is never closed. Close it, or remove it.")
         yield row
         line = reader.line_num + 1
-
-
-def _rows(rows: Iterable[list[str]]) -> Iterator[Text]:
-    """The column names are a heading, so that every chunk of a long sheet is indexed under them."""
-    filled = (row for row in rows if any(cell.strip() for cell in row))
-    opening = list(islice(filled, OPENING_ROWS))
-    values = [[cell for cell in row if cell.strip()] for row in opening]
-    widest = max(map(len, values), default=0)
-    first_wide = next((at for at, cells in enumerate(values[:-1]) if len(cells) > max(1, widest / 2)), None)
-    has_names = first_wide is not None and not any(map(_FIGURE.fullmatch, values[first_wide]))
-    for at, row in enumerate(chain(opening, filled)):
-        yield Text(row_line(row), COLUMN_NAMES if has_names and at == first_wide else 0)

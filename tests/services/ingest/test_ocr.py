@@ -1,13 +1,17 @@
 """Pages that are pictures."""
 
+import io
 import os
 import shutil
 
+import pypdfium2
 import pytest
 from PIL import Image
 
 from citebus.errors import InvalidInputError
-from tests.support.files import drawn, extract, pdf, scan
+from citebus.services.ingest.readers.effects import STRUCK_WARNING
+from tests.support.files import drawn, extract, paragraphs, pdf, rows, scan
+from tests.support.tables import Table, as_pdf
 
 NOTICE = "The tenant shall give the landlord notice of\nninety days before the lease ends."
 TYPED = [(50, 0, "The rent is low.")]
@@ -38,6 +42,79 @@ def test_a_stamp_on_a_scan_does_not_pass_for_its_text_and_is_read_once(tesseract
         page.drawString(50, 20, "Envelope 4411")
 
     assert extract("a.pdf", drawn(stamped)).text == NOTICE.replace("\n", " ") + "\n\nEnvelope 4411"
+
+
+def picture(file, crop=(0, 700, 200, 0)):
+    with pypdfium2.PdfDocument(file) as printed:
+        return printed[0].render(200 / 72, grayscale=True, crop=crop).to_pil().convert("L")
+
+
+def as_file(image, kind, **options):
+    image.save(out := io.BytesIO(), kind, **options)
+    return out.getvalue()
+
+
+def among_typed_lines(page):
+    page.setPageSize((420, 400))
+    for row in range(8):
+        page.drawString(20, 380 - 14 * row, f"This is a true copy of paper {row}, as the records office keeps it.")
+    page.drawInlineImage(picture(pdf(NOTICE)), 10, 100, 395, 142)
+    page.drawString(20, 40, "Signed by the clerk.")
+
+
+def test_a_scan_among_typed_lines_is_read_in_its_place(tesseract):
+    *typed, scanned, last = paragraphs("a.pdf", drawn(among_typed_lines))
+    assert (" ".join(typed).count("true copy"), scanned, last) == (8, NOTICE.replace("\n", " "), "Signed by the clerk.")
+
+
+def test_without_tesseract_a_scan_among_typed_lines_gets_a_warning(programs):
+    extracted = extract("a.pdf", drawn(among_typed_lines))
+    assert ("true copy" in extracted.text, "need OCR" in extracted.warnings[0]) == (True, True)
+
+
+def test_a_logo_on_a_typed_page_needs_no_ocr(programs):
+    def page(canvas):
+        canvas.drawString(50, 700, "The rent is low.")
+        canvas.drawInlineImage(Image.new("L", (150, 60)), 50, 750)
+
+    assert extract("a.pdf", drawn(page)).warnings == []
+
+
+def test_a_line_that_is_struck_out_on_a_scan_is_left_out(tesseract):
+    def page(canvas):
+        canvas.drawString(50, 800, "The tenant shall insure the building.")
+        canvas.line(50, 803.5, 240, 803.5)
+        canvas.drawString(50, 770, "The landlord shall repair the roof.")
+        canvas.line(50, 768, 230, 768)
+
+    extracted = extract("a.png", as_file(picture(drawn(page)), "PNG", dpi=(200, 200)))
+    assert (extracted.text, extracted.warnings) == ("The landlord shall repair the roof.", [STRUCK_WARNING])
+
+
+@pytest.mark.parametrize(("ruled", "shade", "angle"), [(True, 0.6, 0.8), (True, 0.15, 90), (False, 0.7, 0)])
+def test_a_scanned_table_keeps_its_shaded_names_and_its_lone_figures(tesseract, ruled, shade, angle):
+    grid = [["Team", "Drivers", "Total hours"], ["Morning", "4", "32"], ["Evening", "", "8"], ["Night", "3", "24"]]
+    table = Table(grid)
+    image = picture(as_pdf(table, ruled=ruled, shade=shade), crop=(100, 660, 100, 60))
+    image = image.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+    assert rows("a.jpg", as_file(image, "JPEG", dpi=(200, 200))) == [(line, table.names) for line in table.lines]
+
+
+def test_each_picture_of_a_fax_is_a_page(tesseract):
+    pages = [picture(pdf(text)) for text in (NOTICE, "The rent is due in May.")]
+    squat = [page.resize((page.width, page.height // 2)) for page in pages]
+    first, second = (page.point(lambda grey: 255 * (grey > 150)).convert("1") for page in squat)
+    file = as_file(first, "TIFF", save_all=True, append_images=[second], dpi=(200, 100))
+    extracted = extract("a.tif", file)
+    texts = [extracted.text[page.start : page.end] for page in extracted.pages]
+    assert texts == [NOTICE.replace("\n", " "), "The rent is due in May."]
+
+
+def test_a_picture_with_a_clear_background_is_read_as_on_white(tesseract):
+    ink = picture(pdf(NOTICE)).point(lambda grey: 255 - grey)
+    image = Image.new("RGBA", ink.size)
+    image.putalpha(ink)
+    assert extract("a.png", as_file(image, "PNG")).text == NOTICE.replace("\n", " ")
 
 
 def test_a_picture_with_no_words_is_unreadable_and_a_scan_of_a_blank_page_is_not(tesseract):

@@ -7,7 +7,7 @@ import textwrap
 
 import pytest
 
-from tests.support.files import chunks, drawn, extract, paragraphs, pdf
+from tests.support.files import SAMPLES, chunks, drawn, extract, paragraphs, pdf
 from tests.support.system import ROOT
 
 CLAUSE = (
@@ -167,6 +167,27 @@ def test_what_was_typed_into_a_form_stands_in_its_sentence():
         canvas.drawString(200, 700, "a month.")
 
     assert extract("a.pdf", drawn(page)).text == "The rent is 900 pounds a month."
+
+
+@pytest.mark.parametrize("program", ["chromium", "libreoffice"])
+def test_right_to_left_text_is_in_reading_order_with_its_numbers_and_latin_words(program):
+    assert extract("a.pdf", (SAMPLES / f"arabic-{program}.pdf").read_bytes()).text.split("\n\n") == [
+        "مدة العقد ثلاث سنوات، تبدأ من 2025/03/01 (بإذن الله).",
+        "قيمة الإيجار 4,500 درهم تدفع إلى Acme Trading Ltd بنسبة 5% أو ١٢٣ ديناراً.",
+        "החוזה תקף 3 שנים.",
+        "The tenant is شركة النور للتجارة of Dubai.",
+        "البند | المدفوع | الباقي",
+        "رسوم الماء | | 725",
+    ]
+
+
+def test_a_space_with_no_width_after_a_ligature_splits_no_word():
+    def page(canvas):
+        canvas.setFont("Times-Roman", 12)
+        canvas.drawString(50, 700, "Il faut défi ")
+        canvas.drawString(50 + canvas.stringWidth("Il faut défi"), 700, "nir le défi du staff ici.")
+
+    assert extract("a.pdf", drawn(page)).text == "Il faut définir le défi du staff ici."
 
 
 def test_pages_are_right_across_the_reopenings_of_a_long_file():

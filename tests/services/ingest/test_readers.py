@@ -4,7 +4,7 @@ import pytest
 from docx.oxml import OxmlElement
 
 from citebus.errors import InvalidInputError
-from tests.support.files import chunks, extract, pdf, word, zipped
+from tests.support.files import SAMPLES, chunks, extract, pdf, word, zipped
 
 PRICE = "The café’s fee is £500 – or 580 €.\nSeñor Müller agrees."
 
@@ -88,7 +88,15 @@ def test_word_gives_headings_tables_and_tracked_changes_as_accepted():
         ("a.html", "<script>x()</script>", {}, "no text"),
         ("a.txt", "FIRST\n\nOne thing.\n\nSECOND\n\nAnother.", {"chunks": 1}, "CITEBUS_LIMITS__CHUNKS"),
         ("a.xyz", "Text.", {}, "cannot read .xyz"),
-        ("a.doc", "Text.", {}, "Save it as DOCX"),
+        ("a.pages", "Text.", {}, "Save it as DOCX"),
+        ("a.doc", "Text.", {}, "is not DOC"),
+        ("a.doc", (SAMPLES / "terms.doc").read_bytes()[:3000], {}, "damaged"),
+        ("a.doc", (SAMPLES / "fees.xls").read_bytes(), {}, "is not DOC"),
+        ("a.xls", (SAMPLES / "fees.xls").read_bytes()[:3000], {}, "damaged"),
+        ("a.ppt", (SAMPLES / "terms.doc").read_bytes(), {}, "is not PPT"),
+        ("a.msg", (SAMPLES / "terms.doc").read_bytes(), {}, "not an Outlook message"),
+        ("a.msg", "Text.", {}, "not an Outlook message"),
+        ("a.png", "Text.", {}, "not a PNG, JPEG or TIFF"),
         ("a.docx", zipped({"other.txt": "Text."}), {}, "is not DOCX"),
         ("a.odt", zipped({"content.xml": "<a><b></a>"}), {}, "damaged"),
         ("a.odt", zipped({"META-INF/manifest.xml": "<a><encryption-data/></a>"}), {}, "encrypted.*password"),

@@ -1,20 +1,14 @@
 import datetime
-import io
 from email.message import EmailMessage
 
 import openpyxl
 import pptx
 import pytest
 
-from tests.support.files import chunks, extract, paragraphs, pdf, word
+from tests.support.files import chunks, extract, paragraphs, pdf, rows, saved, word
 
 ROWS = [["Client", "Note", "Fee"], ["Café Müller", "late, again; why", "1,200"], ["Beta", "", "75"]]
 LINES = ["Client | Note | Fee", "Café Müller | late, again; why | 1,200", "Beta | | 75"]
-
-
-def saved(document):
-    document.save(out := io.BytesIO())
-    return out.getvalue()
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
@@ -27,9 +21,9 @@ def test_a_csv_file_reads_the_same_however_it_was_saved(separator, above, encodi
 
 
 def test_every_chunk_of_a_long_sheet_stands_under_its_column_names():
-    rows = "".join(f"Client {n},{n * 7}\n" for n in range(200))
-    assert {chunk.section for chunk in chunks("a.csv", f"Fees owed\nClient,2024\n{rows}")[1:]} == {"Client | 2024"}
-    assert {chunk.section for chunk in chunks("a.csv", rows)} == {""}
+    lines = "".join(f"Client {n},{n * 7}\n" for n in range(200))
+    assert {chunk.section for chunk in chunks("a.csv", f"Fees owed\nClient,2024\n{lines}")[1:]} == {"Client | 2024"}
+    assert {chunk.section for chunk in chunks("a.csv", lines)} == {""}
 
 
 def test_a_workbook_gives_values_as_shown_and_says_what_it_left_out():
@@ -47,6 +41,55 @@ def test_a_workbook_gives_values_as_shown_and_says_what_it_left_out():
     ]
     hidden, uncalculated = extract("a.xlsx", saved(book)).warnings
     assert ("Secret" in hidden, "formulas" in uncalculated) == (True, True)
+
+
+def shown(value, code):
+    book = openpyxl.Workbook()
+    book.active["A1"] = value
+    book.active["A1"].number_format = code
+    return extract("a.xlsx", saved(book)).text
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("#,##0.00;[Red]#,##0.00", "-900.00"),
+        ('"£"#,##0_);[Color 3]"£"#,##0_);"nil"', "-£900"),
+        ("[$€-407] 0;[Red][$€-407] 0", "-€ 900"),
+        ("General;[Red]General", "-900"),
+        ("0;[Red]-0", "-900"),
+        ("0;[Red](0)", "(900)"),
+        ('0" DR";0" CR"', "900 CR"),
+        ('0";";"▲"0', "▲900"),
+        ("[Blue][>0]0;[Red]0", "-900"),
+    ],
+)
+def test_a_negative_has_a_sign_whatever_its_colour(code, text):
+    assert shown(-900, code) == text
+
+
+@pytest.mark.parametrize("code", ['[$-411]ggge"年"m"月"d"日"', r"[$-F800]dddd\,\ mmmm\ dd\,\ yyyy", "d/m/bbbb;@"])
+def test_a_date_in_another_calendar_is_a_date(code):
+    assert shown(45750, code) == "2025-04-03"
+
+
+def test_every_built_in_date_format_gives_a_date():
+    numbers = [14, 15, 16, 17, 22, *range(27, 32), *range(34, 37), *range(50, 59), *range(71, 75), 77, 81]
+    book = openpyxl.Workbook()
+    for row, number in enumerate([*numbers, 32], 1):
+        cell = book.active.cell(row, 1, 0.5 if number == 32 else 45750)
+        cell.number_format = "0"
+        cell._style.numFmtId = number
+    assert paragraphs("a.xlsx", saved(book)) == [*["2025-04-03"] * len(numbers), "12:00:00"]
+
+
+def test_each_table_of_a_sheet_has_its_own_column_names():
+    sheet = "Item,Fee\n\nKiln,900\nWheel,75\n\nGlaze,5\nClay,6\n\nStaff\nName,Hours\nOrla,38\n"
+    assert [(text, names) for text, names in rows("a.csv", sheet) if text != names] == [
+        *((text, "Item | Fee") for text in ("Kiln | 900", "Wheel | 75", "Glaze | 5", "Clay | 6")),
+        ("Staff", ""),
+        ("Orla | 38", "Name | Hours"),
+    ]
 
 
 def test_each_slide_is_a_page_with_its_notes():

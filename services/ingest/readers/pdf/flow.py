@@ -1,7 +1,6 @@
 """Joins the lines of pages into paragraphs, which run on from one column or page to the next."""
 
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,15 +8,11 @@ from itertools import pairwise
 from citebus.v1.artifacts_pb2 import Page
 
 from ...clauses import LABEL, is_caption
-from ...extracted import BETWEEN_PARAGRAPHS, OUTSIDE, Extracted, Paragraph
+from ...extracted import BETWEEN_PARAGRAPHS, OUTSIDE, Extracted, Paragraph, Text
 from ...lines import BULLET, is_closed, runs_on, split_clauses
 from .hyphens import Hyphens
-from .order import CELL_SEPARATOR
-from .sheet import Run, Sheet
+from .sheet import Run, Sheet, between_lines
 
-# Chinese and Japanese have no spaces between words.
-_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
-_ENDS_IN_DASH = re.compile(r"\w[-–—/]$")
 NEIGHBOURS = 3
 SHORTEST_FULL_LINE = 20
 SURELY_FULL_LINE = 60
@@ -37,10 +32,10 @@ def running_text(sheets: list[Sheet]) -> Extracted:
                 out.asides += [(aside, index) for aside in sheet.asides]
             if opens:
                 out.end_paragraph()
+                out.row = line.row
             elif hyphens.is_only_a_break(before, line.text):
                 out.take_back_hyphen()
-            tight = _ENDS_IN_DASH.search(before[-2:]) or _UNSPACED.match(before[-1:] + line.text[0])
-            out.write(BETWEEN_PARAGRAPHS if opens else "" if tight else " ", line.text, index)
+            out.write(BETWEEN_PARAGRAPHS if opens else between_lines(before, line.text), line.text, index)
             before = line.text
         if last_opening is None:
             out.asides += [(aside, index) for aside in sheet.asides]
@@ -65,17 +60,22 @@ def _openings(sheets: list[Sheet]) -> Iterator[list[bool]]:
 
 def _pitch(lines: list[Run]) -> float:
     """The usual step from one line of a paragraph to the next."""
-    steps = Counter(round(after.y - line.y) for line, after in pairwise(lines) if not is_closed(line.text))
+    steps = Counter(
+        round(after.y - line.y) for line, after in pairwise(lines) if not (line.row or is_closed(line.text))
+    )
     return max((step for step in steps if step > 0), key=lambda step: (steps[step], -step), default=0)
 
 
 def _continues(line: Run, following: Run, around: list[Run], pitch: float | None, opens: bool) -> bool:
     """There is no pitch between two pages."""
-    if CELL_SEPARATOR in following.text:
+    if following.row:
         return False
+    if line.row:
+        # The page's end may cut off the last cell.
+        return pitch is None and following.text[0].islower() and not is_closed(line.text)
     if line.text.endswith("-") and following.text[0].isalpha() and line.text[-2:-1].isalpha():
         return True
-    full = CELL_SEPARATOR not in line.text and _is_full(line, following, around)
+    full = _is_full(line, following, around)
     gap = pitch is not None and following.y - line.y > max(1.25 * pitch, 1.2 * line.size)
     resized = abs(following.size - line.size) > 0.2 * line.size
     if is_closed(line.text):
@@ -85,7 +85,7 @@ def _continues(line: Run, following: Run, around: list[Run], pitch: float | None
         # A full line that stops in mid-sentence goes on, however widely the lines are set.
         starts_anew = LABEL.match(following.text) or BULLET.match(following.text) or is_caption(following.text)
         apart = (gap or resized) and bool(starts_anew or (opens and is_caption(line.text)) or (gap and resized))
-        if not (opens or starts_anew or CELL_SEPARATOR in line.text):
+        if not (opens or starts_anew):
             # So does a short one inside a paragraph, where the page's end or a figure cut it off.
             cut_off = pitch is None or following.y - line.y > 4 * pitch
             full = full or cut_off or (len(line.text.split()) > 5 and not gap)
@@ -109,6 +109,8 @@ class _Writer:
     def __init__(self) -> None:
         # They wait for the end of a paragraph, each with the index of its page.
         self.asides: list[tuple[str, int]] = []
+        # The row of a table that the open paragraph is.
+        self.row: Text | None = None
         self._text = io.StringIO()
         self._paragraphs: list[Paragraph] = []
         self._opening: int | None = None
@@ -129,15 +131,15 @@ class _Writer:
         self._spans[self._page] = self._spans[self._page][0], end
 
     def end_paragraph(self) -> None:
-        self._close(0)
+        self._close(self.row or Text(""))
         for aside, page in self.asides:
             self.write(BETWEEN_PARAGRAPHS, aside, page)
-            self._close(OUTSIDE)
+            self._close(Text(aside, OUTSIDE))
         self.asides.clear()
 
-    def _close(self, level: int) -> None:
+    def _close(self, kind: Text) -> None:
         if self._opening is not None:
-            self._paragraphs.append(Paragraph(self._opening, self._text.tell(), level))
+            self._paragraphs.append(Paragraph(self._opening, self._text.tell(), kind.heading_level, kind.columns))
         self._opening = None
 
     def finish(self, unreadable: list[bool]) -> Extracted:
@@ -145,7 +147,9 @@ class _Writer:
         paragraphs = [
             clause
             for each in self._paragraphs
-            for clause in ([each] if each.heading_level else split_clauses(text, each.start, each.end))
+            for clause in (
+                [each] if each.heading_level or each.columns is not None else split_clauses(text, each.start, each.end)
+            )
         ]
         pages, end = [], 0
         for index, is_unreadable in enumerate(unreadable):

@@ -8,8 +8,8 @@ from operator import attrgetter
 from statistics import median
 
 from ...clauses import LABEL
+from ...extracted import CELL_SEPARATOR
 from ..numerals import numeral
-from .order import CELL_SEPARATOR
 from .sheet import Run, Sheet
 
 MARGIN_LINES = 5

@@ -10,18 +10,14 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from statistics import mean
 
-from ...clauses import LABEL
-from .sheet import Line, Run, cells_of, joined
+from .sheet import Box, Line, Run, Table, cells_of, standing_for
+from .unruled import with_unruled_tables
 
-CELL_SEPARATOR = " | "
 # Pleadings and transcripts number 25 or 28 lines of every page.
 NUMBERED_LINES = range(24, 33)
 FEWEST_ROWS = 3
-# How many lines the wrapped cells of a row may take.
-ROW_LINES = 7
 PROSE_WORDS = 4
 _FIGURE = re.compile(r"\W*\d[\W\d]*")
-_MARK = re.compile(r"\W+|\w[.)]?")
 _Y, _LEFT = attrgetter("y"), attrgetter("left")
 
 
@@ -30,7 +26,7 @@ def in_reading_order(printed: list[list[Run]], typed: list[list[Run]]) -> list[R
     lines = _whole(_without_line_numbers(printed))
     for words in typed:
         _fill_in(lines, words)
-    return _with_rows(_by_columns(_top_first(_by_rows([cells_of(words) for words in lines]))))
+    return with_unruled_tables(_by_columns(_top_first(_by_rows([cells_of(words) for words in lines]))))
 
 
 def _without_line_numbers(lines: list[list[Run]]) -> list[list[Run]]:
@@ -142,19 +138,22 @@ def _is_prose(lines: list[Run]) -> bool:
     return mid_sentence > 0.3 and mean(map(_is_long, lines)) > 0.5
 
 
-def _with_rows(lines: list[Line]) -> list[Run]:
-    """One line with gaps in it may only have a blank to fill in. Several that line up are a table."""
-    gapped = {at: line for at, line in enumerate(lines) if _has_cells(line)}
-
-    def is_row(at: int) -> bool:
-        around = (other for other in range(at - ROW_LINES, at + ROW_LINES + 1) if other != at)
-        cells = (cell for other in around for cell in gapped.get(other, [])[1:])
-        return at in gapped and any(a.left < b.right and b.left < a.right for a in cells for b in lines[at][1:])
-
-    return [joined(line, CELL_SEPARATOR if is_row(at) else " ") for at, line in enumerate(lines)]
+def with_tables(lines: list[Run], tables: list[Table]) -> list[Run]:
+    for table in sorted(tables, key=lambda table: table.box.top):
+        lines.insert(_place_of(table.box, lines), standing_for(table))
+    return lines
 
 
-def _has_cells(line: Line) -> bool:
-    """The gap after a clause's number or a bullet makes no cell."""
-    cells = line[1:] if _MARK.fullmatch(line[0].text) or LABEL.fullmatch(line[0].text) else line
-    return len(cells) > 3 or any(after.left - cell.right > 2 * cell.size for cell, after in pairwise(cells))
+def _place_of(box: Box, lines: list[Run]) -> int:
+    """Where the text passes from above the box to below it. With columns of text, that is in the box's own column."""
+    passes = []
+    for at in range(len(lines) + 1):
+        above, below = lines[max(at - 1, 0) : at], lines[at : at + 1]
+        distances = [box.top - line.y for line in above] + [line.y - box.bottom for line in below]
+        if all(distance > 0 for distance in distances):
+            is_beside = not any(line.overlaps(box.left, box.right) for line in above + below)
+            passes.append((is_beside, min(distances, default=0), at))
+    if passes:
+        return min(passes)[-1]
+    under = (at for at, line in enumerate(lines) if line.y > box.top and line.overlaps(box.left, box.right))
+    return next(under, len(lines))
