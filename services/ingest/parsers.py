@@ -81,8 +81,8 @@ class Parsers:
                 # What a library says of a file may quote it.
                 stderr=DEVNULL,
                 limit=sys.maxsize,
-                # The space that malloc sets aside for each thread would count against the cap.
-                env=no_secrets | {"MALLOC_ARENA_MAX": "1"},
+                # The space that malloc sets aside for each thread, and NumPy for each core, counts against the cap.
+                env=no_secrets | {"MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"},
                 start_new_session=True,
             )
         except OSError as error:

@@ -12,7 +12,7 @@ from ..options import Options
 from .archives import Archive, damaged, open_archive
 from .blocks import note, running, styled, tick_box
 from .docx_numbers import Numbers, Styles, is_on, value
-from .effects import LEAST_SHIFT, Effect, Effects
+from .effects import LEAST_SHIFT, Effect, Effects, unmarked
 from .numerals import integer
 from .tables import Cell, Grid, cell_of, table_texts
 
@@ -20,6 +20,8 @@ _REMOVED = {"del", "moveFrom"}
 # "rt" is the reading that is printed above a Japanese word.
 _UNSEEN = {*_REMOVED, "pPr", "rPr", "sdtPr", "rt"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# How the parts of an equation are written, which would otherwise run into one number.
+_IN_EQUATIONS = {"sup": Effect.RAISED + "{}", "sub": Effect.LOWERED + "{}", "num": " ({})", "den": "/({})"}
 _NOTES = "footnote", "endnote"
 # The characters of symbol fonts that carry meaning in a form or a clause.
 _SYMBOLS = {
@@ -116,6 +118,9 @@ class _Story:
                 yield _SYMBOLS.get(element.get("font", ""), {}).get(element.get("char", "")[-2:].upper(), " ")
             elif element.tag == "checkBox":
                 yield tick_box(is_on(element, "default" if element.find("checked") is None else "checked"))
+            elif element.tag in _IN_EQUATIONS:
+                inner = unmarked("".join(self._characters(element, paragraph, boxes)))
+                yield _IN_EQUATIONS[element.tag].format(inner)
             elif element.tag == "txbxContent":
                 boxes.append(element)
             elif (content := self._notes.get((element.tag, element.get("id")))) is not None:

@@ -89,7 +89,8 @@ class _Page:
         return self._texts[0]
 
     def _write(self, text: str) -> None:
-        self._pieces.append(self._open_effects[-1] + text)
+        effect = self._open_effects[-1]
+        self._pieces.append(text if effect == Effect.PLAIN else effect + text + Effect.PLAIN)
 
     def _open(self, node: LexborNode) -> None:
         tag, outer = node.tag, self._open_effects[-1]
@@ -140,7 +141,7 @@ class _Page:
             self._open_tables[-1].grid.add(cell_of(self._texts.pop()), columns, rows or sys.maxsize)
 
     def _end_paragraph(self) -> None:
-        if words := tidy(self.effects.apply("".join(self._pieces))):
+        if self._pieces and (words := tidy(self.effects.apply("".join(self._pieces)))):
             self._texts[-1].append(Text(self._label + words, self._level))
             self._label = ""
         self._pieces = []

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..clauses import LABEL
-from ..extracted import CELL_SEPARATOR, COLUMN_NAMES, Text, tidy
+from ..extracted import CELL_SEPARATOR, COLUMN_NAMES, Text, printable
 
 # A longer row is a page laid out as a table, whose blocks are paragraphs of their own.
 LONGEST_ROW = 1000
@@ -103,7 +103,7 @@ def sheet_texts(rows: Sequence[Row]) -> Iterator[Text]:
         for at, (above, row) in enumerate(pairwise([[], *table])):
             if at in named:
                 yield Text(_line(row), COLUMN_NAMES, names)
-            elif any(cell not in above for cell in _filled(row)):
+            elif any(cell.words and cell not in above for cell in row):
                 yield Text(_line(row), 0, names if at >= named.start else "")
 
 
@@ -145,7 +145,7 @@ def _row_texts(row: Row, new: list[Cell], names: str) -> list[Text]:
 
 def _line(row: Row) -> str:
     """A title that is merged across the row, or prose that is merged across some of it, is written once."""
-    if _filled(row) == row[:1]:
+    if row[0].words and all(cell is row[0] or not cell.words for cell in row):
         return row[0].words
     places = []
     for before, cell in pairwise([Cell(), *row]):
@@ -156,7 +156,7 @@ def _line(row: Row) -> str:
 def _joined(places: list[str]) -> str:
     while places and not places[-1]:
         places.pop()
-    return " ".join(tidy(CELL_SEPARATOR.join(places)).split())
+    return " ".join(CELL_SEPARATOR.join(places).split())
 
 
 def _filled(row: Row) -> list[Cell]:
@@ -194,7 +194,7 @@ def _divides(upper: Row, lower: Row) -> bool:
 def _names(rows: Sequence[Row]) -> str:
     width = max(map(len, rows), default=0)
     columns = [_filled([row[at] for row in rows if at < len(row)]) for at in range(width)]
-    return _joined([" ".join(cell.words for cell in column) for column in columns])
+    return _joined([printable(" ".join(cell.words for cell in column)) for column in columns])
 
 
 def _look_like_names(row: Row, below: Sequence[Row]) -> bool:

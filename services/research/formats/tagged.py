@@ -65,6 +65,8 @@ class Ris(rispy.RisParser):  # type: ignore[misc]
 
     def records(self, text: str) -> Iterator[Record]:
         """One at a time, so that each has its line, and one without its end swallows no other."""
+        # Records that were copied from a web page have no-break spaces after their tags.
+        text = text.replace("\xa0", " ")
         if self.START_TAG == "TY":
             text = self.with_types_first(text)
         starts, line = [found.start() for found in self.START.finditer(text)], 1

@@ -183,6 +183,21 @@ def test_single_characters_under_each_other_in_a_pdf_are_not_one_word():
     assert rows("a.pdf", as_pdf(table)) == under_names(table)
 
 
+def test_names_with_no_rules_between_them_head_the_ruled_columns_below():
+    table = Table([["Statement for May", *[""] * 4], *STATEMENT.grid])
+    style = [("BOX", (0, 0), (-1, -1), 0.5, colors.black), ("GRID", (0, 2), (-1, -1), 0.5, colors.black)]
+    assert rows("a.pdf", as_pdf(table, ruled=False, style=style)) == under_names(STATEMENT)
+
+
+def test_a_name_over_several_columns_with_no_rules_names_each():
+    grid = [["", "2024", "2024", "2025", "2025"], ["Shop", "Spring", "Fall", "Spring", "Fall"], ["Leeds", *"1234"]]
+    file = as_pdf(Table(grid, [(0, 1, 0, 2), (0, 3, 0, 4)]), ruled=False, style=[("ALIGN", (1, 0), (-1, -1), "CENTER")])
+    assert rows("a.pdf", file)[-1] == (
+        "Leeds | 1 | 2 | 3 | 4",
+        "Shop | 2024 Spring | 2024 Fall | 2025 Spring | 2025 Fall",
+    )
+
+
 def test_a_table_whose_values_stand_between_its_columns_gets_a_warning():
     page = [(50 + 100 * x, 16 * y, text) for y, row in enumerate(STATEMENT.grid) for x, text in enumerate(row)]
     page += [(50, 80, "14 May"), (150, 80, "Fees"), (302, 80, "12.00"), (450, 80, "9.00")]

@@ -111,6 +111,12 @@ def test_what_was_deleted_moved_or_hidden_is_neither_read_nor_counted():
     ]
 
 
+def test_the_figures_of_an_equation_do_not_run_into_one_number():
+    power = f"<sSup><e>{run('10')}</e><sup>{run('5')}</sup></sSup>"
+    fraction = f"<f><num>{run('1')}</num><den>{run('2')}</den></f>"
+    assert paragraphs("a.docx", docx(p(f"<oMath>{power}{run(' ×')}{fraction}</oMath>"))) == ["10^5 × (1)/(2)"]
+
+
 def test_notes_text_boxes_and_headers_are_read_once_and_notes_stand_under_no_clause():
     box = f"<txbxContent>{p('In a box.')}</txbxContent>"
     body = p("1. Rent") + p(

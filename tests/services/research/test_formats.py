@@ -117,6 +117,10 @@ def test_an_accession_number_is_a_pmid_only_if_it_came_from_pubmed(database, ids
     assert dict(read(f"%0 Journal Article\n%T Naps\n%M 123\n%W {database}\n").papers[0].ids) == ids
 
 
+def test_a_no_break_space_after_a_tag_loses_no_field():
+    assert read("%0 Journal Article\n%T\xa0Naps\n").papers[0].title == "Naps"
+
+
 def test_a_column_that_looks_bibliographic_and_is_not_used_gets_a_warning():
     reading = read("Title,Lead Author,VolNo,Year,Date added,Homepage,Journal (short)\nNaps,Li,7,2020,2024,x,\n")
     [warning] = reading.warnings

@@ -48,6 +48,8 @@ def recognise(picture: Picture, sheet: Sheet, languages: str) -> None:
             if struck := struck_text(reading.clean, picture.scale, _direction(reading.lines)):
                 sheet.has_struck_text = True
                 reading = _read_page(erased(reading.image, picture.scale, struck), picture.scale, languages)
+            if picture.is_inset:
+                reading = reading._replace(lines=[line for line in reading.lines if _is_legible(line)])
             _add(_in_order(reading, picture.scale, languages), picture, sheet)
         elif picture.ink > MARKS and (not sheet.lines or (reading.lines and not picture.is_inset)):
             sheet.problem = (
@@ -78,6 +80,11 @@ def _in_order(reading: _Reading, scale: float, languages: str) -> list[Run]:
         lines = with_rows_read_across(lines, unruled, read_across(reading.clean, scale, turns, languages), tables)
         ordered = in_reading_order(lines, [])
     return with_tables(ordered, tables)
+
+
+def _is_legible(line: list[Found]) -> bool:
+    """Tesseract finds some letters in any chart or photograph."""
+    return mean(word.confidence for word in line) >= FAIR_CONFIDENCE
 
 
 def _outside(lines: list[list[Run]], boxes: list[Box]) -> list[list[Run]]:

@@ -9,7 +9,7 @@ import tablers
 from ..tables import Cell, Row
 from .bidi import is_right_to_left
 from .cells import Places, cell_with, is_figure, rows_of
-from .sheet import CELL_GAP, Box, Lines, Run, Table, cells_of, has_cells, levels_of, upright
+from .sheet import CELL_GAP, NARROWEST_GUTTER, Box, Lines, Run, Table, cells_of, has_cells, levels_of, upright
 
 # With more rules than this, the page is a drawing.
 MOST_RULES = 20_000
@@ -56,13 +56,15 @@ def table_in(cells: list[Box], words: list[tuple[int, Run]]) -> Table | None:
     if not words:
         return None
     turns = mode(way for way, _ in words)
-    contents = {cell.turned(turns): _content(cell, words, turns) for cell in cells}
-    filled = [content for content in contents.values() if content]
-    gapped = [any(has_cells(cells_of(level)) for level in levels_of(content)) for content in filled]
-    xs = sorted({side for cell in contents for side in (cell.left, cell.right)})
+    whole = {cell.turned(turns): _content(cell, words, turns) for cell in cells}
+    gapped = [_has_gaps(content) for content in whole.values() if content]
+    columns = list(pairwise(sorted({side for cell in whole for side in (cell.left, cell.right)})))
+    contents: dict[Box, list[Run]] = {}
+    for cell, content in whole.items():
+        is_unruled = (cell.left, cell.right) == (columns[0][0], columns[-1][1]) and _has_gaps(content)
+        for strip in _strips(cell, content) if is_unruled else [cell]:
+            contents |= _divided(strip, _held(strip, content), columns)
     ys = sorted({side for cell in contents for side in (cell.top, cell.bottom)})
-    columns = list(pairwise(xs))
-    contents = {part: inner for cell, content in contents.items() for part, inner in _divided(cell, content, columns)}
     rows = list(_rows(contents, columns, ys))
     if not any(len({cell for cell in row if cell.words}) > 1 for row in rows) or mean(gapped) > 1 / 3:
         return None
@@ -109,13 +111,25 @@ def _content(cell: Box, words: list[tuple[int, Run]], turns: int) -> list[Run]:
     return content
 
 
-def _divided(cell: Box, words: list[Run], columns: list[tuple[float, float]]) -> list[tuple[Box, list[Run]]]:
+def _has_gaps(words: list[Run]) -> bool:
+    return any(has_cells(cells_of(level)) for level in levels_of(words))
+
+
+def _strips(cell: Box, words: list[Run]) -> list[Box]:
+    """One for each of its lines."""
+    between = [(upper[0].y + lower[0].y) / 2 for upper, lower in pairwise(levels_of(words))]
+    return [cell._replace(top=top, bottom=bottom) for top, bottom in pairwise([cell.top, *between, cell.bottom])]
+
+
+def _divided(cell: Box, words: list[Run], columns: list[tuple[float, float]]) -> dict[Box, list[Run]]:
     """A row with no rules inside it is no merged cell, if its words stand apart in their columns."""
     parts = [cell._replace(left=left, right=right) for left, right in columns if cell.left <= left < cell.right]
-    divided = [(part, _held(part, words)) for part in parts]
-    filled = [inner for _, inner in divided if inner]
+    divided = {part: _held(part, words) for part in parts}
+    filled = [inner for inner in divided.values() if inner]
     gaps = [min(word.left for word in after) - max(word.right for word in inner) for inner, after in pairwise(filled)]
-    return divided if gaps and min(gaps) > CELL_GAP * words[0].size else [(cell, words)]
+    if gaps and min(gaps) > words[0].size * (NARROWEST_GUTTER if len(gaps) > 1 else CELL_GAP):
+        return divided
+    return {cell: words}
 
 
 def _rows(contents: dict[Box, list[Run]], columns: list[tuple[float, float]], ys: list[float]) -> Iterator[Row]:

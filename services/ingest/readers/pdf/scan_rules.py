@@ -16,7 +16,7 @@ RULE_MARGIN = 1.6
 SMALLEST_CELL = 6
 # A line through a word has letters this far above and below it, and an underline has none below.
 STROKE_REACH = 1.5
-TALLEST_LETTER = 12
+TALLEST_LETTER, WIDEST_LETTER = 12, 7
 # Shares of ink in a row of pixels: at least the first in the body of letters, and less than the second between lines.
 LETTERS, GAP = 0.12, 0.003
 # Steps of grey, out of 255.
@@ -69,7 +69,9 @@ def _struck(dark: NDArray[np.bool_], scale: float) -> Iterator[Box]:
         above, below = ink[height::-1], ink[height:]
         # Letters cross it, so there is some ink at every distance on both sides, and then the gap between two lines.
         is_crossed = all(side[: reach + 1].min() > LETTERS and side[reach] < 2 / 3 for side in (above, below))
-        if is_crossed and above.min() < GAP and below.min() < GAP:
+        # The marks on a line of a chart are fewer than the stems of letters.
+        stems = np.count_nonzero(np.diff(dark[row - reach, start:end])) / 2
+        if is_crossed and stems > (end - start) / scale / WIDEST_LETTER and above.min() < GAP and below.min() < GAP:
             top, bottom = row - int(np.argmax(above < GAP)), row + int(np.argmax(below < GAP))
             yield Box(start / scale, top / scale, end / scale, (bottom + 1) / scale)
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
-from operator import attrgetter
+from operator import attrgetter, sub
 from typing import NamedTuple
 
 from ...clauses import LABEL
@@ -13,6 +13,8 @@ from .bidi import RIGHT_TO_LEFT, in_logical_order
 
 # A gap of this many times the type's height parts two cells or columns.
 CELL_GAP = 1.2
+# One of this many may, where a table shows that its columns meet there.
+NARROWEST_GUTTER = 0.45
 # Chinese and Japanese have no spaces between words.
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _ENDS_IN_DASH = re.compile(r"\w[-–—/]$")
@@ -108,12 +110,13 @@ def standing_for(table: Table) -> Run:
 
 def joined(runs: list[Run], separator: str = " ") -> Run:
     """It stands where its longest part does, and not at a footnote's mark."""
-    main = max(runs, key=lambda run: run.right - run.left)
-    left, right = min(run.left for run in runs), max(run.right for run in runs)
-    text = separator.join(run.text for run in runs)
+    texts, lefts, rights, *_ = zip(*runs, strict=True)
+    widths = list(map(sub, rights, lefts))
+    main = runs[widths.index(max(widths))]
+    text = separator.join(texts)
     if not text.isascii() and RIGHT_TO_LEFT.search(text):
         text = separator.join(in_logical_order([run.text for run in sorted(runs, key=attrgetter("left"))]))
-    return Run(text, left, right, main.y, main.size)
+    return Run(text, min(lefts), max(rights), main.y, main.size)
 
 
 def between_lines(line: str, following: str) -> str:
@@ -132,7 +135,8 @@ def levels_of(runs: list[Run]) -> list[list[Run]]:
 
 
 def cells_of(words: list[Run]) -> Line:
-    return [cell_from(words)] if _is_stretched(words) else parted(words)
+    cells = parted(words)
+    return [cell_from(words)] if len(cells) > 1 and _is_stretched(words) else cells
 
 
 def parted(words: list[Run]) -> Line:

@@ -8,14 +8,26 @@ from ...clauses import LABEL
 from ..tables import FIGURE, Row
 from .bidi import is_right_to_left
 from .cells import WRAPPED_PITCH, Places, cell_with, is_figure, rows_of
-from .sheet import Box, Line, Run, Table, cell_from, has_cells, joined, levels_of, parted, standing_for
+from .sheet import (
+    NARROWEST_GUTTER,
+    Box,
+    Line,
+    Run,
+    Table,
+    cell_from,
+    has_cells,
+    joined,
+    levels_of,
+    parted,
+    standing_for,
+)
 
 # How many lines the wrapped cells of a row may take.
 ROW_LINES = 7
-# In times the type's height: the widest step between two rows, and the narrowest gap between two columns.
-WIDEST_PITCH, NARROWEST_GUTTER = 4, 0.45
+# The widest step between two rows, in times the type's height.
+WIDEST_PITCH = 4
 # A rule that was typed, as in a filing that began as plain text.
-_TYPED_RULE = re.compile(r"[-_=+ ]{8,}")
+_TYPED_RULE = re.compile(r"[-_=+ ]{5,}")
 # A year may name a column.
 _DIGIT = re.compile(r"\b(?!(?:19|20)\d\d\b)\d")
 _CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥]")
@@ -143,9 +155,10 @@ def _pieces(line: Line) -> Line:
 def _table(cells: list[Run]) -> Table:
     levels = levels_of(cells)
     with_figures = [_has_figures(level) for level in levels]
-    # Names such as "2024" and "2025" may stand over several columns each.
-    has_groups = any(with_figures[2:]) and not with_figures[1] and len(levels[0]) < len(levels[1]) - 1
-    body = levels[1:] if has_groups else levels
+    groups = None
+    if any(with_figures[2:]) and not with_figures[1] and len(levels[0]) < len(levels[1]) - 1:
+        groups = _group_row(levels[0], _columns(levels[1:]))
+    body = levels[1:] if groups else levels
     columns = _columns(body)
     lines = [_places(level, columns) for level in body]
     rows = [[cell_with(place) for place in places] for places in rows_of(lines)]
@@ -153,8 +166,8 @@ def _table(cells: list[Run]) -> Table:
     is_form = any(cell.text.endswith(":") for cell in cells) and sum(with_figures) < len(levels) / 2
     is_loose = _has_stray_column(rows) or any(_is_crowded(level, columns) for level in body)
     is_doubtful = is_loose and len(columns) > 2 and not is_form
-    if has_groups:
-        rows.insert(0, _group_row(levels[0], columns))
+    if groups:
+        rows.insert(0, groups)
     if is_right_to_left([cell.text for cell in cells]):
         rows, columns = [row[::-1] for row in rows], columns[::-1]
     half = cells[0].size / 2
@@ -203,13 +216,14 @@ def _cut_at_gutters(cell: Run, columns: list[Column]) -> list[Run]:
     return [cell_from(part) for part in parts]
 
 
-def _group_row(names: Line, columns: list[Column]) -> Row:
-    """Each column is under the nearest name. The first, which names the rows, is under none unless one is over it."""
+def _group_row(names: Line, columns: list[Column]) -> Row | None:
+    """For names such as "2024" and "2025" that stand over several columns each. None if they do not."""
     cells = {name: cell_with([name]) for name in names}
     row = [cells[min(names, key=lambda name: abs(name.left + name.right - left - right))] for left, right in columns]
+    # The first column names the rows, and is in no group.
     if not names[0].overlaps(*columns[0]):
         row[0] = cell_with([])
-    return row
+    return row if all(row.count(cell) > 1 or cell is row[0] for cell in cells.values()) else None
 
 
 def _has_stray_column(rows: list[Row]) -> bool:
