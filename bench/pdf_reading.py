@@ -2,7 +2,7 @@
 
 python bench/pdf_reading.py DATA REVISION
 
-DATA is a folder that holds cuad/. The time is processor time, the least of several rounds that take turns.
+DATA is a folder that holds cuad/. A file's time is processor time, the least of several rounds that take turns.
 """
 
 import gzip
@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROUNDS = 5
+ROUNDS = 7
 SLOWEST_RATIO = 1.3
 ROOT = Path(__file__).parent.parent
 # It imports from the folder that it runs in, and not from the installed package.
@@ -25,15 +25,17 @@ from citebus.settings import Settings
 from services.ingest.options import Options, options_from
 from services.ingest.readers import read
 
-options, started, texts = Options(**options_from(Settings())), time.process_time(), {}
+options, seconds, texts = Options(**options_from(Settings())), {}, {}
 for path in Path(sys.argv[1]).glob("*.pdf"):
+    started = time.process_time()
     with path.open("rb") as file:
         texts[path.stem] = read(path.name, file, options).text
-print(json.dumps([time.process_time() - started, texts]))
+    seconds[path.stem] = time.process_time() - started
+print(json.dumps([seconds, texts]))
 """
 
 
-def read_in(tree: Path, folder: Path) -> tuple[float, dict[str, str]]:
+def read_in(tree: Path, folder: Path) -> tuple[dict[str, float], dict[str, str]]:
     command = [sys.executable, "-c", READER, str(folder)]
     done = subprocess.run(
         command, cwd=tree, env=os.environ | {"PYTHONPATH": str(tree)}, capture_output=True, check=True
@@ -66,7 +68,7 @@ def main(data: Path, revision: str) -> bool:
     for name, readings in zip((revision, "this tree"), zip(*rounds, strict=True), strict=True):
         texts = {contract: letters(text) for contract, text in readings[0][1].items()}
         whole = [letters(quote) in text for contract, text in texts.items() for quote in quotes[contract]]
-        seconds.append(min(taken for taken, _ in readings))
+        seconds.append(sum(min(taken[contract] for taken, _ in readings) for contract in texts))
         found.append(sum(whole))
         print(
             f"{name}: {len(texts)} PDFs in {seconds[-1]:.2f} s, with {sum(whole)} of {len(whole)} quotes in one piece"

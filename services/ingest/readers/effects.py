@@ -22,6 +22,7 @@ class Effect(StrEnum):
     LOWERED = "\ufdd3"
 
 
+_MARK = re.compile(f"[{''.join(Effect)}]")
 _RUN = re.compile(f"([{''.join(Effect)}])([^{''.join(Effect)}]+)")
 _FRACTION = re.compile(rf"{Effect.RAISED}(\d+){Effect.PLAIN}[/⁄∕]{Effect.LOWERED}(\d+)")
 _SIGNS = "0123456789+-−()"
@@ -45,7 +46,7 @@ class Effects:
         return [STRUCK_WARNING] if self.has_struck_text else []
 
     def apply(self, paragraph: str) -> str:
-        if paragraph.isascii():
+        if not is_marked(paragraph):
             return paragraph
         written = ""
         follows_small_figure = False
@@ -68,8 +69,12 @@ def _merged(paragraph: str) -> str:
     return "".join(effect + "".join(text for _, text in runs) for effect, runs in stretches)
 
 
+def is_marked(text: str) -> bool:
+    return bool(_MARK.search(text))
+
+
 def unmarked(text: str) -> str:
-    return text.translate(dict.fromkeys(map(ord, Effect)))
+    return _MARK.sub("", text)
 
 
 def _small(text: str, effect: Effect, before: str) -> str:

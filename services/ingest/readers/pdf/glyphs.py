@@ -2,6 +2,7 @@
 
 import math
 import re
+import struct
 from collections.abc import Iterator
 from ctypes import c_double
 from functools import lru_cache
@@ -25,6 +26,8 @@ _SPELT_OUT = str.maketrans(
 )
 # What a font gives that does not say which letters its shapes are.
 _NO_LETTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+# One of PDFium's rectangles: its left, top, right and bottom. This reads them faster than its fields do.
+_SIDES = struct.Struct("4f")
 # Italics made by slanting have an angle too.
 STEEPEST_SLANT = 25
 # A word that is this many times as high as its first character may lie on several lines.
@@ -55,7 +58,7 @@ class Layer:
     def __init__(self, layer: pdfium.PdfTextPage) -> None:
         # The handle is quicker to pass, and is valid only while the layer is held.
         self._layer, self._raw = layer, layer.raw
-        self._first, self._last = raw.FS_RECTF(), raw.FS_RECTF()
+        self._rect = raw.FS_RECTF()
         # One character for each of PDFium's indexes, by which it gives their places.
         self.text: str = layer.get_text_range(errors="surrogatepass")
         if len(self.text) != (count := layer.count_chars()):
@@ -74,7 +77,8 @@ class Layer:
                     run = self._placed(text, start, end - 1, turns or 0)
                     word = Word(run, turns, range(start, end), starts_line)
                     starts_line = False
-                    if self._ends_on_another_line(word):
+                    is_narrow = end - start > 1 and run.size > STACKED * (run.right - run.left)
+                    if is_narrow and self._ends_on_another_line(word):
                         words += self._unstacked(word)
                     else:
                         words.append(word)
@@ -108,10 +112,8 @@ class Layer:
         return len(baselines) == 1
 
     def _ends_on_another_line(self, word: Word) -> bool:
-        """Of the word that was placed last."""
-        first = self._first
-        line_height = first.right - first.left if (word.turns or 0) % 2 else first.top - first.bottom
-        return word.run.size > STACKED * line_height and max(word.run.text) < FIRST_IDEOGRAPH
+        first = self._placed("", word.indexes[0], word.indexes[0], word.turns or 0)
+        return word.run.size > STACKED * first.size and max(word.run.text) < FIRST_IDEOGRAPH
 
     def _unstacked(self, word: Word) -> Iterator[Word]:
         """PDFium takes single characters that stand under each other, as in a column of figures, for one word."""
@@ -125,11 +127,12 @@ class Layer:
                 yield Word(run, word.turns, range(start, end), word.starts_line or start in breaks)
 
     def _placed(self, text: str, first_index: int, last_index: int, turns: int) -> Run:
-        first, last = self._first, self._last
-        raw.FPDFText_GetLooseCharBox(self._raw, first_index, first)
-        raw.FPDFText_GetLooseCharBox(self._raw, last_index, last)
-        left, right = min(first.left, last.left), max(first.right, last.right)
-        top, bottom = -max(first.top, last.top), -min(first.bottom, last.bottom)
+        raw.FPDFText_GetLooseCharBox(self._raw, first_index, self._rect)
+        left, top, right, bottom = _SIDES.unpack(self._rect)
+        raw.FPDFText_GetLooseCharBox(self._raw, last_index, self._rect)
+        last_left, last_top, last_right, last_bottom = _SIDES.unpack(self._rect)
+        left, right = min(left, last_left), max(right, last_right)
+        top, bottom = -max(top, last_top), -min(bottom, last_bottom)
         if turns:
             return upright(text, Box(left, top, right, bottom), turns)
         return Run(text, left, right, (top + bottom) / 2, max(bottom - top, 0.1))

@@ -25,10 +25,11 @@ _NUMBER_IN_HEADER = [
     for pattern in (
         r"(?i)\bpage (\d{1,4})\b",
         r"^(\d{1,4})(?: \S+){3}",
-        r"(?:\S+ ){3}(\d{1,4})$",
+        r"(?<!\S)(?:\S+ ){3}(\d{1,4})$",
         r"(?<!\d)(0\d{3,9})$",
     )
 ]
+_DIGIT = re.compile(r"\d")
 _ROMAN = {numeral(number, "i"): number for number in range(1, 40)}
 
 # A line's words, and how far its number is from the page's. Page numbers run in step with the pages, which a
@@ -140,5 +141,7 @@ def _keys(text: str, index: int) -> list[_Key]:
         number = found["number"].lower()
         return [("", (int(number) if number.isdecimal() else _ROMAN.get(number, 0)) - index)]
     text = text.replace(" | ", " ")
+    if not _DIGIT.search(text):
+        return [(text, None)]
     numbers = filter(None, (pattern.search(text) for pattern in _NUMBER_IN_HEADER))
     return [(text, None), *((text[: n.start(1)] + text[n.end(1) :], int(n[1]) - index) for n in numbers)]

@@ -24,8 +24,8 @@ class Strikes:
             self._add_annotations(downwards, [box.turned(turns) for box in drawings.struck])
             self._add_rules(layer, downwards, [rule.turned(turns) for rule in drawings.rules])
 
-    def touch(self, word: Word) -> bool:
-        return word.indexes.start in self._struck
+    def touch_any(self, words: list[Word]) -> bool:
+        return bool(self._struck) and any(word.indexes.start in self._struck for word in words)
 
     def cross(self, glyph: Glyph) -> bool:
         middle = (glyph.run.left + glyph.run.right) / 2

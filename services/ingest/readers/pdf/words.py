@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from operator import attrgetter
 
-from ..effects import Effect, Effects
+from ..effects import Effect, Effects, is_marked
 from .bidi import RIGHT_TO_LEFT
 from .drawings import Drawings
 from .glyphs import Glyph, Layer, Word, spelt_out
@@ -35,10 +35,12 @@ def lines_of(layer: Layer, words: list[Word], drawings: Drawings, effects: Effec
         if is_two_way and any(RIGHT_TO_LEFT.search(word.run.text) for word in line):
             glyphs = [glyph for word in line for glyph in layer.glyphs(word)]
             marked = spell(_with_strikes(glyphs, strikes), layer.type_size(_tallest(line)))
+        elif _is_plain(line, strikes):
+            marked = [word.run for word in line]
         else:
             marked = [run for cluster in _clusters(line) for run in _marked(layer, cluster, strikes)]
-        is_plain = all(run.text.isascii() for run in marked)
-        if runs := marked if is_plain else list(_applied(marked, effects)):
+        has_effects = is_marked("".join(run.text for run in marked))
+        if runs := list(_applied(marked, effects)) if has_effects else marked:
             lines[line[0].turns or 0].append(runs)
     return lines
 
@@ -72,6 +74,14 @@ def _touch(before: Run, run: Run) -> bool:
     return -1 / 3 < (run.left - before.right) / max(before.size, run.size) < TOUCHING
 
 
+def _is_plain(line: list[Word], strikes: Strikes) -> bool:
+    """Most lines have no figure, no line through them and no words that touch."""
+    runs = [word.run for word in line]
+    if _DIGIT.search("".join(run.text for run in runs)) or strikes.touch_any(line):
+        return False
+    return not any(map(_touch, runs, runs[1:]))
+
+
 def _clusters(line: list[Word]) -> list[list[Word]]:
     clusters = [[line[0]]]
     for before, word in pairwise(line):
@@ -84,7 +94,7 @@ def _clusters(line: list[Word]) -> list[list[Word]]:
 def _marked(layer: Layer, cluster: list[Word], strikes: Strikes) -> list[Run]:
     """The words that touch each other, with their effects marked."""
     first = cluster[0]
-    is_alone = len(cluster) == 1 and not strikes.touch(first)
+    is_alone = len(cluster) == 1 and not strikes.touch_any(cluster)
     if is_alone and (not _DIGIT.search(first.run.text) or layer.has_one_baseline(first)):
         return [first.run]
     glyphs = _with_strikes(_with_shifts([glyph for word in cluster for glyph in layer.glyphs(word)]), strikes)
