@@ -30,8 +30,6 @@ FIT_VERSION = 1
 RIDGE = 0.1
 # A score is 1 for an example itself. Below this, a question is taken for a free fact, which the reader can decline.
 LEAST_SCORE = 0.3
-# So it is when the label for such a question scores at least this share of the best label's score.
-TOO_CLOSE = 0.85
 
 _CONTRACTS = re.compile(r"(?i)\b(?:contract|agreement|deal|lease|nda|msa)s\b")
 _THE_CONTRACT = re.compile(r"(?i)\b(?:it(?! true| possible| take| cost)|th(?:e|is|at) (?:contract|agreement|deal))\b")
@@ -120,8 +118,7 @@ class Classifier:
 
 
 def _best(labels: Sequence[str], scores: Floats, otherwise: str) -> str:
-    is_clear = scores.max() >= LEAST_SCORE and scores[labels.index(otherwise)] < TOO_CLOSE * scores.max()
-    return labels[int(scores.argmax())] if is_clear else otherwise
+    return labels[int(scores.argmax())] if scores.max() >= LEAST_SCORE else otherwise
 
 
 async def fitted_classifier(embedder: Embedding, cache_dir: Path) -> Classifier:
