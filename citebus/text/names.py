@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 # Initials with dots between them, as in "e.l.f." and "S.A.", are one word.
-WORD = re.compile(r"(?P<word>(?:[^\W\d_][./])+[^\W\d_](?![^\W_])|[^\W_]+)(?P<possessive>['’][sS]?(?![^\W_]))?")
+WORD = re.compile(r"(?P<word>(?:[^\W\d_][./])+[^\W\d_](?![^\W_])|[^\W_]+)(?P<possessive>\.?['’][sS]?(?![^\W_]))?")
 LEGAL_FORMS = frozenset(
     [
         "inc",

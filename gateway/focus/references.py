@@ -80,18 +80,22 @@ def _reference(words: Sequence[Word], place: int) -> Reference | None:
     def phrase(start: int, end: int) -> Phrase:
         named = [*words[start:place], *words[place + 2 : end + 1]]
         telling = (each.text for each in named if each.tells and not each.is_among(DESCRIPTORS))
-        has_article = start > 0 and not words[start].after_break and words[start - 1].is_among(DEFINITE)
-        return Phrase(words[start - has_article].start, words[end].end, tuple(telling), noun, plural)
+        return Phrase(
+            words[start - 1 if _has_article(words, start) else start].start,
+            words[end].end,
+            tuple(telling),
+            noun,
+            plural,
+        )
 
     plain = phrase(first, plain_end)
     if is_indefinite and not plural and not plain.has_a_name:
         return None
     starts = [*_longer_starts(words, first), first]
-    if plain.words and not plain.has_a_name and not is_definite and _follows_article(words, starts[0]):
+    if plain.words and not plain.has_a_name and not is_definite and _has_article(words, starts[0]):
         # In "the Bank of Scotland agreement", the article stands before the whole name.
         plain, is_definite = phrase(starts[0], plain_end), True
-    if not is_definite:
-        starts += _shorter_starts(words, first, place)
+    starts = [each for start in starts for each in (start, *_shorter_starts(words, start, place))]
     readings = [phrase(start, end) for end in ends for start in starts]
     is_specific = noun in kinds.CONTRACT_NOUNS | {"handbook"} and noun not in kinds.ANY_CONTRACT
     readings = [each for each in readings if each.words or (is_specific and (is_definite or plural))]
@@ -121,7 +125,12 @@ def _plain_start(words: Sequence[Word], place: int) -> int:
     return first
 
 
+def _has_article(words: Sequence[Word], first: int) -> bool:
+    return first > 0 and not words[first].after_break and words[first - 1].is_among(DEFINITE)
+
+
 def _follows_article(words: Sequence[Word], place: int) -> bool:
+    """ "This" and "that" do not count, since a verb may follow them."""
     return place > 0 and words[place - 1].is_among(frozenset(["the", "our"]))
 
 
@@ -139,11 +148,12 @@ def _longer_starts(words: Sequence[Word], first: int) -> list[int]:
 
 
 def _shorter_starts(words: Sequence[Word], first: int, place: int) -> list[int]:
-    """With no article, the words before a name may be the question's own, as in "Outline Acme agreement"."""
-    for start in range(first, place):
-        if not is_ordinary(words[start].text):
-            return [start] if start > first else []
-    return []
+    """With no article, the words before a name may be the question's own, as in "Outline Acme's agreement"."""
+    if first >= place - 1 or _has_article(words, first) or not is_ordinary(words[first].text):
+        return []
+    opens_a_sentence = first == 0 or words[first].after_break
+    name = next((start for start in range(first, place) if not is_ordinary(words[start].text)), None)
+    return sorted({*([first + 1] if opens_a_sentence else []), *([name] if name else [])})
 
 
 def _ends(words: Sequence[Word], place: int) -> tuple[list[int], int]:
@@ -190,6 +200,6 @@ def _parts(words: Sequence[Word], first: int, place: int, plain: Phrase) -> list
             names.append([])
         elif word.tells and not word.is_among(DESCRIPTORS):
             names[-1].append(word.text)
-    start = words[first - _follows_article(words, first)].start
+    start = words[first - 1 if _has_article(words, first) else first].start
     parts = [Phrase(start, words[place].end, tuple(name), plain.noun) for name in names if name]
     return parts if len(parts) > 1 else []

@@ -50,15 +50,15 @@ class Word:
     end: int
     # Punctuation parts it from the word before.
     after_break: bool
-    # It is joined to another, as in "Dong-A" and "About.com", so it is part of a name whatever it says.
-    joined: bool
+    # It is part of a name whatever it says, as the small words of "Dong-A" and "About.com" are.
+    in_a_name: bool
     possessive: bool
     in_lower_case: bool
     # A dot and nothing else stands before it, as before the ending of a file's name.
     after_dot: bool
 
     def is_among(self, listed: frozenset[str]) -> bool:
-        return self.text in listed and not self.joined
+        return self.text in listed and not self.in_a_name
 
     @property
     def is_grammar(self) -> bool:
@@ -86,13 +86,15 @@ def words_of(question: str) -> list[Word]:
         # The stops in "Acme, Inc. agreement" and "Shelby J. Butterfield" part nothing.
         is_abbreviated = bool(words) and before == ". " and (words[-1].text in LEGAL_FORMS or len(words[-1].text) == 1)
         after_break = bool(_BREAK.search(before)) and text not in LEGAL_FORMS and not is_abbreviated
-        joined = before in ("-", "_") or bool(_JOINS.match(question, found.end()))
+        in_a_name = before in ("-", "_") or bool(_JOINS.match(question, found.end()))
+        # Amid lower case, a small word in capitals is a name, as in "ON Semiconductor".
+        in_a_name |= len(text) > 1 and found["word"].isupper() and not question.isupper() and text in _FUNCTION_WORDS
         word = Word(
             text=text,
             start=found.start(),
             end=found.end(),
             after_break=after_break,
-            joined=joined,
+            in_a_name=in_a_name,
             possessive=bool(found["possessive"]),
             in_lower_case=found["word"].islower(),
             after_dot=before == ".",

@@ -21,8 +21,9 @@ USUAL_HANDICAP = 3.0
 # The reader learnt from long paragraphs of articles, and is shy with a clause or a short text. There, an answer that
 # it puts this far behind "no answer" is still taken, if the relevance model gives its sentence this logit.
 SHY_MARGIN, SURELY_RELEVANT, SHORT_CHARACTERS = -6.0, 2.0, 400
-# Another document's answer is given too when its sentence is this close in relevance, as that of another edition is.
-AS_RELEVANT = 1.5
+# A further answer is given when it is nearly as strong as the best, or when it is from another document and its
+# sentence is as relevant. Neither must then pass for the only one.
+AS_STRONG, AS_RELEVANT = 5.0, 1.5
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ class _Found:
     margin: float
     relevance: float
 
+    @property
+    def strength(self) -> float:
+        return self.margin + self.relevance / 2
+
 
 @dataclass(frozen=True)
 class Marker:
@@ -72,7 +77,7 @@ class Marker:
     surroundings: Sequence[Passage]
 
     async def quotes(self, question: str, passages: Sequence[Passage], *, of_contract: bool) -> list[Citation]:
-        """One quote, or one from each document that answers as well, so that none passes for the only one."""
+        """The best first. There is none when the reader abstains."""
         passages = [await self._one_row(question, passage) for passage in passages[:PASSAGES_READ]]
         contexts = [self._context(passage) for passage in passages]
         markings = await self.reader.read(question, [context.text for context in contexts])
@@ -87,7 +92,7 @@ class Marker:
                     found.append(_Found(quote, margin, logit))
         if row := _row_with_every_word(question, passages[:1]):
             return [each.quote for each in found if each.quote.start == row.start][:1] or [row]
-        return _best_of_each_rival(found)
+        return _best_and_its_rivals(found)
 
     def _context(self, passage: Passage) -> _Context:
         beside = [each for each in self.surroundings if each.ref.version_id == passage.ref.version_id]
@@ -142,10 +147,15 @@ def _row_with_every_word(question: str, passages: Sequence[Passage]) -> Citation
     return None
 
 
-def _best_of_each_rival(found: Sequence[_Found]) -> list[Citation]:
-    ranked = sorted(found, key=lambda each: -(each.margin + each.relevance / 2))
-    by_document: dict[str, Citation] = {}
+def _best_and_its_rivals(found: Sequence[_Found]) -> list[Citation]:
+    """The paragraphs that were read may overlap, so a sentence can have been marked twice."""
+    ranked = sorted(found, key=lambda each: -each.strength)
+    quotes: dict[tuple[str, int], Citation] = {}
     for each in ranked:
-        if abs(each.relevance - ranked[0].relevance) <= AS_RELEVANT:
-            by_document.setdefault(each.quote.document_id, each.quote)
-    return list(by_document.values())
+        best, quote = ranked[0], each.quote
+        is_another_edition = (
+            quote.document_id != best.quote.document_id and abs(each.relevance - best.relevance) <= AS_RELEVANT
+        )
+        if is_another_edition or each.strength >= best.strength - AS_STRONG:
+            quotes.setdefault((quote.document_id, quote.start), quote)
+    return list(quotes.values())

@@ -63,7 +63,7 @@ class Quoter:
             self._documents()
         elif quotes := self._definition_asked_for() or [quote for each in self.readings for quote in each.quotes]:
             if len({quote.document_id for quote in quotes}) == 1:
-                draft.lines.append(self._quoted(quotes))
+                draft.lines.append(self._quoted(quotes[: self.most_quotes]))
             else:
                 draft.lines += [f"{as_text(quote.document)}: {self._quoted([quote])}" for quote in quotes]
         if draft.answered:
@@ -106,7 +106,7 @@ class Quoter:
     def _fact(self, entry: pb.LookupEntry) -> list[str]:
         read = [quote for each in self.readings if each.document_id == entry.document_id for quote in each.quotes]
         quotes = self._definition_asked_for(entry.document_id) or read
-        return [self._quoted(quotes)] if quotes else []
+        return [self._quoted(quotes[: self.most_quotes])] if quotes else []
 
     def _clauses(self, entries: Sequence[pb.LookupEntry]) -> list[str]:
         if len(entries) == 1:

@@ -20,7 +20,7 @@ NEAREST = 3
 # They count by their relevance. This many logits behind the best, a sentence counts about a third as much.
 RELEVANCE_SCALE = 4.0
 # The claim is refused when the log-odds of contradiction against entailment, averaged over them, pass this.
-MOST_DOUBT = 1.6
+MOST_DOUBT = 1.8
 # At this probability one sentence settles it, either way.
 CERTAIN = 0.9
 # A claim that no sentence plainly entails needs this share of its telling words in the evidence from that
