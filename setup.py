@@ -8,7 +8,7 @@ from pathlib import Path
 from setuptools import setup
 from setuptools.command.build_py import build_py
 
-BUNDLE = Path("gateway/web/static")
+BUNDLE = Path("gateway/transports/web/static")
 
 
 class BuildWithStudio(build_py):

@@ -19,8 +19,8 @@ from citebus.evaluation.beir import read_beir
 from citebus.evaluation.scoring import p_value, score
 from citebus.evaluation.searching import WARM_UPS
 from citebus.models.files import ModelFiles
+from citebus.runtime.tasks import background
 from citebus.settings import ModelSettings
-from citebus.tasks import background
 
 MODELS = ModelSettings()
 OURS, THEIRS = ("fast", "balanced", "thorough"), ("hybrid", "reranked")

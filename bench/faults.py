@@ -17,9 +17,9 @@ from pathlib import Path
 
 from bench.traffic import Traffic
 from citebus import AsyncClient
+from citebus.runtime.tasks import background, together
 from citebus.system.cluster import Cluster
 from citebus.system.services import service_names
-from citebus.tasks import background, together
 from tests.support.programs import Nats, OpenSearch, Postgres
 
 ADMIN_KEY = secrets.token_hex(16)

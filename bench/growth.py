@@ -20,9 +20,9 @@ from sqlalchemy import insert, select
 
 from bench.processes import held, served, timed
 from citebus.catalog import Catalog, audit, connections, generations, tables, versions
-from citebus.datafiles import private_folder
 from citebus.evaluation.beir import read_beir
 from citebus.models.encoders import Embedder
+from citebus.runtime.datafiles import private_folder
 from citebus.services.dense.index import VectorIndex
 from citebus.services.dense.vectors import ModelId
 from citebus.services.sparse.index import KeywordIndex

@@ -17,11 +17,11 @@ from citebus.bus import MemoryTransport
 from citebus.catalog import generations, keys, open_catalog
 from citebus.client.channel import read_admin_key
 from citebus.evaluation.beir import read_beir
-from citebus.gateway.custody import Custody
-from citebus.gateway.focus.nodes import focus
-from citebus.gateway.ledger import Ledger
-from citebus.gateway.retrieval import evidence, join
-from citebus.gateway.snapshots import Snapshots
+from citebus.gateway.authoring.snapshots import Snapshots
+from citebus.gateway.evidence.ledger import Ledger
+from citebus.gateway.evidence.search_state import SearchState
+from citebus.gateway.nodes.focus.nodes import focus
+from citebus.gateway.nodes.retrieval import evidence, join
 from citebus.services.dense import service as dense
 from citebus.services.planner import service as planner
 from citebus.services.planner.query_tools import expand_multi_query
@@ -59,17 +59,17 @@ async def handlers(data_dir):
 
         async def search(text):
             ledger = Ledger(catalog, caller, caller.scope, "", None)
-            custody = Custody(ledger, caller.scope, pipeline.limits, of["evidence"].top_k)
+            state = SearchState(ledger, caller.scope, pipeline.limits, of["evidence"].top_k)
             question, queries = Question(text=text), Queries(semantic=[text], keyword=[text])
-            about, queries = await focus(question, queries, History(), context, custody)
+            about, queries = await focus(question, queries, History(), context, state)
             queries = await planner.plan(await expand_multi_query(queries))
             legs = await asyncio.gather(
                 dense.search(queries, of["dense"], context, vectors),
                 sparse.search(queries, of["sparse"], context, words),
             )
-            candidates = await join(legs, of["join"], custody)
+            candidates = await join(legs, of["join"], state)
             candidates = await rerank.cross_encoder(question, queries, about, candidates, of["rerank"], model)
-            return (await evidence(candidates, of["evidence"], custody)).passages
+            return (await evidence(candidates, of["evidence"], state)).passages
 
         yield search
 

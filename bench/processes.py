@@ -12,7 +12,7 @@ import psutil
 
 from citebus import AsyncClient
 from citebus.client.channel import read_admin_key
-from citebus.system.running import find_running
+from citebus.runtime.running import find_running
 
 
 @dataclass

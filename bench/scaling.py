@@ -17,9 +17,9 @@ import psutil
 from citebus import AsyncClient
 from citebus.client.channel import read_admin_key
 from citebus.errors import BusyError
+from citebus.runtime.tasks import together
 from citebus.system.cluster import Cluster
 from citebus.system.services import service_names
-from citebus.tasks import together
 from tests.support.commands import serving
 from tests.support.programs import Nats
 

@@ -13,7 +13,7 @@ COPY requirements/cluster.txt /src/requirements/
 RUN /opt/citebus/bin/pip install --no-cache-dir --requirement /src/requirements/cluster.txt
 COPY . /src
 # This stage has no Node.js, so the package's build takes the bundle as it is.
-COPY --from=studio /src/gateway/web/static /src/gateway/web/static
+COPY --from=studio /src/gateway/transports/web/static /src/gateway/transports/web/static
 # With EXTRAS=cluster,sentence-transformers it also runs any model, and is several GB larger.
 ARG EXTRAS=cluster
 RUN /opt/citebus/bin/pip install --no-cache-dir --constraint /src/requirements/cluster.txt "/src[${EXTRAS}]"

@@ -2,19 +2,20 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
 
+from citebus.bus.endpoints import JOB_CHANGES, READ_DOCUMENT, SEARCH_LIBRARY
 from citebus.catalog import Catalog, audit, open_catalog, revisions
 from citebus.kit import Host, Service
-from citebus.kit.endpoints import JOB_CHANGES, READ_DOCUMENT, SEARCH_LIBRARY
 from citebus.profiles.completing import keep_profiling, name_some
+from citebus.runtime.running import Gateway
+from citebus.runtime.tasks import background, together
 from citebus.system.services import GATEWAY
-from citebus.tasks import background, together
 
-from . import grpc_server
 from .api.access import AccessApi
 from .api.documents import DocumentApi
 from .api.history import HistoryApi
+from .api.job_watch import JobWatch
+from .api.keys import Keys
 from .api.pipelines import PipelineApi
 from .api.playbooks import PlaybookApi
 from .api.queries import QueryApi
@@ -23,21 +24,14 @@ from .api.scans import ScanApi
 from .api.system import SystemApi
 from .authoring.applying import end_layout, follow_deployment
 from .authoring.drafts import Author
-from .dispatch import Api, rpcs_of
-from .keys import Keys
-from .recorder import Recorder
-from .registry import Registry
+from .planning.registry import Registry
+from .questions.runner import Runner
 from .research.researcher import Researcher
-from .runner import Runner
-from .scanning.scanner import Scanner
-from .watching import JobWatch
-from .web import server as http_server
-
-
-@dataclass(frozen=True)
-class Gateway:
-    address: str
-    url: str
+from .review.scanner import Scanner
+from .runs.recorder import Recorder
+from .transports import grpc_server
+from .transports import http_server as http_server
+from .transports.dispatch import Api, rpcs_of
 
 
 @asynccontextmanager
@@ -75,11 +69,11 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
             SystemApi(host, catalog, registry),
         ]
         rpcs = rpcs_of(apis, keys, bus.tracer, settings.bus.capacity)
-        # Both doors close at once, so that they share the time to drain.
-        doors = AsyncExitStack(), AsyncExitStack()
-        stack.push_async_callback(lambda: together(door.aclose() for door in doors))
-        address = await doors[0].enter_async_context(grpc_server.serving(rpcs, settings))
-        yield Gateway(address, await doors[1].enter_async_context(http_server.serving(rpcs, host, catalog)))
+        # Both servers close at once, so that they share the time to drain.
+        servers = AsyncExitStack(), AsyncExitStack()
+        stack.push_async_callback(lambda: together(server.aclose() for server in servers))
+        address = await servers[0].enter_async_context(grpc_server.serving(rpcs, settings))
+        yield Gateway(address, await servers[1].enter_async_context(http_server.serving(rpcs, host, catalog)))
 
 
 async def _end_layout_if_alone(catalog: Catalog, registry: Registry) -> None:

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from citebus.errors import CitebusError
+from citebus.runtime.running import find_running
 from citebus.settings import load_settings
-from citebus.system.running import find_running
 
 CITEBUS = sys.executable, "-m", "citebus"
 QUESTION = "How much notice is needed to terminate the Harbourline agreement?"

@@ -11,10 +11,10 @@ from pathlib import Path
 from google.protobuf import text_format
 
 from citebus.cli.definitions import takes
-from citebus.definitions import plain
-from citebus.gateway import node_settings
-from citebus.gateway.pipelines import built_in_types
-from citebus.names import spoken
+from citebus.formats.definitions import plain
+from citebus.formats.names import spoken
+from citebus.gateway.planning import node_settings
+from citebus.gateway.planning.built_in import built_in_types
 from citebus.system.services import load_service, service_names
 from citebus.v1.node_pb2 import Announcement, NodeType, Operation, Recovery, Stage
 from citebus.v1.pipelines_pb2 import SettingInfo
@@ -76,7 +76,7 @@ def quoted(values: Iterable[str]) -> str:
 
 def main() -> None:
     # The page is made from the first file, so that is written first.
-    for name, make in ("gateway/pipelines/node_types.txtpb", declarations), ("docs/node-types.md", page):
+    for name, make in ("gateway/planning/built_in/node_types.txtpb", declarations), ("docs/node-types.md", page):
         path, fresh = ROOT / name, make()
         if not path.exists() or path.read_text("utf-8") != fresh:
             if "--check" in sys.argv:

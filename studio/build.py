@@ -1,4 +1,4 @@
-"""Compiles the Studio into gateway/web/static, unless that is current. `--tools` also installs what checks it."""
+"""Compiles the Studio into the gateway's package, unless it is current. `--tools` also installs what checks it."""
 
 import hashlib
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 
 STUDIO = Path(__file__).resolve().parent
 ROOT = STUDIO.parent
-BUILT_FROM = ROOT / "gateway/web/static/sources.sha256"
+BUILT_FROM = ROOT / "gateway/transports/web/static/sources.sha256"
 INSTALLED_FROM = STUDIO / "node_modules/lock.sha256"
 GENERATED = STUDIO / "src/gen"
 OLDEST_NODE = 20, 19

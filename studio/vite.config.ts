@@ -27,7 +27,7 @@ export default defineConfig({
   plugins: [pdfAssets()],
   resolve: { tsconfigPaths: true },
   build: {
-    outDir: "../gateway/web/static",
+    outDir: "../gateway/transports/web/static",
     emptyOutDir: true,
     // The content security policy allows no data: address.
     assetsInlineLimit: 0,

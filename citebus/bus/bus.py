@@ -7,15 +7,14 @@ from typing import Any, Self
 
 from opentelemetry.trace import SpanKind, Tracer
 
-from citebus import telemetry
 from citebus.bus.calling import Call, Send
 from citebus.bus.link import Links
 from citebus.bus.serving import Handler, answer
 from citebus.bus.transport import Delivery, Transport, Unsubscribe
 from citebus.bus.working import Worker, work
 from citebus.errors import CitebusError, UnavailableError
-from citebus.monitoring import metrics
-from citebus.tasks import cancel
+from citebus.monitoring import metrics, telemetry
+from citebus.runtime.tasks import cancel
 from citebus.v1.bus_pb2 import Busy, Cancel, Frame
 
 

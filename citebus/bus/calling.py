@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from citebus import telemetry
 from citebus.bus.link import Link, LinkLostError, Links
 from citebus.errors import BusyError, DeadlineError, UnavailableError, error_for
+from citebus.monitoring import telemetry
 from citebus.v1.bus_pb2 import Cancel, Frame, Open
 
 Send = Callable[[bytes], Awaitable[None]]

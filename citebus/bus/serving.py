@@ -9,7 +9,7 @@ from itertools import chain, repeat
 from citebus.bus.calling import Send
 from citebus.bus.link import HEARTBEAT_SECONDS, Link, LinkLostError
 from citebus.errors import CitebusError, DeadlineError, UnavailableError, unexpected
-from citebus.tasks import background
+from citebus.runtime.tasks import background
 from citebus.v1.bus_pb2 import Alive, Cancel, Error, Frame, Open
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from citebus.bus.link import HEARTBEAT_SECONDS
 from citebus.bus.transport import Transport, Work
-from citebus.tasks import background
+from citebus.runtime.tasks import background
 
 log = logging.getLogger(__name__)
 

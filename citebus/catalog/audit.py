@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, insert, select
 
 from citebus.catalog.tables import audit
-from citebus.times import timestamp
+from citebus.runtime.times import timestamp
 from citebus.v1.access_pb2 import AuditEntry
 
 

@@ -14,8 +14,8 @@ from sqlalchemy.exc import DatabaseError, InternalError, OperationalError
 
 from citebus.catalog.databases import postgres, sqlite
 from citebus.catalog.originals import Originals
-from citebus.datafiles import private_folder
 from citebus.errors import SetupError, UnavailableError
+from citebus.runtime.datafiles import private_folder
 from citebus.settings import Settings
 
 P = ParamSpec("P")

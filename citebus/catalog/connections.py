@@ -10,7 +10,7 @@ from citebus.catalog import audit
 from citebus.catalog.tables import connections, documents, new_id
 from citebus.contracts import FOR_REVIEW
 from citebus.errors import InvalidInputError, NotFoundError
-from citebus.names import spoken
+from citebus.formats.names import spoken
 from citebus.v1 import access_pb2 as pb
 
 EVERY_COMPARTMENT = "*"

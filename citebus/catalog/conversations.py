@@ -9,7 +9,7 @@ from citebus.catalog import jobs, uploads
 from citebus.catalog.connections import ATTACHMENTS
 from citebus.catalog.tables import connections, conversations, documents, new_ordered_id
 from citebus.errors import NotFoundError
-from citebus.times import timestamp
+from citebus.runtime.times import timestamp
 from citebus.v1.history_pb2 import Conversation
 
 LONGEST_TITLE = 200

@@ -9,9 +9,9 @@ from pathlib import Path
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from citebus.datafiles import locked
 from citebus.errors import SetupError
-from citebus.extras import needing
+from citebus.runtime.datafiles import locked
+from citebus.runtime.extras import needing
 
 # Any number will do that nothing else in the database locks.
 WRITE_LOCK = 0x43495445

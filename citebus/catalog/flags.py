@@ -13,8 +13,8 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, sel
 from citebus.catalog import audit, reading, scopes
 from citebus.catalog.tables import chunks, connections, decisions, documents, flags, scans
 from citebus.errors import NotFoundError
-from citebus.names import spoken
-from citebus.times import timestamp
+from citebus.formats.names import spoken
+from citebus.runtime.times import timestamp
 from citebus.v1.flags_pb2 import FLAG_STATUS_OPEN, Flag, FlagStatus, Scan
 from citebus.v1.node_pb2 import Scope
 

@@ -10,10 +10,12 @@ from sqlalchemy import Connection, Row, bindparam, delete, insert, select, updat
 
 from citebus.catalog import audit, connections, principals, tables
 from citebus.catalog.tables import keys
-from citebus.errors import AuthenticationError, NotFoundError
-from citebus.times import timestamp
+from citebus.errors import AuthenticationError, ForbiddenError, NotFoundError
+from citebus.formats.names import spoken
+from citebus.runtime.times import timestamp
 from citebus.v1 import access_pb2 as pb
 from citebus.v1.node_pb2 import Scope
+from citebus.v1.options_pb2 import Role
 
 # The id of the key in admin.key.
 ADMIN_KEY = "admin"
@@ -116,3 +118,9 @@ def set_admin_key(db: Connection, secret: bytes) -> None:
     if not db.scalar(select(keys.c.id).where(keys.c.sha256 == _hashed(secret))):
         db.execute(delete(keys).where(keys.c.id == ADMIN_KEY))
         create(db, audit.SYSTEM, pb.CreateKeyRequest(principal=principals.ADMIN, label="admin.key"), secret, ADMIN_KEY)
+
+
+def require(caller: Caller, role: "Role.ValueType", doing: str) -> None:
+    if caller.principal.role < role:
+        has, needs = (spoken(Role.Name(each)) for each in (caller.principal.role, role))
+        raise ForbiddenError(f"It takes the role {needs} to {doing}, and {caller.principal.name!r} has the role {has}.")

@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from citebus.datafiles import move_durably, private_folder
 from citebus.errors import SetupError, UnavailableError
-from citebus.extras import needing
+from citebus.runtime.datafiles import move_durably, private_folder
+from citebus.runtime.extras import needing
 from citebus.settings import OriginalsSettings
 
 ABANDONED_AFTER_SECONDS = 24 * 3600

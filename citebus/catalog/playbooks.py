@@ -10,7 +10,7 @@ from citebus.catalog.tables import playbooks
 from citebus.contracts.playbook_file import read_playbook
 from citebus.contracts.playbooks import built_in_sources
 from citebus.errors import ConflictError, InvalidInputError, NotFoundError
-from citebus.times import timestamp
+from citebus.runtime.times import timestamp
 from citebus.v1.playbooks_pb2 import Playbook, PlaybookVersion
 
 

@@ -8,8 +8,8 @@ from citebus.catalog import audit, conversations, jobs
 from citebus.catalog.connections import EVERY_COMPARTMENT
 from citebus.catalog.tables import new_id, principals
 from citebus.errors import InvalidInputError, NotFoundError
-from citebus.grants import spell_grant
-from citebus.names import spoken
+from citebus.formats.grants import spell_grant
+from citebus.formats.names import spoken
 from citebus.v1 import access_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN, ROLE_READER, Role
 

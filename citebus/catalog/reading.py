@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, func, literal, select, tuple_
 
-from citebus import metadata
 from citebus.catalog import scopes
 from citebus.catalog.jobs import State, public_state
 from citebus.catalog.tables import (
@@ -21,9 +20,10 @@ from citebus.catalog.tables import (
     versions,
 )
 from citebus.errors import InvalidInputError, NotFoundError
-from citebus.filters import matches
+from citebus.filtering.matching import matches
+from citebus.formats import metadata
+from citebus.runtime.times import timestamp
 from citebus.text.passages import page_at
-from citebus.times import timestamp
 from citebus.v1.artifacts_pb2 import ChunkRef, Page, Passage, Span
 from citebus.v1.documents_pb2 import Document
 from citebus.v1.endpoints_pb2 import RunDocument, Section

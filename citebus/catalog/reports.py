@@ -9,7 +9,7 @@ from citebus.catalog import keys, scopes
 from citebus.catalog.keys import Caller
 from citebus.catalog.tables import documents, report_sources, reports
 from citebus.errors import NotFoundError
-from citebus.times import timestamp
+from citebus.runtime.times import timestamp
 from citebus.v1.papers_pb2 import Publication
 from citebus.v1.research_pb2 import ReportInfo
 

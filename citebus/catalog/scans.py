@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from citebus.catalog import flags, scopes
 from citebus.catalog.tables import connections, documents, scan_results, scans
 from citebus.errors import NotFoundError
-from citebus.times import timestamp
+from citebus.runtime.times import timestamp
 from citebus.v1.flags_pb2 import Scan
 from citebus.v1.node_pb2 import Scope
 

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from citebus.catalog.tables import connections, documents
 from citebus.errors import NotFoundError
-from citebus.names import canonical
+from citebus.formats.names import canonical
 from citebus.v1.node_pb2 import Scope
 
 

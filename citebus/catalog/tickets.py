@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Iterable, Sequence
 
-from citebus import telemetry
 from citebus.bus import Bus
+from citebus.bus.endpoints import BULK_QUEUE, UPLOAD_QUEUE
 from citebus.catalog.jobs import Job
 from citebus.errors import UnavailableError
-from citebus.kit.endpoints import BULK_QUEUE, UPLOAD_QUEUE
+from citebus.monitoring import telemetry
 from citebus.v1.endpoints_pb2 import JobTicket
 
 log = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from citebus import metadata
 from citebus.catalog import jobs, tables, versions
 from citebus.catalog.originals import Incoming, Originals
 from citebus.catalog.tables import documents, new_id, report_sources, reports, run_sources, runs
+from citebus.formats import metadata
 from citebus.v1 import documents_pb2 as pb
 
 # A receipt, and the jobs to publish.

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from citebus import metadata
 from citebus.catalog import generations, jobs, profiles
 from citebus.catalog.originals import Originals
 from citebus.catalog.tables import chunks, connections, documents, texts, versions
+from citebus.formats import metadata
 from citebus.v1.artifacts_pb2 import Page, Passage
 from citebus.v1.endpoints_pb2 import IndexEntry, IndexLabels, IndexRelabel, IndexWrite
 from citebus.v1.profiles_pb2 import Profile

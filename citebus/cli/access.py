@@ -9,9 +9,10 @@ import click
 
 from citebus.cli.calls import say_list, with_client
 from citebus.cli.operating import INDEXING_SERVICES
-from citebus.cli.output import fields, json_option, limit_option, note, say, say_json, when
+from citebus.cli.output import fields, json_option, limit_option, say_json, when
 from citebus.errors import InvalidInputError
-from citebus.grants import ROLES, SENSITIVITIES, spell_grant
+from citebus.formats.grants import ROLES, SENSITIVITIES, spell_grant
+from citebus.runtime.terminal import note, say
 from citebus.v1.access_pb2 import Connection, Key, Principal
 
 if TYPE_CHECKING:

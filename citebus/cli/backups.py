@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from citebus.cli.output import counted, note, say, warn
-from citebus.cli.session import run
+from citebus.cli.output import counted, warn
+from citebus.runtime.process import run
+from citebus.runtime.terminal import note, say
 from citebus.settings import load_settings
 
 folder_argument = click.argument("folder", type=click.Path(file_okay=False, path_type=Path, resolve_path=True))
@@ -17,7 +18,7 @@ def backup(folder: Path) -> None:
     """Copy the catalog, the originals and the admin key to a new folder. Citebus may be running."""
 
     async def command() -> None:
-        from citebus.catalog.backups import back_up
+        from citebus.system.backups import back_up
 
         documents, warnings = await back_up(load_settings(), folder)
         warn(warnings)
@@ -32,7 +33,7 @@ def restore(folder: Path) -> None:
     """Restore a backup to an empty system, on SQLite or PostgreSQL, while no gateway runs."""
 
     async def command() -> None:
-        from citebus.catalog import backups
+        from citebus.system import backups
 
         documents, warnings = await backups.restore(load_settings(), folder)
         warn(warnings)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from citebus.cli.output import json_option
-from citebus.cli.session import run
+from citebus.runtime.process import run
 
 
 @click.command()

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from citebus.cli.output import counted, note, say, say_json, say_table, warn
+from citebus.cli.output import counted, say_json, say_table, warn
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected
 from citebus.client import AsyncClient
 from citebus.client.asynchronous import Options
 from citebus.errors import ForbiddenError, InvalidInputError
-from citebus.evaluation.borrowing import DRAFT
 from citebus.evaluation.calibration import Scores, collect
+from citebus.evaluation.copied_pipelines import DRAFT
 from citebus.evaluation.made_questions import make_questions
 from citebus.evaluation.questions import QuestionFile, sampled
 from citebus.evaluation.searching import patiently, searchable
 from citebus.evaluation.separation import FEWEST, Separation, histogram, separate
 from citebus.evaluation.thresholds import Threshold, find_threshold
+from citebus.runtime.terminal import note, say
 from citebus.settings import load_settings
 from citebus.system.services import INGEST, service_names
 

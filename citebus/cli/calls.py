@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
-from citebus.cli.output import fields, note, say_json, say_table
-from citebus.cli.session import connected, run
+from citebus.cli.output import fields, say_json, say_table
+from citebus.cli.session import connected
+from citebus.runtime.process import run
+from citebus.runtime.terminal import note
 
 M = TypeVar("M", bound=Message)
 Command = Callable[..., Coroutine[Any, Any, None]]

@@ -11,8 +11,9 @@ import click
 
 from citebus.cli.calls import with_client
 from citebus.cli.findings import wrapped
-from citebus.cli.output import counted, fields, json_option, note, say, say_table, write_result
+from citebus.cli.output import counted, fields, json_option, say_table, write_result
 from citebus.contracts.register import COLUMNS, cell
+from citebus.runtime.terminal import note, say
 from citebus.v1.scan_pb2 import Contract, RegisterQuery, ScanSelection
 
 if TYPE_CHECKING:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from citebus.cli.calls import say_list, with_client
-from citebus.cli.output import fields, json_option, note, say, say_file, say_json, say_table, warn
-from citebus.definitions import dump, plain
+from citebus.cli.output import fields, json_option, say_file, say_json, say_table, warn
 from citebus.errors import InvalidInputError, NotFoundError
+from citebus.formats.definitions import dump, plain
+from citebus.runtime.terminal import note, say
 from citebus.v1.options_pb2 import ROLE_ADMIN
 from citebus.v1.pipelines_pb2 import NodeTypeInfo, SettingInfo
 

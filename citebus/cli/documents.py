@@ -4,12 +4,14 @@ from typing import Any
 
 import click
 
-from citebus import metadata
 from citebus.cli.operating import INDEXING_SERVICES
-from citebus.cli.output import fields, json_option, note, say, say_json, say_table
-from citebus.cli.session import connected, run
+from citebus.cli.output import fields, json_option, say_json, say_table
+from citebus.cli.session import connected
 from citebus.errors import InvalidInputError
-from citebus.names import canonical, holds_records, record_of
+from citebus.formats import metadata
+from citebus.formats.names import canonical, holds_records, record_of
+from citebus.runtime.process import run
+from citebus.runtime.terminal import note, say
 from citebus.v1.documents_pb2 import Document
 
 connection_option = click.option("--connection", default="", help="Look only in this connection.")

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from citebus.cli.output import json_option, note, say
-from citebus.cli.session import run
+from citebus.cli.output import json_option
+from citebus.runtime.process import run
+from citebus.runtime.terminal import note, say
 from citebus.settings import load_settings
 
 

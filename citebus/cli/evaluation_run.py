@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from citebus.cli.output import counted, note, say, say_json, say_table, warn, write_result
+from citebus.cli.output import counted, say_json, say_table, warn, write_result
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected, is_running
 from citebus.cli.sources import find_sources
@@ -13,13 +13,14 @@ from citebus.client import AsyncClient
 from citebus.client.asynchronous import Options
 from citebus.errors import InvalidInputError
 from citebus.evaluation.beir import CORPUS, read_beir
-from citebus.evaluation.borrowing import DRAFT, borrow
 from citebus.evaluation.comparison import Summary, compare, stage_names
+from citebus.evaluation.copied_pipelines import DRAFT, borrow
 from citebus.evaluation.corpora import Corpus, uncached
 from citebus.evaluation.plot import html_report
 from citebus.evaluation.questions import Question, QuestionFile, sampled
 from citebus.evaluation.searching import searchable
-from citebus.names import holds_records
+from citebus.formats.names import holds_records
+from citebus.runtime.terminal import note, say
 from citebus.settings import Settings, load_settings
 from citebus.system.services import INGEST, service_names
 

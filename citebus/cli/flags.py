@@ -7,9 +7,10 @@ import click
 
 from citebus.cli.calls import say_list, with_client
 from citebus.cli.findings import flag_text
-from citebus.cli.output import fields, json_option, say, say_json
+from citebus.cli.output import fields, json_option, say_json
 from citebus.cli.scan import severity_choice
 from citebus.contracts import exports
+from citebus.runtime.terminal import say
 from citebus.v1.flags_pb2 import Flag
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ import click
 from citebus.cli import results
 from citebus.cli.calls import say_list, with_client
 from citebus.cli.operating import INDEXING_SERVICES
-from citebus.cli.output import fields, json_option, limit_option, say, say_json, when
+from citebus.cli.output import fields, json_option, limit_option, say_json, when
+from citebus.runtime.terminal import say
 from citebus.v1.history_pb2 import RunDetails, StoredRun
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import click
 
 from citebus.cli.operating import INDEXING_SERVICES
-from citebus.cli.output import json_option, note, say, say_json, warn
+from citebus.cli.output import json_option, say_json, warn
 from citebus.cli.progress import Progress
-from citebus.cli.session import connected, run
+from citebus.cli.session import connected
 from citebus.cli.sources import Source, find_sources, origin_of
 from citebus.errors import (
     AuthenticationError,
@@ -22,10 +22,12 @@ from citebus.errors import (
     NotFoundError,
     UnavailableError,
 )
-from citebus.metadata import Value
-from citebus.names import holds_records, record_of
-from citebus.records import listed
-from citebus.tasks import together
+from citebus.formats.metadata import Value
+from citebus.formats.names import holds_records, record_of
+from citebus.formats.records import listed
+from citebus.runtime.process import run
+from citebus.runtime.tasks import together
+from citebus.runtime.terminal import note, say
 from citebus.v1.documents_pb2 import Document
 
 if TYPE_CHECKING:

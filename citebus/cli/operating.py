@@ -2,9 +2,11 @@
 
 import click
 
-from citebus.cli.output import counted, fields, json_option, note, say, say_json, say_table
+from citebus.cli.output import counted, fields, json_option, say_json, say_table
 from citebus.cli.progress import Progress
-from citebus.cli.session import connected, is_running, run
+from citebus.cli.session import connected, is_running
+from citebus.runtime.process import run
+from citebus.runtime.terminal import note, say
 from citebus.settings import load_settings
 
 INDEXING_SERVICES = "dense", "sparse", "ingest"

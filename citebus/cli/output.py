@@ -1,34 +1,22 @@
-"""Results go to stdout; progress, warnings and errors to stderr."""
+"""Results as JSON, tables and files."""
 
 import json
-import re
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from citebus import definitions, metadata
-from citebus.names import spoken
+from citebus.formats import definitions, metadata
+from citebus.formats.names import spoken
+from citebus.runtime.terminal import note, say
 from citebus.v1.filter_pb2 import MetadataValue
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 limit_option = click.option("--limit", type=click.IntRange(min=1), default=50, show_default=True, help="How many.")
-
-# File names and a model's words could otherwise drive the terminal.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def plain(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
-
-
-def say(text: str = "", *, end: str = "\n", bold: bool = False, dim: bool = False) -> None:
-    click.echo(click.style(plain(text), bold=bold or None, dim=dim or None) + end, nl=False)
 
 
 def say_file(text: str) -> None:
@@ -45,18 +33,9 @@ def write_result(data: bytes, file: Path | None) -> None:
         click.echo(data, nl=False)
 
 
-def note(text: str) -> None:
-    click.echo(plain(text), err=True)
-
-
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         note(f"Warning: {warning}")
-
-
-def fail(text: str) -> NoReturn:
-    note(f"Error: {text}")
-    sys.exit(1)
 
 
 def say_json(value: dict[str, Any]) -> None:

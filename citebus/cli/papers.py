@@ -5,10 +5,12 @@ from pathlib import Path
 
 import click
 
-from citebus.cli.output import counted, fields, json_option, note, say, say_file, say_json, warn, write_result
+from citebus.cli.output import counted, fields, json_option, say_file, say_json, warn, write_result
 from citebus.cli.research import FILE, SERVICES_FOR_FILES, check_target
-from citebus.cli.session import connected, run
-from citebus.report_formats import MERGED_LISTS, format_named_by
+from citebus.cli.session import connected
+from citebus.formats.report_formats import MERGED_LISTS, format_named_by
+from citebus.runtime.process import run
+from citebus.runtime.terminal import note, say
 from citebus.v1.research_pb2 import DedupePapersResponse
 
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from citebus.cli.calls import say_list, with_client
-from citebus.cli.output import counted, fields, json_option, say, say_file, say_json, when
+from citebus.cli.output import counted, fields, json_option, say_file, say_json, when
 from citebus.errors import InvalidInputError, past_limit
+from citebus.runtime.terminal import say
 from citebus.settings import load_settings
 from citebus.v1.playbooks_pb2 import ClauseType, Playbook, PlaybookVersion
 

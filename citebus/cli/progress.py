@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from citebus.cli.output import note, plain
+from citebus.runtime.terminal import note, plain
 
 
 class Progress:

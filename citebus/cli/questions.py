@@ -9,9 +9,11 @@ from typing import IO, TYPE_CHECKING, Any, cast
 import click
 
 from citebus.cli import results
-from citebus.cli.output import json_option, note, say, say_json, warn
-from citebus.cli.session import connected, run
+from citebus.cli.output import json_option, say_json, warn
+from citebus.cli.session import connected
 from citebus.errors import AuthenticationError, CitebusError, ForbiddenError, InvalidInputError, NotFoundError
+from citebus.runtime.process import run
+from citebus.runtime.terminal import note, say
 from citebus.settings import load_settings
 from citebus.system.services import INGEST, service_names
 from citebus.v1.query_pb2 import AskResult, SearchResponse

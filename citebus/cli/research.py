@@ -9,11 +9,13 @@ import click
 import yaml
 
 from citebus.cli.calls import say_list, with_client
-from citebus.cli.output import fields, json_option, limit_option, note, say, say_json, warn, when, write_result
-from citebus.cli.session import connected, run
+from citebus.cli.output import fields, json_option, limit_option, say_json, warn, when, write_result
+from citebus.cli.session import connected
 from citebus.errors import InvalidInputError
-from citebus.names import spoken
-from citebus.report_formats import DOWNLOADS, EXPORTS, REPORTS, format_named_by
+from citebus.formats.names import spoken
+from citebus.formats.report_formats import DOWNLOADS, EXPORTS, REPORTS, format_named_by
+from citebus.runtime.process import run
+from citebus.runtime.terminal import note, say
 from citebus.system.services import INGEST, service_names
 from citebus.v1 import query_pb2 as pb
 from citebus.v1.research_pb2 import ReportInfo, ResearchResult

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from citebus.cli.output import fields, note, say
+from citebus.cli.output import fields
+from citebus.runtime.terminal import note, say
 from citebus.v1.artifacts_pb2 import FOCUS_BASIS_KEPT, Citation, FinalPrompt, Focus, Passage
 from citebus.v1.history_pb2 import StoredRun
 from citebus.v1.query_pb2 import (

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citebus.cli.calls import say_list, with_client
-from citebus.cli.output import fields, json_option, limit_option, note, say, say_file, say_json, warn, when
+from citebus.cli.output import fields, json_option, limit_option, say_file, say_json, warn, when
 from citebus.cli.session import is_running
 from citebus.errors import UnavailableError
+from citebus.runtime.terminal import note, say
 from citebus.v1.pipelines_pb2 import ApplyResponse, LayoutState, RollbackResponse
 
 if TYPE_CHECKING:

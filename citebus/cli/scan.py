@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING
 import click
 
 from citebus.cli.findings import json_line, matrix_text, scan_text
-from citebus.cli.output import json_option, note, say, warn, write_result
+from citebus.cli.output import json_option, warn, write_result
 from citebus.cli.playbooks import PLAYBOOK_ENDINGS, checked, read_source
 from citebus.cli.progress import Progress
-from citebus.cli.session import connected, run
+from citebus.cli.session import connected
 from citebus.cli.sources import Source, find_sources
 from citebus.contracts import FOR_REVIEW, exports
 from citebus.errors import AuthenticationError, CitebusError, ForbiddenError, InvalidInputError, NotFoundError
-from citebus.tasks import together
+from citebus.runtime.process import run
+from citebus.runtime.tasks import together
+from citebus.runtime.terminal import note, say
 from citebus.v1.flags_pb2 import Scan
 from citebus.v1.playbooks_pb2 import Severity
 

@@ -1,27 +1,20 @@
 """`citebus up`, `serve` and `cluster`."""
 
 import asyncio
-import json
 import shutil
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from typing import TYPE_CHECKING, cast
 from urllib.parse import urlencode
 
 import click
-from pydantic import SecretStr
 
-from citebus.cli.output import say
-from citebus.cli.session import run
-from citebus.datafiles import private_folder
 from citebus.errors import SetupError
-from citebus.settings import NatsSettings, Settings, load_settings
-from citebus.system.running import Running, admin_key_file, advertised, find_running
+from citebus.runtime.process import run
+from citebus.runtime.running import Running, admin_key_file, advertised
+from citebus.runtime.tasks import together
+from citebus.runtime.terminal import say
+from citebus.settings import Settings, load_settings
 from citebus.system.services import GATEWAY, load_service, service_names
-from citebus.tasks import together
-
-if TYPE_CHECKING:
-    from citebus.kit import Service
 
 
 @click.command()
@@ -58,7 +51,7 @@ def serve(name: str) -> None:
 
     NAME is gateway, intent, planner, dense, sparse, rerank, ingest, scan, answer or research.
     """
-    serve_until_stopped(load_service(name))
+    load_service(name).run()
 
 
 def _counts(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, int]:
@@ -114,46 +107,3 @@ def _studio_link(url: str, settings: Settings) -> str:
 
 def _key_place(settings: Settings) -> object:
     return "CITEBUS_ADMIN_KEY" if settings.admin_key else admin_key_file(settings.data_dir)
-
-
-def serve_until_stopped(service: "Service") -> None:
-    run(_serve(service), interrupted=0)
-
-
-async def _serve(service: "Service") -> None:
-    from citebus.bus.nats import connect_nats
-    from citebus.monitoring.logs import configure_logging
-    from citebus.system.embedded import Gateway
-
-    settings = load_settings()
-    configure_logging(settings.log, service.name)
-    private_folder(settings.data_dir)
-    async with AsyncExitStack() as stack:
-        transport = await stack.enter_async_context(connect_nats(_bus_to_join(settings)))
-        state = await stack.enter_async_context(
-            service.running(settings, transport, monitored=settings.monitor_port is not None)
-        )
-        where = ""
-        if service.name == GATEWAY:
-            gateway = cast(Gateway, state)
-            where = f" at {gateway.address} and {gateway.url}"
-            if not find_running(settings.data_dir):
-                stack.enter_context(advertised(settings.data_dir, Running(gateway.address)))
-        ready = f"The {service.name} service is ready{where}, on {transport.name}."
-        say(
-            json.dumps({"level": "INFO", "service": service.name, "message": ready})
-            if settings.log.format == "json"
-            else ready
-        )
-        await asyncio.Event().wait()
-
-
-def _bus_to_join(settings: Settings) -> NatsSettings:
-    if settings.nats.url:
-        return settings.nats
-    if (running := find_running(settings.data_dir)) and running.nats_url:
-        return NatsSettings(url=running.nats_url, token=SecretStr(running.nats_token))
-    raise SetupError(
-        "A service needs a NATS server to join. Set CITEBUS_NATS__URL and CITEBUS_NATS__TOKEN, "
-        "or start `citebus up` on this data folder with nats-server on PATH."
-    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from citebus.names import canonical
+from citebus.formats.names import canonical
 
 # What operating systems and office programs leave in folders.
 _LITTER_STARTS = ".", "~$", "__MACOSX"

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from citebus.client.calling import Caller
 from citebus.errors import InvalidInputError
-from citebus.grants import ROLES, SENSITIVITIES, parse_grant
-from citebus.times import timestamp
+from citebus.formats.grants import ROLES, SENSITIVITIES, parse_grant
+from citebus.runtime.times import timestamp
 from citebus.v1 import access_pb2 as pb
 from citebus.v1.access_pb2_grpc import AccessServiceStub
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from citebus import definitions
 from citebus.client.calling import Caller
-from citebus.definitions import Definition
 from citebus.errors import InvalidInputError, past_limit
+from citebus.formats import definitions
+from citebus.formats.definitions import Definition
 from citebus.v1 import pipelines_pb2 as pb
 from citebus.v1.definitions_pb2 import Definitions, RevisionInfo
 from citebus.v1.pipelines_pb2_grpc import PipelineServiceStub

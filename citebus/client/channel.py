@@ -8,8 +8,8 @@ from pathlib import Path
 import grpc
 
 from citebus import errors
+from citebus.runtime.running import admin_key_file, find_running
 from citebus.settings import Settings
-from citebus.system.running import admin_key_file, find_running
 
 # A proxy that is set up for the web can't reach this machine's own loopback.
 _LOOPBACK = "127.", "ipv4:127.", "localhost:", "[::1]:", "0.0.0.0:", "[::]:"

@@ -12,13 +12,13 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import IO
 
-from citebus import metadata as values
 from citebus.client.calling import Caller
 from citebus.client.channel import translated
 from citebus.client.ingested import Content, Ingested, OnProgress
 from citebus.client.records import ingest_records
 from citebus.errors import CitebusError, InvalidInputError
-from citebus.names import holds_records, spoken
+from citebus.formats import metadata as values
+from citebus.formats.names import holds_records, spoken
 from citebus.v1 import documents_pb2 as pb
 from citebus.v1.documents_pb2_grpc import DocumentServiceStub
 

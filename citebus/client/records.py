@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from citebus import metadata
 from citebus.client.ingested import Ingested, OnProgress
 from citebus.errors import CitebusError, InvalidInputError
-from citebus.names import record_name
-from citebus.records import Record, listed, read_records
-from citebus.tasks import together
+from citebus.formats import metadata
+from citebus.formats.names import record_name
+from citebus.formats.records import Record, listed, read_records
+from citebus.runtime.tasks import together
 from citebus.v1.documents_pb2 import UploadHeader, WholeUpload
 
 Store = Callable[[list[WholeUpload], OnProgress], Awaitable[list[Ingested | CitebusError]]]

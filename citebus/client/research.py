@@ -11,8 +11,8 @@ from google.protobuf import json_format
 from citebus.client.calling import Caller
 from citebus.client.channel import translated
 from citebus.client.documents import UPLOAD_PIECE
-from citebus.definitions import explained, struct
 from citebus.errors import InvalidInputError, past_limit
+from citebus.formats.definitions import explained, struct
 from citebus.v1 import research_pb2 as pb
 from citebus.v1.query_pb2 import StageEvent
 from citebus.v1.research_pb2_grpc import ResearchServiceStub

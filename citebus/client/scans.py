@@ -8,7 +8,7 @@ from citebus.client.access import chosen
 from citebus.client.channel import translated
 from citebus.client.documents import DocumentCalls, OnProgress
 from citebus.contracts import FOR_REVIEW
-from citebus.names import spoken
+from citebus.formats.names import spoken
 from citebus.v1 import scan_pb2 as pb
 from citebus.v1.flags_pb2 import Flag, FlagStatus, Scan
 from citebus.v1.playbooks_pb2 import Severity

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from citebus.contracts import register
-from citebus.names import spoken
-from citebus.spreadsheets import as_csv
+from citebus.formats.names import spoken
+from citebus.formats.spreadsheets import as_csv
 from citebus.v1 import flags_pb2 as pb
 from citebus.v1.playbooks_pb2 import Severity
 from citebus.v1.scan_pb2 import Contract

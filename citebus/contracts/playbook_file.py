@@ -12,7 +12,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from citebus.contracts.clause_types import known_types
 from citebus.contracts.patterns import compiled
 from citebus.contracts.quantities import Amount, Duration, quantity
-from citebus.errors import InvalidInputError
+from citebus.errors import InvalidInputError, past_limit
+from citebus.settings import Limits
 from citebus.v1 import playbooks_pb2 as pb
 
 MOST_RULES, MOST_TYPES, MOST_EXAMPLES, MOST_PROBLEMS = 200, 50, 20, 20
@@ -212,3 +213,9 @@ def _wrong_check(rule: _Rule, value: str) -> str:
     if not all(isinstance(each, wanted) for each in bounds or map(quantity, [*check.one_of, *check.none_of])):
         return f"The value of {rule.clause!r} is like {'90 days' if wanted is Duration else 'USD 1,000,000'!r}."
     return "at_least is more than at_most." if bounds and bounds[0].size > bounds[-1].size else ""
+
+
+def checked_playbook(source: str, limits: Limits) -> pb.Playbook:
+    if len(source.encode()) > limits.definition_bytes:
+        raise past_limit("The playbook", limits.definition_bytes, "bytes", "definition_bytes")
+    return read_playbook(source)

@@ -8,8 +8,8 @@ from pathlib import Path
 from citebus.errors import InvalidInputError
 from citebus.evaluation.questions import Question
 from citebus.evaluation.tables import read_table, reading
-from citebus.names import record_name
-from citebus.records import Record, listed, read_records
+from citebus.formats.names import record_name
+from citebus.formats.records import Record, listed, read_records
 
 CORPUS, QUERIES, QRELS = "corpus.jsonl", "queries.jsonl", "qrels"
 _COLUMNS = {

@@ -8,12 +8,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from citebus.client import AsyncClient
-from citebus.datafiles import locked, private_folder, write_atomically
 from citebus.errors import CitebusError, ConflictError, InvalidInputError
 from citebus.evaluation.tables import reading
-from citebus.records import listed
+from citebus.formats.records import listed
+from citebus.runtime.datafiles import locked, private_folder, write_atomically
+from citebus.runtime.tasks import together
 from citebus.settings import RunSettings, Settings
-from citebus.tasks import together
 
 FILES_AT_ONCE = 8
 # Where the corpus was last read from, and what could not be stored of it. The second is written when it is whole.

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from citebus.errors import InvalidInputError
 from citebus.evaluation.tables import Row, read_table, reading
-from citebus.names import canonical, record_of
+from citebus.formats.names import canonical, record_of
 
 COLUMNS = {
     "question": ("question", "questiontext", "query", "querie", "querytext", "q", "prompt", "claim", "input"),

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from citebus.client import AsyncClient
 from citebus.client.asynchronous import Options
-from citebus.definitions import by_key, require
 from citebus.errors import InvalidInputError, UnavailableError
-from citebus.evaluation.borrowing import RETRIEVE
+from citebus.evaluation.copied_pipelines import RETRIEVE
 from citebus.evaluation.searching import WARM_UPS, patiently, timed_search
+from citebus.formats.definitions import by_key, require
 from citebus.v1.definitions_pb2 import Pipeline, Tool
 from citebus.v1.query_pb2 import STAGE_STATE_SKIPPED, SearchResponse
 

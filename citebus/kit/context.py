@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
-from citebus.kit.endpoints import READ_DOCUMENT
+from citebus.bus.endpoints import READ_DOCUMENT
 from citebus.kit.host import Host
 from citebus.v1.endpoints_pb2 import RunDocument, RunDocumentRequest
 from citebus.v1.node_pb2 import NodeEvent, NodeReply, NodeRequest

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from citebus.bus import Bus
-from citebus.kit.endpoints import EMBED, Endpoint, Reply, Request
-from citebus.llm import Llm
+from citebus.bus.endpoints import EMBED, Endpoint, Reply, Request
+from citebus.models.llm import Llm
 from citebus.settings import Settings
 from citebus.v1.endpoints_pb2 import PRIORITY_QUERY, EmbedRequest, Priority
 

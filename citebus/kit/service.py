@@ -12,17 +12,18 @@ from google.protobuf.message import Message
 
 from citebus.bus import Bus, Transport
 from citebus.bus.calling import Send
+from citebus.bus.endpoints import ANNOUNCEMENTS, ROLL_CALL, Endpoint, Reply, Request
 from citebus.bus.transport import Unsubscribe
 from citebus.errors import UnavailableError
 from citebus.kit.context import Context
-from citebus.kit.endpoints import ANNOUNCEMENTS, ROLL_CALL, Endpoint, Reply, Request
 from citebus.kit.host import Host
 from citebus.kit.node import Handler, Node, Operation, PromptType, Recovery, Stage, subject_of
-from citebus.listening import listen
-from citebus.llm import open_llm
+from citebus.kit.serving import serve_until_stopped
+from citebus.models.llm import open_llm
 from citebus.monitoring import metrics
+from citebus.monitoring.telemetry import tracing
+from citebus.runtime.listening import listen
 from citebus.settings import Settings, TlsSettings
-from citebus.telemetry import tracing
 from citebus.v1 import node_pb2 as pb
 
 H = TypeVar("H", bound=Handler)
@@ -147,9 +148,7 @@ class Service:
 
     def run(self) -> None:
         """Serves on the configured bus until Ctrl-C, as `citebus serve` does."""
-        from citebus.cli.serving import serve_until_stopped  # The command line is built on the kit.
-
-        serve_until_stopped(self)
+        serve_until_stopped(self.name, self.running)
 
 
 async def _starting() -> None:
@@ -158,8 +157,8 @@ async def _starting() -> None:
 
 def _probes(host: Host) -> AbstractAsyncContextManager[str]:
     # Most replicas never need these.
-    from citebus.http_server import serving_http
     from citebus.monitoring.probes import probe_routes
+    from citebus.runtime.http_server import serving_http
 
     listener = listen(host.settings.host, host.settings.monitor_port or 0, "CITEBUS_MONITOR_PORT")
     return serving_http(probe_routes(host.readiness), listener, host.settings, TlsSettings())

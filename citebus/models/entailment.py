@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from citebus.errors import SetupError
-from citebus.models.files import ModelFiles
+from citebus.models.files import Head, ModelFiles
 from citebus.models.pool import shared_pool
-from citebus.models.sessions import Head, open_session, run
+from citebus.models.sessions import open_session, run
 from citebus.settings import ModelSettings
 from citebus.v1.endpoints_pb2 import PRIORITY_QUERY
 

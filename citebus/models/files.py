@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,17 @@ from citebus.errors import SetupError
 log = logging.getLogger(__name__)
 
 WEIGHTS = "model.safetensors"
+
+
+class Head(StrEnum):
+    """What a graph gives for a text."""
+
+    # The hidden state of every token.
+    TOKENS = "tokens"
+    # A logit for each label.
+    LABELS = "logit"
+    # For every token, the logits that an answer starts there and that it ends there.
+    SPAN = "span"
 
 
 def first_position(config: dict[str, Any]) -> int:

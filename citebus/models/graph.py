@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from citebus.models.files import first_position
-from citebus.models.sessions import Head
+from citebus.models.files import Head, first_position
 
 Weights = dict[str, NDArray[Any]]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, Generic, Self, TypeVar
 
 from citebus.errors import SetupError
-from citebus.tasks import cancel
+from citebus.runtime.tasks import cancel
 
 T = TypeVar("T")
 

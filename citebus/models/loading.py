@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from citebus.errors import SetupError
-from citebus.extras import needing
 from citebus.models.caching import CachedEmbedder, CachedScorer
 from citebus.models.encoders import CrossEncoder, Embedder, Embedding, Scoring
 from citebus.models.sessions import UnsupportedModelError
+from citebus.runtime.extras import needing
 from citebus.settings import ModelSettings
 
 __all__ = ["Embedding", "Scoring", "load_cross_encoder", "load_embedder"]

@@ -1,6 +1,5 @@
 """Opens a model in ONNX Runtime. Its graph is built at the first use, and kept in the cache folder."""
 
-from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
@@ -9,24 +8,13 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
-from citebus.datafiles import write_atomically
 from citebus.errors import SetupError
-from citebus.models.files import WEIGHTS, ModelFiles
+from citebus.models.files import WEIGHTS, Head, ModelFiles
+from citebus.runtime.datafiles import write_atomically
 
 # Part of a cached graph's file name. Raise it with every change to the graphs that graph.py builds.
 GRAPH_VERSION = 1
 FAMILIES = "bert", "roberta"
-
-
-class Head(StrEnum):
-    """What a graph gives for a text."""
-
-    # The hidden state of every token.
-    TOKENS = "tokens"
-    # A logit for each label.
-    LABELS = "logit"
-    # For every token, the logits that an answer starts there and that it ends there.
-    SPAN = "span"
 
 
 class UnsupportedModelError(SetupError):

@@ -1,1 +1,1 @@
-"""Metrics, logs and probes. Traces are in citebus.telemetry."""
+"""Traces, metrics, logs and probes."""

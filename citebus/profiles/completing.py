@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from citebus.bus.calling import NotRunningError
+from citebus.bus.endpoints import PROFILE_CONTRACT
 from citebus.catalog import Catalog, profiles, reading
 from citebus.errors import CitebusError, InvalidInputError
 from citebus.kit import Host
-from citebus.kit.endpoints import PROFILE_CONTRACT
+from citebus.profiles.naming import named_profile
 from citebus.v1.profiles_pb2 import PROFILE_STATE_MISSING, PROFILE_STATE_NAMED, Profile
-
-from .naming import named_profile
 
 log = logging.getLogger(__name__)
 

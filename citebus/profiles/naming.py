@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from citebus.contracts.dates import dates
 from citebus.contracts.jurisdictions import spellings
 from citebus.contracts.parties import find_parties
-from citebus.names import record_of
+from citebus.formats.names import record_of
+from citebus.profiles import kinds
 from citebus.text.names import LEGAL_FORMS, is_ordinary, name_words, telling_words
 from citebus.text.words import content_terms
 from citebus.v1 import profiles_pb2 as pb
-
-from . import kinds
 
 OPENING_CHARACTERS = 3000
 # How far a document is read to tell whether it is a contract, and for the names that it mentions.

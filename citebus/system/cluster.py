@@ -12,12 +12,12 @@ from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import Self
 
-from citebus.datafiles import private_folder, write_atomically
 from citebus.errors import SetupError
-from citebus.listening import listen
+from citebus.runtime.datafiles import private_folder, write_atomically
+from citebus.runtime.listening import listen
+from citebus.runtime.tasks import together
 from citebus.system.private_nats import TIED_TO_STDIN
 from citebus.system.services import GATEWAY, INGEST
-from citebus.tasks import together
 
 log = logging.getLogger(__name__)
 

@@ -5,24 +5,17 @@ import logging
 import shutil
 from collections.abc import AsyncIterator, Collection
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import Protocol, cast
+from typing import cast
 
 from citebus.bus import MemoryTransport, Transport
-from citebus.datafiles import locked, private_folder
 from citebus.errors import SetupError
+from citebus.runtime.datafiles import locked, private_folder
+from citebus.runtime.running import Gateway, Running, advertised, find_running
 from citebus.settings import NatsSettings, Settings
 from citebus.system.private_nats import private_nats
-from citebus.system.running import Running, advertised, find_running
 from citebus.system.services import GATEWAY, load_service, service_names
 
 log = logging.getLogger(__name__)
-
-
-class Gateway(Protocol):
-    """The state of the gateway service."""
-
-    address: str
-    url: str
 
 
 @asynccontextmanager

@@ -12,8 +12,8 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from citebus.errors import SetupError
+from citebus.runtime.tasks import background
 from citebus.settings import NatsSettings
-from citebus.tasks import background
 
 # The program after these words gets SIGTERM when our end of its stdin closes, which even SIGKILL brings about.
 TIED_TO_STDIN = "sh", "-c", 'exec 3<&0; (read -r _ <&3; kill $$) >/dev/null 2>&1 & exec "$@"', "sh"

@@ -4,9 +4,9 @@ import time
 from citebus.catalog import Catalog, audit, connections, keys, principals, tickets
 from citebus.catalog.keys import Caller
 from citebus.errors import InvalidInputError
-from citebus.grants import SENSITIVITIES
+from citebus.formats.grants import SENSITIVITIES
+from citebus.formats.names import checked_name
 from citebus.kit import Host
-from citebus.names import checked_name
 from citebus.v1 import access_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN, Role
 

@@ -1,20 +1,16 @@
-"""Where a caller may store files, and what it may read by name."""
-
-from copy import deepcopy
+"""Where a caller may store files."""
 
 from sqlalchemy import Connection
 
 from citebus.catalog import connections, conversations, keys
-from citebus.catalog.keys import Caller
+from citebus.catalog.keys import Caller, require
 from citebus.contracts import FOR_REVIEW
 from citebus.errors import SetupError
 from citebus.v1.documents_pb2 import UploadHeader
-from citebus.v1.node_pb2 import Scope
 from citebus.v1.options_pb2 import ROLE_ADMIN, ROLE_EDITOR
 
-from ..keys import require
-from ..layouts.overlay import default_pipeline
-from ..snapshots import Snapshots
+from ..authoring.layouts.overlay import default_pipeline
+from ..authoring.snapshots import Snapshots
 
 
 def destination(db: Connection, caller: Caller, header: UploadHeader, snapshots: Snapshots) -> str | None:
@@ -33,16 +29,3 @@ def destination(db: Connection, caller: Caller, header: UploadHeader, snapshots:
     if found in caller.scope.connection_ids or (not found and would_see and may_make):
         return found
     raise connections.missing(header.connection)
-
-
-def scope_for(db: Connection, caller: Caller, conversation_id: str) -> Scope:
-    """The conversation's attachments, if one is named; or else the knowledge base."""
-    if conversation_id:
-        return Scope(connection_ids=[conversations.find(db, caller.principal_id, conversation_id).id])
-    return caller.scope
-
-
-def with_attachments(db: Connection, caller: Caller) -> Scope:
-    scope = deepcopy(caller.scope)
-    scope.connection_ids.extend(conversations.ids(db, caller.principal_id))
-    return scope

@@ -1,18 +1,17 @@
 import base64
 
 from citebus.catalog import Catalog, reading, scopes, tickets, uploads
-from citebus.catalog.keys import Caller
+from citebus.catalog.keys import Caller, require
 from citebus.errors import InvalidInputError
 from citebus.kit import Host
 from citebus.v1 import documents_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN, ROLE_EDITOR
 
-from ..keys import require
-from ..registry import Registry
-from ..snapshots import Snapshots
-from ..watching import JobWatch
+from ..authoring.snapshots import Snapshots
+from ..evidence.scope import scope_for, with_attachments
+from ..planning.registry import Registry
 from . import Stream
-from .destinations import scope_for, with_attachments
+from .job_watch import JobWatch
 from .uploads import UploadApi
 
 PAGE_SIZE = 100

@@ -4,7 +4,7 @@ import hashlib
 import math
 
 from citebus.errors import InvalidInputError, past_limit
-from citebus.names import checked_name, format_of
+from citebus.formats.names import checked_name, format_of
 from citebus.settings import MIB, Limits
 from citebus.v1.documents_pb2 import UploadDocumentsRequest, UploadHeader
 

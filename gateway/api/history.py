@@ -5,7 +5,7 @@ from citebus.catalog.keys import Caller
 from citebus.kit import Host
 from citebus.v1 import history_pb2 as pb
 
-from ..recorder import Recorder
+from ..runs.recorder import Recorder
 from .paging import page, to_fetch
 
 

@@ -3,11 +3,11 @@ from collections.abc import Iterable
 from sqlalchemy import Connection
 
 from citebus.catalog import Catalog, audit, revisions
-from citebus.catalog.keys import Caller
-from citebus.definitions import KINDS, Definition, dump, listed
+from citebus.catalog.keys import Caller, require
 from citebus.errors import InvalidInputError
+from citebus.formats.definitions import KINDS, Definition, dump, listed
+from citebus.formats.names import checked_name
 from citebus.kit import Host
-from citebus.names import checked_name
 from citebus.v1 import pipelines_pb2 as pb
 from citebus.v1.definitions_pb2 import Definitions, Revision
 from citebus.v1.options_pb2 import ROLE_ADMIN
@@ -16,13 +16,12 @@ from citebus.v1.settings_pb2 import Budget, PipelineLimits
 from ..authoring import applying, drafts
 from ..authoring.diffs import diff
 from ..authoring.drafts import Author
+from ..authoring.layouts.overlay import config_of
 from ..authoring.resolving import type_names
 from ..authoring.rules import summary
-from ..keys import require
-from ..layouts.overlay import config_of
-from ..node_settings import describe, describe_message
-from ..registry import Registry
-from ..snapshots import Snapshots
+from ..authoring.snapshots import Snapshots
+from ..planning.node_settings import describe, describe_message
+from ..planning.registry import Registry
 from .paging import number_in, page, to_fetch
 
 

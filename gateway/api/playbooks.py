@@ -5,17 +5,10 @@ from sqlalchemy import Connection
 from citebus.catalog import Catalog, playbooks
 from citebus.catalog.keys import Caller
 from citebus.contracts.clause_types import known_types
-from citebus.contracts.playbook_file import PlaybookError, read_playbook
-from citebus.errors import NotFoundError, past_limit
+from citebus.contracts.playbook_file import PlaybookError, checked_playbook
+from citebus.errors import NotFoundError
 from citebus.kit import Host
-from citebus.settings import Limits
 from citebus.v1 import playbooks_pb2 as pb
-
-
-def checked_playbook(source: str, limits: Limits) -> pb.Playbook:
-    if len(source.encode()) > limits.definition_bytes:
-        raise past_limit("The playbook", limits.definition_bytes, "bytes", "definition_bytes")
-    return read_playbook(source)
 
 
 class PlaybookApi:

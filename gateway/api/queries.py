@@ -1,7 +1,7 @@
 from citebus.catalog.keys import Caller
 from citebus.v1 import query_pb2 as pb
 
-from ..runner import Runner
+from ..questions.runner import Runner
 from . import Stream
 
 

@@ -4,12 +4,12 @@ import unicodedata
 import zlib
 from collections.abc import AsyncIterator
 
+from citebus.bus.endpoints import DEDUPE_PAPERS
 from citebus.catalog import Catalog, reports
 from citebus.catalog.keys import Caller
 from citebus.errors import InvalidInputError, NotFoundError
+from citebus.formats.report_formats import DOWNLOADS, MERGED_LISTS, Format
 from citebus.kit import Host
-from citebus.kit.endpoints import DEDUPE_PAPERS
-from citebus.report_formats import DOWNLOADS, MERGED_LISTS, Format
 from citebus.v1 import research_pb2 as pb
 from citebus.v1.papers_pb2 import DedupeTask
 

@@ -1,7 +1,7 @@
 from sqlalchemy import Connection
 
 from citebus.catalog import Catalog, flags, keys, reading, scans, scopes
-from citebus.catalog.keys import Caller
+from citebus.catalog.keys import Caller, require
 from citebus.contracts import exports, register
 from citebus.errors import InvalidInputError
 from citebus.v1 import scan_pb2 as pb
@@ -9,10 +9,9 @@ from citebus.v1.flags_pb2 import Flag, FlagStatus
 from citebus.v1.node_pb2 import Scope
 from citebus.v1.options_pb2 import ROLE_EDITOR
 
-from ..keys import require
-from ..scanning.scanner import Scanner
+from ..evidence.scope import scope_for, with_attachments
+from ..review.scanner import Scanner
 from . import Stream
-from .destinations import scope_for, with_attachments
 from .paging import counted_page, number_in, to_fetch
 
 LONGEST_NOTE = 4000

@@ -7,8 +7,8 @@ from citebus.system.services import INGEST, service_names
 from citebus.v1 import system_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN
 
-from ..registry import Registry
-from ..watching import NO_INGEST
+from ..planning.registry import Registry
+from .job_watch import NO_INGEST
 
 
 class SystemApi:

@@ -16,8 +16,8 @@ from citebus.v1 import documents_pb2 as pb
 
 from ..authoring.applying import add_simple_pipeline
 from ..authoring.drafts import Author
-from ..registry import Registry
-from ..snapshots import Snapshots
+from ..authoring.snapshots import Snapshots
+from ..planning.registry import Registry
 from .destinations import destination
 from .headers import check_size, checked, checked_together, complete
 

@@ -2,7 +2,7 @@
 
 from difflib import unified_diff
 
-from citebus.definitions import by_key, dump
+from citebus.formats.definitions import by_key, dump
 from citebus.v1.definitions_pb2 import Revision
 
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from citebus.catalog import audit, revisions
-from citebus.definitions import KINDS, Definition, bundled, by_key, digest, key_of, listed, require
 from citebus.errors import ConflictError, InvalidInputError
+from citebus.formats.definitions import KINDS, Definition, bundled, by_key, digest, key_of, listed, require
 from citebus.settings import Settings
 from citebus.v1 import pipelines_pb2 as pb
 from citebus.v1.definitions_pb2 import Definitions, Pipeline, Tool
 
-from ..expansion import RETRIEVE, Types
-from ..pipelines import SEARCH_TOOL, built_in
+from ..planning.built_in import SEARCH_TOOL, built_in
+from ..planning.expansion import RETRIEVE, Types
 from .resolving import ByKey, Resolver, in_checking_order, inside, used_by
 from .rules import check_limits
 

@@ -7,20 +7,20 @@ from typing import TypeVar
 
 from google.protobuf.struct_pb2 import Struct
 
-from citebus.definitions import Definition, bundled, digest, key_of, plain
 from citebus.errors import InvalidInputError
+from citebus.formats.definitions import Definition, bundled, digest, key_of, plain
+from citebus.formats.names import checked_name
 from citebus.kit import PromptType
-from citebus.names import checked_name
 from citebus.settings import Settings
 from citebus.v1.definitions_pb2 import Mode, Pipeline, PipelineNode, Prompt, Revision, Tool
 from citebus.v1.node_pb2 import NodeType
 
-from ..compiler import compile_pipeline
-from ..direct_tools import DIRECT_TOOLS
-from ..expansion import RETRIEVE, Types, retrieval_tools
-from ..node_settings import Values, complete, merged, settings_of
-from ..pipelines import SEARCH_TOOL, built_in, built_in_types
-from ..plan import EVIDENCE, JOIN
+from ..nodes.direct_tools import DIRECT_TOOLS
+from ..planning.built_in import SEARCH_TOOL, built_in, built_in_types
+from ..planning.compiler import compile_pipeline
+from ..planning.expansion import RETRIEVE, Types, retrieval_tools
+from ..planning.node_settings import Values, complete, merged, settings_of
+from ..planning.plan import EVIDENCE, JOIN
 from . import rules
 
 ByKey = Mapping[str, Definition]

@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from citebus.definitions import Definition, plain
 from citebus.errors import InvalidInputError, past_limit
-from citebus.names import checked_name
+from citebus.filtering.parser import parse_filter
+from citebus.formats.definitions import Definition, plain
+from citebus.formats.names import checked_name
 from citebus.settings import Limits
 from citebus.v1.artifacts_pb2 import Answer, Evidence
 from citebus.v1.definitions_pb2 import Pipeline, PipelineNode, Tool
 from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_SCAN, NodeType
 from citebus.v1.pipelines_pb2 import PipelineInfo
 
-from ..added_stages import ADDED
-from ..expansion import RETRIEVE, Types, is_leg, is_on, retrieval_settings, retrieval_tools
-from ..filter_parser import parse_filter
-from ..pipelines import built_in_types
-from ..plan import EVIDENCE, JOIN
-from ..scanning.waiting import INGEST
+from ..nodes.waiting import INGEST
+from ..planning.added_stages import ADDED
+from ..planning.built_in import built_in_types
+from ..planning.expansion import RETRIEVE, Types, is_leg, is_on, retrieval_settings, retrieval_tools
+from ..planning.plan import EVIDENCE, JOIN
 
 LONGEST_TIMEOUT = 3600
 

@@ -5,18 +5,18 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from citebus.definitions import plain, struct
 from citebus.errors import InvalidInputError
+from citebus.formats.definitions import plain, struct
 from citebus.settings import Settings
 from citebus.v1.definitions_pb2 import Pipeline
-from citebus.v1.node_pb2 import RECOVERY_FAIL, STAGE_RESEARCH, NodeType
+from citebus.v1.node_pb2 import RECOVERY_FAIL, NodeType
 from citebus.v1.papers_pb2 import Publication, Synthesis
 from citebus.v1.research_settings_pb2 import PaperRetrievalSettings, ProviderSwitches, RunConfig, SharedSettings
 
-from ..compiler import compile_pipeline
-from ..expansion import Types
-from ..node_settings import merged, settings_of
-from ..plan import Plan, Step
+from ..planning.compiler import compile_pipeline
+from ..planning.expansion import Types, is_research
+from ..planning.node_settings import merged, settings_of
+from ..planning.plan import Plan, Step
 
 DEFAULT_RESEARCH = "research"
 DEEPEST_SETTING = 8
@@ -28,10 +28,6 @@ class ResearchPlan:
     steps: Plan
     llm_mode: str
     shared: SharedSettings
-
-
-def is_research(pipeline: Pipeline, types: Types) -> bool:
-    return any(types[node.type].stage == STAGE_RESEARCH for node in pipeline.nodes if node.type in types)
 
 
 def plan_research(

@@ -4,15 +4,15 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from citebus import telemetry
 from citebus.bus.calling import Send
 from citebus.catalog import Catalog, reports
 from citebus.catalog.keys import Caller
 from citebus.catalog.tables import new_ordered_id
-from citebus.definitions import plain
 from citebus.errors import CitebusError, DeadlineError, InvalidInputError, NotFoundError, SetupError
+from citebus.formats.definitions import plain
 from citebus.kit import Host
-from citebus.times import timestamp
+from citebus.monitoring import telemetry
+from citebus.runtime.times import timestamp
 from citebus.v1.artifacts_pb2 import Question
 from citebus.v1.history_pb2 import RunDetails, StoredRun
 from citebus.v1.node_pb2 import Run
@@ -21,16 +21,16 @@ from citebus.v1.query_pb2 import AskResponse, RunInfo, RunOptions
 from citebus.v1.research_pb2 import ResearchRequest, ResearchResponse, ResearchResult
 from citebus.v1.research_settings_pb2 import DeduplicationSettings
 
-from .. import requests
 from ..authoring.drafts import Author
-from ..calls import Calls, RunContext
-from ..custody import Custody
-from ..executor import Execution
-from ..journal import Journal
-from ..ledger import Ledger
-from ..recorder import Recorder
-from ..registry import Registry
-from ..snapshots import Snapshots
+from ..authoring.snapshots import Snapshots
+from ..evidence.ledger import Ledger
+from ..evidence.search_state import SearchState
+from ..planning.registry import Registry
+from ..questions import requests
+from ..runs.executor import Execution
+from ..runs.journal import Journal
+from ..runs.node_calls import Calls, RunContext
+from ..runs.recorder import Recorder
 from . import library
 from .planning import DEFAULT_RESEARCH, ResearchPlan, plan_research
 from .stages import Stages
@@ -59,7 +59,7 @@ class Researcher:
 
         topic, journal = " ".join(request.topic.split()), Journal(send_stage)
         plan, calls, info = await self._begin(topic, request, caller)
-        sources, error = calls.custody.ledger.sources, "The gateway failed."
+        sources, error = calls.state.ledger.sources, "The gateway failed."
         self._running[info.id] = calls
         try:
             publication = await self._execute(Stages(plan, calls, journal), topic, files)
@@ -102,7 +102,7 @@ class Researcher:
         start.scope.connection_ids[:] = [each for each in start.scope.connection_ids if each not in caller.for_review]
         ledger = Ledger(self._catalog, caller, start.scope, "", None)
         info = RunInfo(id=run.id, revision=start.snapshot.revision.info.number, pipeline=start.pipeline.name, steps=1)
-        return plan, Calls(context, Custody(ledger, start.scope, limits, 0)), info
+        return plan, Calls(context, SearchState(ledger, start.scope, limits, 0)), info
 
     async def _execute(self, stages: Stages, topic: str, files: ReferenceFiles) -> Publication:
         plan = stages.plan

@@ -8,9 +8,9 @@ from citebus.v1.node_pb2 import RECOVERY_FAIL, NodeReply, NodeRequest
 from citebus.v1.papers_pb2 import Caveats, Gaps
 from citebus.v1.research_settings_pb2 import SynthesisSettings
 
-from ..calls import Calls
-from ..journal import Journal
-from ..plan import Step
+from ..planning.plan import Step
+from ..runs.journal import Journal
+from ..runs.node_calls import Calls
 from .planning import ResearchPlan
 
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from typing import TypeVar
 
 from citebus.errors import InvalidInputError, past_limit
-from citebus.names import checked_name
+from citebus.formats.names import checked_name
 from citebus.settings import Limits
 from citebus.v1.papers_pb2 import PackedFile, ReferenceFiles
 from citebus.v1.research_pb2 import DedupePapersRequest, ResearchRequest

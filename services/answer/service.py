@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from citebus.errors import SetupError, UnavailableError
 from citebus.kit import Context, PromptType, Recovery, Service, Stage
-from citebus.llm import Llm
+from citebus.models.llm import Llm
 from citebus.text.passages import labelled
 from citebus.v1.answering_pb2 import Intent, Lookup, Reading, Readings
 from citebus.v1.artifacts_pb2 import Answer, Evidence, FinalPrompt, Focus, History, Passage, Question, Turn

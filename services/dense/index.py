@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citebus.errors import UnavailableError
-from citebus.kit.folders import EmbeddedIndex
-from citebus.kit.labels import Labels
+from citebus.indexes.folders import EmbeddedIndex
+from citebus.indexes.labels import Labels
 from citebus.models.encoders import Vectors
 from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite

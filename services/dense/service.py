@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from citebus.extras import needing
+from citebus.bus.endpoints import DENSE_INDEX, EMBED
+from citebus.indexes.folders import Folder
+from citebus.indexes.generations import SPARE_MATCHES, Generations, Store
 from citebus.kit import Context, Host, Recovery, Service, Stage
-from citebus.kit.endpoints import DENSE_INDEX, EMBED
-from citebus.kit.folders import Folder
-from citebus.kit.indexes import SPARE_MATCHES, Generations, Store
 from citebus.models.loading import load_embedder
+from citebus.runtime.extras import needing
 from citebus.text.passages import labelled
 from citebus.v1.artifacts_pb2 import Matches, Queries, Ranking
 from citebus.v1.endpoints_pb2 import Embeddings, EmbedRequest, IndexWrite

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from citebus.errors import SetupError
-from citebus.kit.indexes import Index
+from citebus.indexes.generations import Index
 from citebus.models.encoders import Vectors
 from citebus.models.loading import Embedding, load_embedder
 from citebus.settings import ModelSettings

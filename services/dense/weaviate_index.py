@@ -20,11 +20,11 @@ from weaviate.connect import ConnectionParams, ProtocolParams
 from weaviate.exceptions import InsufficientPermissionsError, WeaviateBaseError
 
 from citebus.errors import SetupError, UnavailableError
-from citebus.kit.indexes import missing
-from citebus.kit.tokens import Condition, HasAny, condition_of, tokens_of
+from citebus.indexes.generations import missing
+from citebus.indexes.tokens import Condition, HasAny, condition_of, tokens_of
 from citebus.models.encoders import Vectors
+from citebus.runtime.tasks import together
 from citebus.settings import WeaviateSettings
-from citebus.tasks import together
 from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexLabels, IndexRelabel, IndexWrite
 from citebus.v1.node_pb2 import Scope

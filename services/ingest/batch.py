@@ -10,14 +10,14 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from citebus.bus.endpoints import JOB_CHANGES
 from citebus.catalog import Catalog, jobs, tickets, versions
 from citebus.catalog.jobs import Job
 from citebus.errors import CitebusError
 from citebus.kit import Host
-from citebus.kit.endpoints import JOB_CHANGES
 from citebus.monitoring import metrics
 from citebus.profiles.completing import complete_profiles
-from citebus.tasks import background
+from citebus.runtime.tasks import background
 from citebus.v1.endpoints_pb2 import IndexWrite
 
 from .leases import keep_leases

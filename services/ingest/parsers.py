@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from citebus.errors import CitebusError, InvalidInputError, UnavailableError
+from citebus.runtime.tasks import background
 from citebus.settings import Settings
-from citebus.tasks import background
 
 from .extracted import Extracted
 from .options import options_from

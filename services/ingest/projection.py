@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 
+from citebus.bus.endpoints import DENSE_INDEX, SPARSE_INDEX
 from citebus.catalog import Catalog, generations, versions
 from citebus.kit import Host
-from citebus.kit.endpoints import DENSE_INDEX, SPARSE_INDEX
-from citebus.tasks import together
+from citebus.runtime.tasks import together
 from citebus.v1.endpoints_pb2 import (
     PRIORITY_BULK,
     PRIORITY_UPLOAD,

@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
+from citebus.bus.endpoints import BULK_QUEUE, UPLOAD_QUEUE
 from citebus.catalog import jobs, open_catalog
 from citebus.kit import Host, Service
-from citebus.kit.endpoints import BULK_QUEUE, UPLOAD_QUEUE
 from citebus.models.files import ModelFiles
+from citebus.runtime.tasks import background
 from citebus.settings import Settings
-from citebus.tasks import background
 
 from .chunker import Chunker
 from .parsers import Parsers

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from citebus.names import record_of
+from citebus.formats.names import record_of
 from citebus.text.words import terms
 
 from .clauses import LABEL, is_caption

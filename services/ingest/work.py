@@ -8,14 +8,14 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from citebus.bus.endpoints import JOB_CHANGES
 from citebus.catalog import Catalog, generations, jobs, tickets, versions
 from citebus.catalog.jobs import Job, Kind
 from citebus.errors import InvalidInputError
 from citebus.kit import Host
-from citebus.kit.endpoints import JOB_CHANGES
 from citebus.profiles.completing import complete_profiles
 from citebus.profiles.naming import named_profile
-from citebus.tasks import together
+from citebus.runtime.tasks import together
 from citebus.v1.artifacts_pb2 import Passage
 from citebus.v1.profiles_pb2 import Profile
 

@@ -7,15 +7,14 @@ from contextlib import contextmanager, nullcontext, suppress
 
 from opentelemetry.trace import SpanKind
 
-from citebus import telemetry
+from citebus.bus.endpoints import BULK_QUEUE, JOB_CHANGES, UPLOAD_QUEUE
 from citebus.catalog import Catalog, jobs, tickets
 from citebus.catalog.jobs import Job, Kind
 from citebus.errors import CitebusError, unexpected
 from citebus.kit import Host
-from citebus.kit.endpoints import BULK_QUEUE, JOB_CHANGES, UPLOAD_QUEUE
-from citebus.monitoring import metrics
+from citebus.monitoring import metrics, telemetry
+from citebus.runtime.tasks import background
 from citebus.system.services import INGEST
-from citebus.tasks import background
 from citebus.v1.endpoints_pb2 import JobTicket
 
 from .batch import Batches

@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from citebus.datafiles import write_atomically
 from citebus.models.loading import Embedding
+from citebus.runtime.datafiles import write_atomically
 from citebus.text.words import terms
 
 from .examples import NO_TOPIC, SINGLE, Example, examples

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 
-from citebus import expressions
 from citebus.errors import UnavailableError
+from citebus.filtering import expressions
 from citebus.kit import Context, Operation, PromptType, Recovery, Service, Stage
-from citebus.scores import scaled
+from citebus.models.scores import scaled
 from citebus.text.prompts import DATA_ONLY, fill, sources
 from citebus.text.words import terms
 from citebus.v1 import settings_pb2 as pb

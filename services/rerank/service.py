@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from citebus.kit import Host, Recovery, Service, Stage
 from citebus.models.loading import Scoring, load_cross_encoder
-from citebus.scores import scaled
+from citebus.models.scores import scaled
 from citebus.text.greetings import without_greeting
 from citebus.text.passages import labelled, text_at
 from citebus.text.words import content_terms, terms

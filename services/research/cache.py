@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from citebus.datafiles import private_folder
+from citebus.runtime.datafiles import private_folder
 
 log = logging.getLogger(__name__)
 

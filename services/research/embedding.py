@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from citebus.bus.endpoints import EMBED
 from citebus.kit import Host
-from citebus.kit.endpoints import EMBED
-from citebus.times import DAY
+from citebus.runtime.times import DAY
 from citebus.v1.endpoints_pb2 import PRIORITY_UPLOAD, EmbedRequest
 from citebus.v1.papers_pb2 import Paper
 from citebus.v1.research_settings_pb2 import SharedEmbeddingSettings

@@ -4,8 +4,8 @@ import asyncio
 import zlib
 from collections.abc import Sequence
 
+from citebus.bus.endpoints import DEDUPE_PAPERS
 from citebus.kit import Service
-from citebus.kit.endpoints import DEDUPE_PAPERS
 from citebus.v1.papers_pb2 import DedupeOutcome, DedupeTask, Paper
 from citebus.v1.research_settings_pb2 import SharedSettings
 

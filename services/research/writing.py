@@ -3,8 +3,8 @@
 import asyncio
 
 from citebus.errors import CitebusError, NotFoundError
+from citebus.formats.report_formats import LISTS, STYLES
 from citebus.kit import Context, Recovery, Service, Stage
-from citebus.report_formats import LISTS, STYLES
 from citebus.v1 import research_settings_pb2 as pb
 from citebus.v1.papers_pb2 import Brief, Caveats, Exports, Gaps, Papers, Publication, Report, Synthesis, Themes
 

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from citebus.bus.endpoints import PROFILE_CONTRACT
 from citebus.kit import Context, Host, Recovery, Service, Stage
-from citebus.kit.endpoints import PROFILE_CONTRACT
 from citebus.v1.flags_pb2 import Documents, Flags
 from citebus.v1.playbooks_pb2 import Playbook
 

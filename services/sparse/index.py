@@ -9,8 +9,8 @@ import tantivy
 from tantivy import Occur, Query
 
 from citebus.errors import UnavailableError
-from citebus.kit.folders import EmbeddedIndex
-from citebus.kit.labels import Labels
+from citebus.indexes.folders import EmbeddedIndex
+from citebus.indexes.labels import Labels
 from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope

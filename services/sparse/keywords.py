@@ -7,7 +7,7 @@ chunks which say "Acme" most often.
 from collections.abc import Sequence
 from typing import Protocol
 
-from citebus.kit.indexes import Index
+from citebus.indexes.generations import Index
 from citebus.text.words import content_terms, terms
 from citebus.v1.artifacts_pb2 import Ranking
 from citebus.v1.endpoints_pb2 import IndexEntry, IndexWrite

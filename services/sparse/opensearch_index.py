@@ -10,8 +10,8 @@ from typing import Any
 from opensearchpy import AsyncOpenSearch, TransportError
 
 from citebus.errors import SetupError, UnavailableError
-from citebus.kit.indexes import missing
-from citebus.kit.tokens import Condition, HasAny, condition_of, tokens_of
+from citebus.indexes.generations import missing
+from citebus.indexes.tokens import Condition, HasAny, condition_of, tokens_of
 from citebus.settings import OpenSearchSettings
 from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexLabels, IndexRelabel, IndexWrite

@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from citebus.extras import needing
+from citebus.bus.endpoints import SPARSE_INDEX
+from citebus.indexes.folders import Folder
+from citebus.indexes.generations import SPARE_MATCHES, Generations, Store
 from citebus.kit import Context, Host, Recovery, Service, Stage
-from citebus.kit.endpoints import SPARSE_INDEX
-from citebus.kit.folders import Folder
-from citebus.kit.indexes import SPARE_MATCHES, Generations, Store
+from citebus.runtime.extras import needing
 from citebus.v1.artifacts_pb2 import Matches, Queries
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.settings_pb2 import SparseSettings

@@ -7,12 +7,12 @@ from contextlib import AsyncExitStack
 import pytest
 from opentelemetry.sdk.trace import TracerProvider
 
-from citebus import telemetry
 from citebus.bus import Bus, MemoryTransport, link
 from citebus.bus.nats import connect_nats
 from citebus.errors import BusyError, CitebusError, DeadlineError, InvalidInputError, UnavailableError
+from citebus.monitoring import telemetry
+from citebus.runtime.tasks import background
 from citebus.system.private_nats import private_nats
-from citebus.tasks import background
 from tests.support.system import eventually
 
 ACK_WAIT = 2.0

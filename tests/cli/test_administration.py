@@ -84,7 +84,7 @@ async def test_a_layout_and_a_mode_show_in_the_trace(system):
     await system.add("lease.txt", "The rent is £900 a month.")
     citebus = against(system)
     posted = await citebus(
-        "layout", "post", ROOT / "tests/gateway/layouts/rerank-bypassed.json", "--top-k", "2", "--json"
+        "layout", "post", ROOT / "tests/gateway/authoring/layouts/rerank-bypassed.json", "--top-k", "2", "--json"
     )
     assert posted.lines[0]["config"].items() >= {"skip_rerank": True, "top_k": 2}.items()
     traced = (await citebus("ask", NOTICE, "--mode", "retrieve", "--trace")).out

@@ -8,13 +8,13 @@ from click.testing import CliRunner
 from selectolax.lexbor import LexborHTMLParser
 
 from citebus.cli.main import main
-from citebus.definitions import plain
 from citebus.errors import InvalidInputError
-from citebus.evaluation.borrowing import borrow
 from citebus.evaluation.comparison import compare
+from citebus.evaluation.copied_pipelines import borrow
 from citebus.evaluation.corpora import Corpus
 from citebus.evaluation.questions import Question
 from citebus.evaluation.thresholds import find_threshold
+from citebus.formats.definitions import plain
 from citebus.kit import Service, Stage
 from citebus.settings import Settings
 from citebus.system.services import service_names

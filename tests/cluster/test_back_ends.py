@@ -11,12 +11,12 @@ from aiohttp import web
 
 from citebus import AsyncClient
 from citebus.bus import MemoryTransport
-from citebus.catalog.backups import back_up, restore
 from citebus.errors import InvalidInputError, SetupError, UnavailableError
+from citebus.runtime.tasks import background
 from citebus.settings import OpenSearchSettings, Settings, WeaviateSettings
+from citebus.system.backups import back_up, restore
 from citebus.system.cluster import free_port
 from citebus.system.services import load_service
-from citebus.tasks import background
 from tests.support.commands import citebus
 from tests.support.servers import new_database
 from tests.support.system import eventually, running_system

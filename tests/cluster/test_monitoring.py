@@ -14,8 +14,8 @@ import pytest
 
 from citebus import AsyncClient, CitebusError
 from citebus.client.channel import read_admin_key
-from citebus.system.running import find_running
-from citebus.tasks import background
+from citebus.runtime.running import find_running
+from citebus.runtime.tasks import background
 from tests.support.chat_server import chat_server
 from tests.support.commands import CITEBUS, serving
 from tests.support.programs import Prometheus

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from citebus.models.pool import Pool
-from citebus.tasks import background
+from citebus.runtime.tasks import background
 
 
 class Recorder:

@@ -2,7 +2,7 @@
 
 import json
 
-from citebus.names import spoken
+from citebus.formats.names import spoken
 from citebus.v1.flags_pb2 import Outcome
 
 SUPPLY = """SUPPLY AGREEMENT 🧾

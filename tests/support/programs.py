@@ -17,8 +17,8 @@ from subprocess import DEVNULL, STDOUT
 
 import aiohttp
 
+from citebus.runtime.tasks import together
 from citebus.system.cluster import free_port
-from citebus.tasks import together
 
 # PostgreSQL and OpenSearch refuse to run as root.
 USER = "nobody" if os.geteuid() == 0 else None

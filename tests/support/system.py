@@ -14,7 +14,7 @@ from citebus.bus import MemoryTransport
 from citebus.catalog import Catalog
 from citebus.catalog.tables import schema
 from citebus.client.channel import read_admin_key
-from citebus.names import spoken
+from citebus.formats.names import spoken
 from citebus.settings import Settings
 from citebus.system.services import load_service, service_names
 from citebus.v1.query_pb2 import StageState

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from citebus.runtime.running import find_running
 from citebus.system.cluster import free_port
-from citebus.system.running import find_running
 from tests.support.commands import CITEBUS, citebus, run, serving
 from tests.support.system import EXAMPLES, NOTICE, eventually
 

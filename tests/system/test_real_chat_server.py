@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from citebus.gateway.pipelines import built_in_types
-from citebus.tasks import background
+from citebus.gateway.planning.built_in import built_in_types
+from citebus.runtime.tasks import background
 from tests.support.system import EXAMPLES, eventually, running_system, stage, states
 
 URL, MODEL = os.environ.get("TEST_CHAT_URL", ""), os.environ.get("TEST_CHAT_MODEL", "")

@@ -12,8 +12,8 @@ import pytest
 
 from citebus import AsyncClient
 from citebus.client.channel import read_admin_key
+from citebus.runtime.running import find_running
 from citebus.system.private_nats import private_nats
-from citebus.system.running import find_running
 from citebus.system.services import service_names
 from tests.support.collector import collector
 from tests.support.commands import CITEBUS, run, serving

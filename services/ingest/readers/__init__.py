@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import BinaryIO
 
 from citebus.errors import InvalidInputError
-from citebus.names import format_of
+from citebus.formats.names import format_of
 
 from ..extracted import READABLE, Extracted
 from ..options import Options

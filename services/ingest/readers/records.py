@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from citebus.errors import InvalidInputError
-from citebus.records import Record, listed
-from citebus.records import read_records as records_in
+from citebus.formats.records import Record, listed
+from citebus.formats.records import read_records as records_in
 
 from ..extracted import Extracted, Text, assemble
 from ..options import Options

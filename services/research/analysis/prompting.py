@@ -8,7 +8,7 @@ from typing import Any
 
 from citebus.errors import UnavailableError
 from citebus.kit import Context
-from citebus.llm import Llm
+from citebus.models.llm import Llm
 from citebus.text.markers import only_markers
 from citebus.text.prompts import DATA_ONLY, sources
 from citebus.text.words import content_terms

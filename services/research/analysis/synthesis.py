@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from google.protobuf.message import Message
 
-from citebus.tasks import together
+from citebus.runtime.tasks import together
 from citebus.v1.papers_pb2 import Gaps, Paper, PaperNotes, Papers, Quote, Statement, Synthesis
 from citebus.v1.research_settings_pb2 import SynthesisSettings
 

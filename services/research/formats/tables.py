@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from citebus.errors import InvalidInputError, past_limit
+from citebus.formats.spreadsheets import as_csv
 from citebus.settings import Limits
-from citebus.spreadsheets import as_csv
 from citebus.v1.papers_pb2 import Paper
 
 from .cleaning import PREPRINT

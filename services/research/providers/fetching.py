@@ -9,8 +9,8 @@ from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote_plus, urlencode
 
+from citebus.runtime.times import DAY
 from citebus.settings import MIB, ProviderSettings, ResearchSettings
-from citebus.times import DAY
 
 from ..cache import Cache, key_of
 from ..formats.cleaning import clean

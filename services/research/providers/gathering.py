@@ -8,11 +8,11 @@ from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
+from citebus.bus.endpoints import SEARCH_LIBRARY
 from citebus.errors import AuthenticationError, CitebusError, InvalidInputError, NotFoundError, UnavailableError
 from citebus.kit import Context, Host
-from citebus.kit.endpoints import SEARCH_LIBRARY
+from citebus.runtime.tasks import together
 from citebus.settings import ProviderSettings, ResearchSettings
-from citebus.tasks import together
 from citebus.v1.papers_pb2 import Brief, LibrarySearch, Paper, Papers, ProviderLog, ReferenceFiles, SearchLog
 from citebus.v1.research_settings_pb2 import PaperRetrievalSettings
 

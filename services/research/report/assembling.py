@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Sequence
 
-from citebus.times import timestamp
+from citebus.runtime.times import timestamp
 from citebus.v1.papers_pb2 import (
     Brief,
     Caveats,

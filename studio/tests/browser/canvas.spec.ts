@@ -23,7 +23,7 @@ const bypasses = (page: Page) => page.locator('.react-flow__edge[data-id^="bypas
 const stage = (page: Page, name: string) => page.getByRole("switch", { name, exact: true });
 const inForce = (page: Page) => expect(page.locator(".layout-status")).toContainText("Live layout");
 const saved = (page: Page) => page.evaluate(() => localStorage.getItem("pipeline-layout-v1"));
-const example = (name: string) => readFileSync(join(ROOT, "tests/gateway/layouts", name), "utf8");
+const example = (name: string) => readFileSync(join(ROOT, "tests/gateway/authoring/layouts", name), "utf8");
 
 async function config(system: System) {
   return (await system.rpc<{ state: { config: object } }>("PipelineService/GetLayout")).state.config;

@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { readLayout } from "../../src/canvas/layout";
 
 // The gateway's tests read the same cases.
-const read = (name: string) => readFileSync(new URL(`../../../tests/gateway/layouts/${name}`, import.meta.url), "utf8");
+const read = (name: string) =>
+  readFileSync(new URL(`../../../tests/gateway/authoring/layouts/${name}`, import.meta.url), "utf8");
 const cases = JSON.parse(read("expected.json")) as Record<string, { validation: object }>;
 
 for (const [name, { validation }] of Object.entries(cases)) {

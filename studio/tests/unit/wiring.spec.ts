@@ -9,7 +9,7 @@ const SEEDED = { seed: 1, numRuns: 500 };
 const flips = fc.array(fc.constantFrom(...SWITCHES), { maxLength: 30 });
 const orders = fc.shuffledSubarray(SWITCHES, { minLength: SWITCHES.length });
 const example = (name: string) =>
-  readLayout(readFileSync(new URL(`../../../tests/gateway/layouts/${name}`, import.meta.url), "utf8"));
+  readLayout(readFileSync(new URL(`../../../tests/gateway/authoring/layouts/${name}`, import.meta.url), "utf8"));
 const ids = (layout: Layout) => layout.edges.map(({ id }) => id.replace(/-\d{13}$/, "")).sort();
 const TOOL = { id: "distinct", type: "tool", position: { x: 0, y: 0 }, data: {} };
 

@@ -10,10 +10,10 @@ from sqlalchemy import select
 
 from citebus.catalog import jobs, open_catalog, tables
 from citebus.errors import CitebusError, InvalidInputError, NotFoundError, UnavailableError
-from citebus.gateway import watching
+from citebus.gateway.api import job_watch
 from citebus.models.files import ModelFiles
+from citebus.runtime.tasks import background
 from citebus.settings import ModelSettings
-from citebus.tasks import background
 from citebus.v1.documents_pb2 import STATE_FAILED, STATE_READY
 from tests.support.files import pdf
 from tests.support.system import eventually
@@ -155,8 +155,8 @@ async def test_a_late_write_does_not_bring_back_old_metadata(system, gate):
 
 
 async def test_an_upload_waits_for_the_ingest_service_and_outlives_its_queue(system, monkeypatch):
-    monkeypatch.setattr(watching, "POLL_SECONDS", 0.01)
-    monkeypatch.setattr(watching, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(job_watch, "POLL_SECONDS", 0.01)
+    monkeypatch.setattr(job_watch, "PATIENCE_SECONDS", 0)
     await system.stop("ingest")
     with pytest.raises(UnavailableError, match=r"ingest service is not running\. The job is stored"):
         await system.add("lease.txt", OLD)

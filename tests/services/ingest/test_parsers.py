@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 from citebus.errors import InvalidInputError, UnavailableError
+from citebus.runtime.tasks import background
 from citebus.services.ingest import parsers as module
 from citebus.services.ingest.parsers import Parsers
 from citebus.settings import MIB, Settings
-from citebus.tasks import background
 from tests.support.files import drawn, scan, zipped
 from tests.support.system import eventually
 

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from citebus.metadata import unpack
-from citebus.records import read_records
+from citebus.formats.metadata import unpack
+from citebus.formats.records import read_records
 from tests.support.commands import against
 from tests.support.files import chunks, extract
 

@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from citebus.contracts.clause_types import EFFECTIVE_DATE, PARTIES, known_types
+from citebus.formats.names import spoken
 from citebus.models.loading import load_embedder
-from citebus.names import spoken
 from citebus.services.intent.classifier import fitted_classifier
 from citebus.services.intent.examples import examples
 from citebus.services.intent.recognising import intent_of

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from citebus.errors import DeadlineError, InvalidInputError, NotFoundError, SetupError
-from citebus.gateway.pipelines import built_in
+from citebus.gateway.planning.built_in import built_in
 from tests.support.chat_server import HANG
 from tests.support.commands import run
 from tests.support.papers import PAPERS, TOPIC, assert_traced, papers_file, read, statements

@@ -1,0 +1,44 @@
+"""The catalog's tables. A change here needs a migration, and a test checks that the two agree."""
+
+from citebus.catalog.tables.access import audit, connections, keys, principals
+from citebus.catalog.tables.authoring import drafts, node_types, revisions, singletons
+from citebus.catalog.tables.base import LARGEST_INTEGER, Text, new_id, new_ordered_id, schema
+from citebus.catalog.tables.contents import chunks, documents, profile_clauses, profile_words, profiles, texts, versions
+from citebus.catalog.tables.history import conversations, report_sources, reports, run_sources, runs
+from citebus.catalog.tables.review import decisions, flags, playbooks, scan_results, scans
+from citebus.catalog.tables.upkeep import generations, jobs
+
+__all__ = [
+    "LARGEST_INTEGER",
+    "Text",
+    "audit",
+    "chunks",
+    "connections",
+    "conversations",
+    "decisions",
+    "documents",
+    "drafts",
+    "flags",
+    "generations",
+    "jobs",
+    "keys",
+    "new_id",
+    "new_ordered_id",
+    "node_types",
+    "playbooks",
+    "principals",
+    "profile_clauses",
+    "profile_words",
+    "profiles",
+    "report_sources",
+    "reports",
+    "revisions",
+    "run_sources",
+    "runs",
+    "scan_results",
+    "scans",
+    "schema",
+    "singletons",
+    "texts",
+    "versions",
+]

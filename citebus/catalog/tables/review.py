@@ -1,0 +1,57 @@
+"""Playbooks, scans, flags and decisions."""
+
+from sqlalchemy import Column, Double, ForeignKey, Integer, LargeBinary, Table
+
+from citebus.catalog.tables.base import Text, schema
+
+playbooks = Table(
+    "playbooks",
+    schema,
+    Column("name", Text, primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    # A PlaybookVersion.
+    Column("body", LargeBinary, nullable=False),
+)
+
+# A scan and the decisions on its flags last as long as the document. What quotes it lasts as long as the version.
+scans = Table(
+    "scans",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("document_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("playbook", Text, nullable=False),
+    Column("playbook_version", Integer, nullable=False),
+    Column("scanned_at", Double, nullable=False),
+)
+
+scan_results = Table(
+    "scan_results",
+    schema,
+    Column("scan_id", Text, ForeignKey("scans.id", ondelete="CASCADE"), primary_key=True),
+    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), nullable=False, index=True),
+    # Two parts of a Scan: its rules, terms and warnings; and its clauses.
+    Column("summary", LargeBinary, nullable=False),
+    Column("clauses", LargeBinary, nullable=False),
+)
+
+flags = Table(
+    "flags",
+    schema,
+    Column("id", Text, primary_key=True),
+    Column("scan_id", Text, ForeignKey("scans.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("severity", Integer, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+)
+
+decisions = Table(
+    "decisions",
+    schema,
+    Column("flag_id", Text, primary_key=True),
+    Column("scan_id", Text, ForeignKey("scans.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("status", Integer, nullable=False),
+    Column("decided_by", Text, nullable=False),
+    Column("decided_at", Double, nullable=False),
+    Column("note", Text, nullable=False),
+)

@@ -1,0 +1,1 @@
+"""Filters on metadata, and expressions over candidates."""

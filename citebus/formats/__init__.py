@@ -1,0 +1,1 @@
+"""How definitions, records, names, grants and metadata are written and read."""

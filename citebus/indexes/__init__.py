@@ -1,0 +1,1 @@
+"""What the dense and the sparse index share."""

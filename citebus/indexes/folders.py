@@ -1,0 +1,100 @@
+"""What the embedded indexes share: one owner, a folder for each generation, and work off the event loop."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, Protocol, Self, TypeVar
+
+from citebus.errors import SetupError
+from citebus.indexes.labels import Labels
+from citebus.runtime.datafiles import locked, private_folder
+from citebus.v1.endpoints_pb2 import IndexRelabel
+
+
+class Files(Protocol):
+    """Its methods block, and may be called from several threads."""
+
+    labels: Labels
+
+    def remove(self, version_id: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
+F = TypeVar("F", bound=Files)
+
+
+@dataclass(frozen=True)
+class EmbeddedIndex(Generic[F]):
+    files: F
+
+    async def relabel(self, request: IndexRelabel) -> None:
+        await asyncio.to_thread(self.files.labels.put, request.version_id, request.labels)
+
+    async def remove(self, version_id: str) -> None:
+        await asyncio.to_thread(self.files.remove, version_id)
+        await asyncio.to_thread(self.files.labels.remove, version_id)
+
+    def close(self) -> None:
+        self.files.close()
+
+
+class Closable(Protocol):
+    def close(self) -> None: ...
+
+
+Kind = TypeVar("Kind", bound=Closable)
+
+
+class Folder(Generic[Kind]):
+    def __init__(self, path: Path, what: str, open_index: Callable[[Path], Kind]) -> None:
+        self._path = path
+        self._what = what
+        self._open_index = open_index
+        self._open: dict[int, Kind] = {}
+        self._opening = asyncio.Lock()
+
+    @asynccontextmanager
+    async def owned(self, server: str) -> AsyncIterator[Self]:
+        with locked(private_folder(self._path) / "owner.lock", wait=False) as taken:
+            if not taken:
+                raise SetupError(
+                    f"The {self._what} in {self._path} is in use by another process. "
+                    f"An embedded index has one owner; for more replicas, move it to {server}."
+                )
+            try:
+                for number in await self.numbers():
+                    # The service must still start, or it could not take part in the reindex.
+                    with suppress(SetupError):
+                        await self.open(number)
+                yield self
+            finally:
+                for index in self._open.values():
+                    await asyncio.to_thread(index.close)
+
+    async def numbers(self) -> set[int]:
+        return {int(path.name) for path in self._path.glob("*") if path.name.isdecimal()}
+
+    async def create(self, number: int) -> None:
+        private_folder(self._path / str(number))
+        await self.open(number)
+
+    async def open(self, number: int) -> Kind:
+        async with self._opening:
+            if number not in self._open:
+                try:
+                    self._open[number] = await asyncio.to_thread(self._open_index, self._path / str(number))
+                except Exception as error:
+                    raise SetupError(
+                        f"The {self._what} is damaged ({str(error)[:100]}). Rebuild it with `citebus reindex`."
+                    ) from None
+            return self._open[number]
+
+    async def drop(self, number: int) -> None:
+        async with self._opening:
+            if index := self._open.pop(number, None):
+                await asyncio.to_thread(index.close)
+            await asyncio.to_thread(shutil.rmtree, self._path / str(number))

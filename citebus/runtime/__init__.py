@@ -1,0 +1,1 @@
+"""What any process needs: files, ports, tasks, times and the terminal."""

@@ -1,1 +1,0 @@
-"""The protocols that other programs already speak: OpenAI's chat API, and MCP."""

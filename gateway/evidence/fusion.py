@@ -1,0 +1,42 @@
+"""Fuses the legs' rankings into one."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from citebus.catalog.reading import ChunkKey, key_of
+from citebus.models.scores import scaled
+from citebus.v1.artifacts_pb2 import Matches, Ranking
+
+FUSED = "fused"
+RRF_K = 60
+
+
+def fuse(
+    legs: Sequence[Matches], weights: Mapping[str, float], method: str = "weighted_sum"
+) -> dict[ChunkKey, dict[str, float]]:
+    """Each chunk's scores by name, best first. A leg's weight is shared between its queries.
+
+    A chunk keeps its best raw score in each leg, under that leg's name.
+    """
+    scores: defaultdict[ChunkKey, dict[str, float]] = defaultdict(lambda: {FUSED: 0.0})
+    total = sum(weights.get(leg.leg, 1) for leg in legs)
+    for leg in sorted(legs, key=lambda leg: -weights.get(leg.leg, 1)):
+        weight = weights.get(leg.leg, 1)
+        for ranking in leg.rankings if weight else ():
+            shares = _reciprocal_ranks(ranking) if method == "rrf" else _scaled_scores(ranking, total)
+            for match, share in zip(ranking.matches, shares, strict=True):
+                named = scores[key_of(match.ref)]
+                named[leg.leg] = max(named.get(leg.leg, match.score), match.score)
+                named[FUSED] += share * weight / len(leg.rankings)
+    if method == "concatenate":
+        for place, named in enumerate(scores.values()):
+            named[FUSED] = 1 - place / len(scores)
+    return dict(sorted(scores.items(), key=lambda item: -item[1][FUSED]))
+
+
+def _reciprocal_ranks(ranking: Ranking) -> list[float]:
+    return [1 / (RRF_K + rank) for rank in range(1, len(ranking.matches) + 1)]
+
+
+def _scaled_scores(ranking: Ranking, total_weight: float) -> list[float]:
+    return [share / total_weight for share in scaled([match.score for match in ranking.matches])]

@@ -1,0 +1,1 @@
+"""The node types that the gateway runs itself, because they read the catalog."""

@@ -1,0 +1,1 @@
+"""Turns a pipeline into a plan that the executor can run."""

@@ -1,0 +1,1 @@
+"""What is particular to a run that answers a question or searches."""

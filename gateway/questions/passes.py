@@ -1,0 +1,74 @@
+"""Prepares one pass through a pipeline: its plan under the request's options, and its scope."""
+
+from dataclasses import dataclass
+
+from citebus.catalog import scopes
+from citebus.errors import InvalidInputError
+from citebus.filtering.parser import parse_filter
+from citebus.v1.filter_pb2 import OPERATOR_AND, Filter
+from citebus.v1.node_pb2 import Scope
+from citebus.v1.settings_pb2 import DenseSettings, EvidenceSettings, RerankSettings, RetrievalSettings
+
+from ..evidence.ledger import Ledger
+from ..evidence.search_state import SearchState
+from ..planning.plan import EVIDENCE, JOIN, Plan
+from ..review.requests import without_scan
+from ..runs.journal import Journal
+from ..runs.node_calls import Calls, RunContext
+from .requests import Beginning
+
+
+@dataclass(frozen=True)
+class Passes:
+    start: Beginning
+    context: RunContext
+    ledger: Ledger
+    journal: Journal
+
+    async def prepare(self, capability: str = "") -> tuple[Plan, Calls]:
+        plan = self._overridden(self.start.snapshot.plan(self.start.pipeline, capability))
+        if not self.start.scanning:
+            plan = without_scan(plan)
+        scope = await self._scope(self.start.snapshot.retrieval(self.start.pipeline, capability))
+        top_k = EvidenceSettings.FromString(plan[EVIDENCE].settings.value).top_k if EVIDENCE in plan else 0
+        start = self.start
+        state = SearchState(self.ledger, scope, start.pipeline.limits, top_k, start.options, start.answering)
+        return plan, Calls(self.context, state)
+
+    def _overridden(self, plan: Plan) -> Plan:
+        options = self.start.options
+        overrides = {
+            "top_k": EvidenceSettings(top_k=options.top_k),
+            "dense_threshold": DenseSettings(threshold=options.dense_threshold),
+            "rerank_threshold": RerankSettings(threshold=options.rerank_threshold),
+        }
+        for field, _ in options.ListFields():
+            if settings := overrides.get(field.name):
+                if not any(step.enabled and step.takes(settings) for step in plan.values()):
+                    self.journal.warn(f"The request's {field.name} is ignored: the stage that it is for does not run.")
+                plan = {name: step.overridden(settings) for name, step in plan.items()}
+        return plan
+
+    async def _scope(self, tool: RetrievalSettings) -> Scope:
+        """A tool's own scope is for the knowledge base. Its names keep out no attachment."""
+        start, scope = self.start, Scope()
+        scope.CopyFrom(start.scope)
+        if start.options.attachments:
+            return scope
+        if for_review := self.ledger.caller.for_review:
+            scope.connection_ids[:] = [each for each in start.scope.connection_ids if each not in for_review]
+        if tool.connections or tool.documents:
+            scope = await self.ledger.catalog.read(scopes.confine, scope, tool.connections, tool.documents)
+            if start.attachments:
+                scope.connection_ids.append(start.options.conversation_id)
+                scope.document_ids.extend(start.attachments if tool.documents else ())
+        if tool.filter.strip():
+            try:
+                stored = parse_filter(tool.filter, self.context.host.settings.limits)
+            except InvalidInputError as error:
+                self.journal.warn(warning := f"The pipeline's filter was ignored. {error}")
+                self.journal.notes[JOIN] = warning
+            else:
+                both = Filter(operator=OPERATOR_AND, operands=[scope.filter, stored])
+                scope.filter.CopyFrom(both if scope.HasField("filter") else stored)
+        return scope

@@ -1,0 +1,1 @@
+"""What all runs share: their lifecycle, the executor, the calls to nodes, and the events."""

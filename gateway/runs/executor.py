@@ -1,0 +1,176 @@
+"""Runs a plan. It knows no node by name: all that it needs is in their declarations."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from google.protobuf import any_pb2
+from google.protobuf.message import Message
+from opentelemetry import trace
+from opentelemetry.trace import Tracer
+
+from citebus.errors import CitebusError, UnavailableError
+from citebus.kit.context import Emit
+from citebus.monitoring import telemetry
+from citebus.runtime.tasks import together
+from citebus.v1 import query_pb2 as pb
+from citebus.v1.artifacts_pb2 import Answer, Evidence, Route
+from citebus.v1.node_pb2 import RECOVERY_SKIP, RECOVERY_WITHOUT_LLM, NodeEvent, NodeReply, NodeRequest
+
+from ..planning.plan import Plan, Step
+from .journal import Journal
+from .previews import describe
+
+M = TypeVar("M", bound=Message)
+# Calls the step's node, within its timeout.
+Invoke = Callable[[Step, NodeRequest, Emit], Awaitable[NodeReply]]
+# Takes the evidence stage's output, and gives what the nodes after it get.
+Gather = Callable[[Evidence], Awaitable[Evidence]]
+
+
+@dataclass
+class _Outcome:
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+    # False on a branch that was not taken. A node that is off, or failed, still passes the run on.
+    reached: bool = False
+    branch: str = ""
+    outputs: list[any_pb2.Any] = field(default_factory=list)
+    error: CitebusError | None = None
+    started: float = 0
+    has_streamed: bool = False
+
+
+class Execution:
+    def __init__(
+        self, plan: Plan, invoke: Invoke, journal: Journal, tracer: Tracer, gather: Gather | None = None
+    ) -> None:
+        self._plan = plan
+        self._invoke = invoke
+        self._journal = journal
+        self._gather = gather
+        self._tracer = tracer
+        self._outcomes = {name: _Outcome() for name in plan}
+        self._inputs: list[any_pb2.Any] = []
+
+    async def run(self, inputs: Iterable[Message]) -> None:
+        for artifact in inputs:
+            self._inputs.append(packed := any_pb2.Any())
+            packed.Pack(artifact)
+        await together(self._take(step) for step in self._plan.values())
+
+    def last(self, kind: type[M]) -> M | None:
+        """The run's final artifact of a type."""
+        found = self._nearest(kind.DESCRIPTOR.full_name, self._plan)
+        return kind.FromString(found[-1].value) if found else None
+
+    def _nearest(self, kind: str, among: Iterable[str]) -> list[any_pb2.Any]:
+        """From the producers that no later one has built on, or else from the run's inputs."""
+        names = set(among)
+        made = {
+            name: found
+            for name, outcome in self._outcomes.items()
+            if name in names and (found := _of_type(kind, outcome.outputs))
+        }
+        built_on = {ancestor for name in made for ancestor in self._plan[name].ancestors}
+        nearest = [artifact for name, found in made.items() if name not in built_on for artifact in found]
+        return nearest or _of_type(kind, self._inputs)
+
+    async def _take(self, step: Step) -> None:
+        outcome = self._outcomes[step.id]
+        for edge in step.incoming:
+            await self._outcomes[edge.source].ended.wait()
+        sources = [(self._outcomes[edge.source], edge.branch) for edge in step.incoming if not edge.only_waits]
+        outcome.started = time.perf_counter()
+        outcome.reached = not sources or any(each.reached and branch in ("", each.branch) for each, branch in sources)
+        if not outcome.reached:
+            await self._report(step, pb.STAGE_STATE_SKIPPED, "Its branch was not taken.")
+        elif not step.enabled:
+            await self._report(step, pb.STAGE_STATE_SKIPPED, "It is switched off.")
+        else:
+            with telemetry.span(self._tracer, step.id, {telemetry.NODE_TYPE: step.type.name}):
+                await self._report(step, pb.STAGE_STATE_STARTED)
+                await self._run(step, outcome)
+            for output in _of_type(Evidence.DESCRIPTOR.full_name, outcome.outputs):
+                if self._gather:
+                    output.Pack(await self._gather(Evidence.FromString(output.value)))
+        routes = [Route.FromString(each.value).branch for each in _of_type(Route.DESCRIPTOR.full_name, outcome.outputs)]
+        outcome.branch = next(iter([*routes, *step.type.branches]), "")
+        outcome.ended.set()
+
+    async def _run(self, step: Step, outcome: _Outcome) -> None:
+        async def emit(event: NodeEvent) -> None:
+            if not event.HasField("token"):
+                await self._report(step, pb.STAGE_STATE_PROGRESS, event.progress)
+            elif step.gives(Answer):
+                outcome.has_streamed = True
+                await self._journal.send(pb.AskResponse(token=event.token))
+
+        try:
+            request = self._request(step)
+            try:
+                reply = await self._invoke(step, request, emit)
+            except CitebusError as error:
+                outcome.error = error
+                reply = await self._recover(step, request, emit, error)
+        except CitebusError as error:
+            await self._report(step, pb.STAGE_STATE_FAILED, str(error))
+            raise
+        self._journal.warn(*reply.warnings)
+        self._journal.partial |= reply.partial or bool(outcome.error)
+        if reply.skipped:
+            self._journal.warn(*[f"The {step.id} stage was skipped. {reply.skipped}"] * reply.partial)
+            return await self._report(step, pb.STAGE_STATE_SKIPPED, reply.skipped, reply.replica)
+        outcome.outputs = [output for output in reply.outputs if output.TypeName() in step.type.gives]
+        state = pb.STAGE_STATE_RECOVERED if outcome.error else pb.STAGE_STATE_FINISHED
+        return await self._report(step, state, str(outcome.error or ""), reply.replica)
+
+    def _request(self, step: Step) -> NodeRequest:
+        request = NodeRequest(settings=step.settings)
+        available = [(need, self._nearest(need.type, step.ancestors)) for need in step.type.needs]
+        has_alternative = any(found for need, found in available if need.alternative)
+        for need, found in available:
+            if not found and (not need.optional or (need.alternative and not has_alternative)):
+                errors = (each.error for name, each in self._outcomes.items() if name in step.ancestors)
+                causes = " ".join(str(error) for error in errors if error)
+                raise UnavailableError(f"The {step.id} stage has nothing to work on. {causes}".strip())
+            request.inputs.extend(found if need.many else found[-1:])
+        return request
+
+    async def _recover(self, step: Step, request: NodeRequest, emit: Emit, error: CitebusError) -> NodeReply:
+        # Text that has reached the client can't be taken back.
+        if self._outcomes[step.id].has_streamed:
+            raise error
+        if step.type.recovery == RECOVERY_SKIP:
+            return NodeReply(warnings=[f"The {step.id} stage was left out. {error}"])
+        if step.type.recovery == RECOVERY_WITHOUT_LLM:
+            request.without_llm = True
+            reply = await self._invoke(step, request, emit)
+            reply.warnings.insert(0, f"The {step.id} stage ran again with no LLM. {error}")
+            return reply
+        raise error
+
+    async def _report(self, step: Step, state: "pb.StageState.ValueType", detail: str = "", replica: str = "") -> None:
+        outcome = self._outcomes[step.id]
+        counts, preview = describe(outcome.outputs)
+        event = pb.StageEvent(
+            node=step.id,
+            node_type=step.type.name,
+            service=step.type.name.partition(".")[0],
+            replica=replica,
+            state=state,
+            start_ms=(outcome.started - self._journal.started) * 1000,
+            duration_ms=(time.perf_counter() - outcome.started) * 1000,
+            counts=counts,
+            preview=preview,
+            detail=detail,
+            uses_llm=step.type.uses_llm,
+        )
+        if state == pb.STAGE_STATE_RECOVERED:
+            trace.get_current_span().set_attribute(telemetry.NODE_RECOVERED, True)
+        await self._journal.stage(event)
+
+
+def _of_type(kind: str, artifacts: Iterable[any_pb2.Any]) -> list[any_pb2.Any]:
+    return [artifact for artifact in artifacts if artifact.TypeName() == kind]

@@ -1,0 +1,1 @@
+"""The HTTP routes of the RPCs and of the Studio."""
