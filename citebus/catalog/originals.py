@@ -6,15 +6,27 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from enum import StrEnum
 from pathlib import Path
 from typing import IO
 
 from citebus.errors import SetupError, UnavailableError
-from citebus.runtime.datafiles import move_durably, private_folder
+from citebus.runtime.datafiles import checksum, move_durably, private_folder
 from citebus.runtime.extras import needing
 from citebus.settings import OriginalsSettings
 
 ABANDONED_AFTER_SECONDS = 24 * 3600
+
+
+class Damage(StrEnum):
+    MISSING = "missing"
+    CHANGED = "damaged"
+
+
+class DamagedOriginalError(SetupError):
+    def __init__(self, damage: Damage) -> None:
+        super().__init__(f"The server's copy of the file is {damage}. Upload the same file again to repair it.")
+        self.damage = damage
 
 
 class Incoming:
@@ -41,7 +53,10 @@ class Incoming:
 
 
 class Originals:
-    """Call `keep` and `remove` inside a catalog write, so that neither undoes the other."""
+    """Every method blocks. Call `keep` and `remove` inside a catalog write, so that neither undoes the other.
+
+    A file's name is its checksum, and no file is given out whose content does not match its name.
+    """
 
     def __init__(self, settings: OriginalsSettings, usual: Path) -> None:
         self._bucket = settings.location.rstrip("/") if settings.location.startswith("s3://") else ""
@@ -69,20 +84,43 @@ class Originals:
         incoming.sync()
         if self._bucket:
             with self._in_bucket(incoming.sha256) as key:
-                if not self._s3.isfile(key):
-                    self._s3.put_file(str(incoming.path), key)
+                self._s3.put_file(str(incoming.path), key)
 
     def keep(self, incoming: Incoming) -> None:
-        if self._bucket:
-            self.stage(incoming)  # A sweep may have removed it since.
-        else:
+        """Call `stage` first. The new file takes the place of a stored copy, which repairs one that is damaged."""
+        if not self._bucket:
             move_durably(incoming.path, self._folder / incoming.sha256)
+        elif not self.is_intact(incoming.sha256, incoming.size):
+            # A sweep has removed the file since it was staged.
+            self.stage(incoming)
 
     def put(self, data: bytes) -> None:
         with self.receive() as incoming:
             incoming.write(data)
-            incoming.sync()
+            self.stage(incoming)
             self.keep(incoming)
+
+    def is_intact(self, sha256: str, size: int | None = None) -> bool:
+        """Quick enough for each upload: a file in a bucket is not fetched, and is judged by the `size` it must have."""
+        if not self._bucket:
+            try:
+                return checksum(self._folder / sha256) == sha256
+            except OSError:
+                return False
+        try:
+            with self._in_bucket(sha256, absent_is_outage=False) as key:
+                stored_size: int = self._s3.size(key)
+        except FileNotFoundError:
+            return False
+        return size is None or stored_size == size
+
+    def damage(self, sha256: str) -> Damage | None:
+        """Reads the whole file, wherever it is."""
+        try:
+            with self.on_disk(sha256):
+                return None
+        except DamagedOriginalError as error:
+            return error.damage
 
     def read(self, sha256: str) -> bytes:
         with self.on_disk(sha256) as path:
@@ -90,19 +128,21 @@ class Originals:
 
     @contextmanager
     def on_disk(self, sha256: str) -> Iterator[Path]:
-        """Where the file can be opened. One in a bucket is fetched for the while."""
+        """Yields a path at which the checked file can be opened. A file in a bucket is fetched for that time."""
         with ExitStack() as stack:
-            try:
-                if self._bucket:
-                    path = stack.enter_context(self.receive()).path
-                    with self._in_bucket(sha256, absent_is_outage=False) as key:
-                        self._s3.get_file(key, str(path))
-                else:
-                    path = (self._folder / sha256).resolve(strict=True)
-            except FileNotFoundError:
-                where = self._bucket or self._folder
-                raise SetupError(f"The uploaded file is not in {where}. Ingest it again.") from None
+            path = self._folder.absolute() / sha256
+            if self._bucket:
+                path = stack.enter_context(self.receive()).path
+                self._fetch(sha256, path)
+            _verify(path, sha256)
             yield path
+
+    def _fetch(self, sha256: str, target: Path) -> None:
+        try:
+            with self._in_bucket(sha256, absent_is_outage=False) as key:
+                self._s3.get_file(key, str(target))
+        except FileNotFoundError:
+            raise DamagedOriginalError(Damage.MISSING) from None
 
     def remove(self, sha256: str) -> None:
         if self._bucket:
@@ -121,3 +161,14 @@ class Originals:
             if isinstance(error, FileNotFoundError) and not absent_is_outage:
                 raise
             raise UnavailableError(f"{self._bucket} cannot be used (CITEBUS_ORIGINALS__LOCATION): {error}") from None
+
+
+def _verify(path: Path, sha256: str) -> None:
+    try:
+        found = checksum(path)
+    except FileNotFoundError:
+        raise DamagedOriginalError(Damage.MISSING) from None
+    except OSError as error:
+        raise SetupError(f"The server's copy of the file cannot be read: {error.strerror}.") from None
+    if found != sha256:
+        raise DamagedOriginalError(Damage.CHANGED)

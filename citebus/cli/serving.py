@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import sys
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from urllib.parse import urlencode
@@ -100,9 +101,14 @@ async def _cluster(counts: dict[str, int]) -> None:
 
 
 def _studio_link(url: str, settings: Settings) -> str:
-    """A browser sends no fragment to a server. A key that the operator keeps elsewhere is not printed."""
-    key = "" if settings.admin_key else admin_key_file(settings.data_dir).read_text().strip()
-    return f"{url}/#{urlencode({'token': key})}" if key else f"{url}/"
+    """The link signs in only when it is printed on a terminal, because redirected output ends up in logs.
+
+    A key that the operator keeps elsewhere is never printed. A browser sends a link's fragment to no server.
+    """
+    if settings.admin_key or not sys.stdout.isatty():
+        return f"{url}/"
+    key = admin_key_file(settings.data_dir).read_text().strip()
+    return f"{url}/#{urlencode({'token': key})}"
 
 
 def _key_place(settings: Settings) -> object:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import pty
 import signal
 import socket
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from citebus.client.channel import read_admin_key
 from citebus.runtime.running import find_running
 from citebus.system.cluster import free_port
 from tests.support.commands import CITEBUS, citebus, run, serving
@@ -38,6 +40,7 @@ async def test_commands_take_turns_on_a_data_folder_and_a_delete_leaves_nothing(
 async def test_up_runs_a_private_nats_that_others_can_join_and_that_dies_with_it(env, nats_program):
     async with serving(*CITEBUS, "up", env=env, ready=b"Answers") as up:
         assert "(private)" in up.said
+        assert read_admin_key(Path(env["CITEBUS_DATA_DIR"])) not in up.said
         running = find_running(Path(env["CITEBUS_DATA_DIR"]))
         async with serving(*CITEBUS, "serve", "planner", env=env):
             [status] = (await citebus("status", "--json", env=env)).lines
@@ -68,6 +71,23 @@ async def test_with_no_nats_up_says_so_serves_the_blocking_client_and_stops_on_c
     assert result.err == ""
     assert "ninety (90) days" in result.out
     assert "question is empty" in result.out
+
+
+async def test_on_a_terminal_up_prints_a_link_that_signs_in(env):
+    screen, terminal = pty.openpty()
+    up = await asyncio.create_subprocess_exec(
+        *CITEBUS, "up", env=os.environ | env | {"CITEBUS_HTTP_PORT": "0"}, stdout=terminal
+    )
+    os.close(terminal)
+    try:
+        said = b""
+        while b"Answers" not in said:
+            said += await asyncio.to_thread(os.read, screen, 1024)
+    finally:
+        up.terminate()
+        await up.wait()
+        os.close(screen)
+    assert f"/#token={read_admin_key(Path(env['CITEBUS_DATA_DIR']))}" in said.decode()
 
 
 async def test_tls(env, tmp_path):

@@ -50,7 +50,7 @@ async def test_a_new_installation_gives_a_cited_answer_with_no_pytorch(tmp_path,
 
     ports = {"CITEBUS_GRPC_PORT": "0", "CITEBUS_HTTP_PORT": "0"}
     async with serving(citebus, "up", env=place["env"] | ports, ready=b"Answers") as up:
-        url = re.search(r"Studio +(\S+)#token=", up.said)[1]
+        url = re.search(r"Studio +(\S+)", up.said)[1]
         async with http.get(url) as response:
             page = await response.text()
         if source == "wheel" or not shutil.which("npm"):

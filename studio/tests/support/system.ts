@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -34,8 +34,11 @@ export async function startSystem(settings: Record<string, string> = {}) {
     CITEBUS_RESEARCH__PUBLIC_APIS: "false",
     ...settings,
   };
-  const up = await started("citebus", ["up"], env, /Studio +((\S+)#token=(\S+))/);
-  const [link, url, key] = up.match.slice(1) as [string, string, string];
+  const up = await started("citebus", ["up"], env, /Studio +(\S+)/);
+  const url = up.match[1] as string;
+  // The link holds the key only when it is printed on a terminal.
+  const key = (await readFile(join(folder, "admin.key"), "utf8")).trim();
+  const link = `${url}#token=${key}`;
 
   async function rpc<T>(name: string, body: object = {}): Promise<T> {
     const response = await fetch(`${url}citebus.v1.${name}`, {
