@@ -1,16 +1,17 @@
 """Parses filter expressions, in the syntax of Spring AI."""
 
+import math
 import re
 from functools import cache
-from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
 
 from citebus.errors import InvalidInputError, past_limit
+from citebus.filtering.grouping import readings
 from citebus.settings import Limits
 from citebus.v1 import filter_pb2 as pb
 
-# NOT takes all that follows it, as far as the closing bracket: the parser settles that by shifting.
+# In this grammar NOT takes all that follows it, as far as the closing bracket. Only stored filters may rely on that.
 GRAMMAR = r"""
     ?start: _WHERE? any
     ?any: all (_OR all)*
@@ -26,7 +27,7 @@ GRAMMAR = r"""
     key: NAME | STRING
     constant: STRING | NUMBER | BOOLEAN
 
-    COMPARISON: "==" | "!=" | ">=" | "<=" | ">" | "<"
+    COMPARISON: "==" | "=" | "!=" | ">=" | "<=" | ">" | "<"
     NAME: /[^\W\d]\w*(\.\w+)*/
     STRING: /'(\\.|[^'\\])*'/s | /"(\\.|[^"\\])*"/s
     NUMBER: /[+-]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+[Ll]?)(?!\w)/
@@ -42,19 +43,53 @@ GRAMMAR = r"""
     %ignore /\s+/
 """
 
-# A missing key sorts below every value, which makes each of the other comparisons the NOT of a plain one.
-_PLAIN = {"==": pb.OPERATOR_IN, ">": pb.OPERATOR_GREATER, ">=": pb.OPERATOR_AT_LEAST}
+_PLAIN = {"==": pb.OPERATOR_IN, "=": pb.OPERATOR_IN, ">": pb.OPERATOR_GREATER, ">=": pb.OPERATOR_AT_LEAST}
 _OPPOSITE = {"!=": "==", "<=": ">", "<": ">="}
+# The least value of each type. To be at least that is to have a value of that type.
+_LEAST = {
+    "text": pb.MetadataValue(text=""),
+    "number": pb.MetadataValue(number=-math.inf),
+    "flag": pb.MetadataValue(flag=False),
+}
 
 # A filter, and how many brackets and NOTs deep it goes.
 _Nested = tuple[pb.Filter, int]
 
 
 def parse_filter(source: str, limits: Limits) -> pb.Filter:
+    """For a request's filter, and for one that is being saved."""
     if len(source.encode()) > limits.filter_bytes:
         raise past_limit("The filter", limits.filter_bytes, "bytes", "filter_bytes")
+    condition, tokens = _parse(source, limits.filter_levels)
+    if both := readings(source, tokens):
+        raise InvalidInputError(
+            f"The filter is wrong at character {both.position + 1}: no bracket says how much that NOT covers. "
+            f"Write `{both.narrow}` or `{both.wide}`."
+        )
+    return condition
+
+
+def parse_stored_filter(source: str) -> pb.Filter:
+    """A filter that was once accepted must go on holding, since to ignore it would widen the search.
+
+    So a lowered limit does not apply to it, and a NOT with no brackets covers all that follows, as it did when saved.
+    """
+    condition, _ = _parse(source, Limits().filter_levels)
+    return condition
+
+
+def stored_reading(source: str) -> str:
+    """How a stored filter with a doubtful NOT is read, with brackets. Empty when there is no doubt."""
+    _, tokens = _parse(source, Limits().filter_levels)
+    both = readings(source, tokens)
+    return both.wide if both else ""
+
+
+def _parse(source: str, levels: int) -> tuple[pb.Filter, list[Token]]:
     try:
-        parsed: Any = _parser(limits.filter_levels).parse(source)
+        parser = _parser(levels).parse_interactive(source)
+        tokens = parser.exhaust_lexer()
+        condition, _ = parser.feed_eof()
     except UnexpectedInput as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
         position = len(source) if ended else error.pos_in_stream or 0
@@ -63,8 +98,7 @@ def parse_filter(source: str, limits: Limits) -> pb.Filter:
             f"The filter is wrong at character {position + 1}: {found}. "
             "A filter looks like: year >= 2020 AND kind IN ['nda', 'lease']"
         ) from None
-    condition: pb.Filter = parsed[0]
-    return condition
+    return condition, tokens
 
 
 @cache
@@ -103,7 +137,14 @@ class _Builder(Transformer[Token, _Nested]):
 
     def compared(self, key: str, sign: Token, value: pb.MetadataValue) -> _Nested:
         plain = pb.Filter(operator=_PLAIN[_OPPOSITE.get(sign, sign)], key=key, values=[value])
-        return _not(plain) if sign in _OPPOSITE else plain, 0
+        if sign in _PLAIN:
+            return plain, 0
+        if sign == "!=":
+            return _not(plain), 0
+        # A document with no such value is not above the constant, but it is not below it either.
+        least = _LEAST[str(value.WhichOneof("kind"))]
+        has_value = pb.Filter(operator=pb.OPERATOR_AT_LEAST, key=key, values=[least])
+        return pb.Filter(operator=pb.OPERATOR_AND, operands=[has_value, _not(plain)]), 0
 
     def among(self, key: str, values: tuple[pb.MetadataValue, ...]) -> _Nested:
         return pb.Filter(operator=pb.OPERATOR_IN, key=key, values=values), 0

@@ -77,7 +77,7 @@ Global___MetadataValue: _TypeAlias = MetadataValue  # noqa: Y015
 
 @_typing.final
 class Filter(_message.Message):
-    """A parsed filter. Every other comparison is the negation of one of these, so an index has few to translate."""
+    """A parsed filter. Every other comparison is made of these and their negations, so an index has few to translate."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

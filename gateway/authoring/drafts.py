@@ -15,6 +15,7 @@ from citebus.v1.definitions_pb2 import Definitions, Pipeline, Tool
 
 from ..planning.built_in import SEARCH_TOOL, built_in
 from ..planning.expansion import RETRIEVE, Types
+from .filters import check_filters
 from .resolving import ByKey, Resolver, in_checking_order, inside, used_by
 from .rules import check_limits
 
@@ -92,6 +93,9 @@ def received(given: Definitions, base: ByKey, settings: Settings) -> dict[str, D
     for key, pipeline in taken.items():
         if isinstance(pipeline, Pipeline) and isinstance(search, Tool) and not pipeline.HasField("search"):
             _copy_search(pipeline, base.get(key), search)
+    for key, definition in taken.items():
+        with inside(key):
+            check_filters(definition, base, {**base, **taken}, settings.limits)
     return taken
 
 

@@ -117,7 +117,7 @@ class Resolver:
         kinds = {step.type.name: step.type for plan in plans for step in plan.values()}
         taken = {prompt_type for kind in kinds.values() for prompt_type in kind.prompt_types}
         doubts = [f"No node takes the prompt {each.name!r}." for each in prompts if each.type not in taken]
-        doubts += rules.doubts(pipeline, self._types, self._settings.limits)
+        doubts += rules.doubts(pipeline, self._types)
         self.warnings += [f"In the pipeline {source.name!r}: {doubt}" for doubt in doubts]
         self._used |= kinds
         self._revision.resolved.append(pipeline)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from citebus.errors import InvalidInputError, past_limit
-from citebus.filtering.parser import parse_filter
+from citebus.filtering.parser import stored_reading
 from citebus.formats.definitions import Definition, plain
 from citebus.formats.names import checked_name
 from citebus.settings import Limits
@@ -108,12 +108,13 @@ def summary(pipeline: Pipeline, types: Types) -> PipelineInfo:
     )
 
 
-def doubts(pipeline: Pipeline, types: Types, limits: Limits) -> Iterator[str]:
+def doubts(pipeline: Pipeline, types: Types) -> Iterator[str]:
     for capability, tool in retrieval_tools(pipeline).items():
         settings = retrieval_settings(pipeline, capability)
         if settings.filter.strip():
             try:
-                parse_filter(settings.filter, limits)
+                if reading := stored_reading(settings.filter):
+                    yield f"The filter of {tool.id!r} has a NOT with no brackets, and is read as `{reading}`."
             except InvalidInputError as error:
                 yield f"The filter of {tool.id!r} will be ignored. {error}"
         if settings.rerank.HasField("threshold") and not settings.use_rerank:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from citebus.catalog import scopes
 from citebus.errors import InvalidInputError
-from citebus.filtering.parser import parse_filter
+from citebus.filtering.parser import parse_stored_filter
 from citebus.v1.filter_pb2 import OPERATOR_AND, Filter
 from citebus.v1.node_pb2 import Scope
 from citebus.v1.settings_pb2 import DenseSettings, EvidenceSettings, RerankSettings, RetrievalSettings
@@ -64,7 +64,7 @@ class Passes:
                 scope.document_ids.extend(start.attachments if tool.documents else ())
         if tool.filter.strip():
             try:
-                stored = parse_filter(tool.filter, self.context.host.settings.limits)
+                stored = parse_stored_filter(tool.filter)
             except InvalidInputError as error:
                 self.journal.warn(warning := f"The pipeline's filter was ignored. {error}")
                 self.journal.notes[JOIN] = warning

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from citebus.errors import InvalidInputError
 from citebus.filtering.matching import matches
-from citebus.filtering.parser import parse_filter
+from citebus.filtering.parser import parse_filter, parse_stored_filter
 from citebus.formats.metadata import pack
 from citebus.runtime.tasks import background
 from citebus.settings import Limits
@@ -35,7 +35,7 @@ def test_a_filter_that_does_not_parse_is_refused(source):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("year = 1", "character 6: '= 1'"),
+        ("year ~ 1", "character 6: '~ 1'"),
         ("(year > 1", "character 10: it ends too early"),
         ("(" * 33 + "a == 1" + ")" * 33, "CITEBUS_LIMITS__FILTER_LEVELS"),
         ("NOT " * 2000 + "a == 1", "CITEBUS_LIMITS__FILTER_LEVELS"),
@@ -48,6 +48,36 @@ def test_the_refusal_gives_the_position_or_the_limit(source, cause):
         parse_filter(source, Limits())
 
 
+@pytest.mark.parametrize(
+    ("source", "narrow", "wide"),
+    [
+        (
+            "NOT secret == true AND year < 2020",
+            "(NOT secret == true) AND year < 2020",
+            "NOT (secret == true AND year < 2020)",
+        ),
+        ("where not(a=1)||b=2", "where (not(a=1))||b=2", "where not((a=1)||b=2)"),
+        (
+            "(NOT NOT a = ')' OR b = 2) AND c = 3",
+            "((NOT (NOT a = ')')) OR b = 2) AND c = 3",
+            "(NOT (NOT (a = ')' OR b = 2))) AND c = 3",
+        ),
+        (
+            "a NOT IN [1] AND NOT b IS NOT NULL OR c = 3",
+            "a NOT IN [1] AND (NOT b IS NOT NULL) OR c = 3",
+            "a NOT IN [1] AND NOT (b IS NOT NULL OR c = 3)",
+        ),
+    ],
+    ids=range(4),
+)
+def test_a_not_whose_reach_is_unsettled_is_refused_with_both_readings_and_a_stored_one_is_wide(source, narrow, wide):
+    with pytest.raises(InvalidInputError) as refusal:
+        parse_filter(source, Limits())
+    assert f"Write `{narrow}` or `{wide}`." in str(refusal.value)
+    assert parse_stored_filter(source) == parse_filter(wide, Limits())
+    assert parse_filter(narrow, Limits()).operator
+
+
 @pytest.mark.parametrize("key", ["notes", "not.yet", "whereabouts", "order", "in", "größe", "true"])
 def test_a_key_may_look_like_a_keyword(key):
     assert holds(f"{key} == 1 and {key} in [1]", {key: 1})
@@ -55,7 +85,7 @@ def test_a_key_may_look_like_a_keyword(key):
 
 async def test_the_deepest_filter_crosses_the_bus(library):
     response = await library.client.search(
-        "notice", filter="a == 1 OR b != 1 AND NOT " * 32 + "a == 1 OR b != 1 AND c != 1"
+        "notice", filter="a == 1 OR b != 1 AND (" * 32 + "a == 1 OR b != 1 AND c < 1" + ")" * 32
     )
     assert not response.partial
 

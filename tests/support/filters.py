@@ -14,19 +14,24 @@ def written(value):
     return json.dumps(value, ensure_ascii=False)
 
 
-def rank(metadata, key, constant):
-    """Puts a missing value, or one of another type, below every constant."""
+def is_comparable(metadata, key, constant):
+    """Whether the key has a value of the constant's type."""
     kinds = [float if type(value) is int else type(value) for value in (metadata.get(key), constant)]
-    return (1, metadata[key]) if kinds[0] is kinds[1] else (0,)
+    return kinds[0] is kinds[1]
 
 
 def comparison(key, sign, constant):
-    return f"{written(key)} {sign} {written(constant)}", lambda m: SIGNS[sign](rank(m, key, constant), (1, constant))
+    def test(metadata):
+        if not is_comparable(metadata, key, constant):
+            return sign == "!="
+        return SIGNS[sign](metadata[key], constant)
+
+    return f"{written(key)} {sign} {written(constant)}", test
 
 
 def listed(key, word, constants):
     def test(metadata):
-        return any(rank(metadata, key, each) == (1, each) for each in constants) == (word == "IN")
+        return any(is_comparable(metadata, key, c) and metadata[key] == c for c in constants) == (word == "IN")
 
     return f"{written(key)} {word} {written(constants)}", test
 
@@ -42,7 +47,7 @@ FILTERS = st.recursive(
     | st.builds(listed, KEYS, st.sampled_from(["IN", "NIN"]), st.lists(VALUES, min_size=1, max_size=3))
     | KEYS.map(lambda key: (f"{written(key)} IS NULL", lambda m: key not in m)),
     lambda inner: (
-        inner.map(lambda part: (f"NOT {part[0]}", lambda m: not part[1](m)))
+        inner.map(lambda part: (f"NOT ({part[0]})", lambda m: not part[1](m)))
         | st.builds(joined, st.sampled_from(["AND", "OR"]), st.lists(inner, min_size=2, max_size=3))
     ),
     max_leaves=5,

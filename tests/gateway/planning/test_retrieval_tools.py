@@ -4,7 +4,7 @@ import pytest
 
 from citebus.errors import DeadlineError
 from tests.support.chat_server import HANG
-from tests.support.system import ANY_NOTICE, NOTICE, stage, states
+from tests.support.system import ANY_NOTICE, NOTICE, states
 
 
 async def search(system, settings, query=NOTICE, **options):
@@ -67,15 +67,6 @@ async def test_a_stored_filter_and_the_requests_must_both_hold(system):
     await system.chain(("gateway.retrieve", {"filter": "year >= 2020"}))
     assert await system.found("rent", pipeline="chain") == {"2020.txt", "2021.txt"}
     assert await system.found("rent", pipeline="chain", filter="year == 2019 OR year == 2020") == {"2020.txt"}
-
-
-async def test_a_stored_filter_that_does_not_parse_is_saved_and_ignored_with_warnings(workshop):
-    saved = await workshop.client.save("{name: odd, nodes: [{id: r, tool: search, settings: {filter: 'year >'}}]}")
-    assert "filter of 'r' will be ignored. The filter is wrong at character 7" in saved.warnings[0]
-    response = await workshop.client.search(NOTICE, pipeline="odd", draft=True)
-    assert len(response.hits) == 5
-    assert "filter was ignored" in response.warnings[0] == stage(response, "join").detail
-    await workshop.client.discard("pipeline", "odd")
 
 
 async def test_the_evidence_budgets_cut_the_list_and_the_ledger_says_so(workshop):
