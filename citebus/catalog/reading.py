@@ -157,6 +157,7 @@ def _document(row: Row[Any]) -> Document:
         chunk_count=row.chunk_count,
         metadata=metadata.pack(row.metadata),
         origin=row.origin,
+        given_name=row.given_name,
         updated_at=timestamp(row.updated_at),
         profile=_profile(row),
     )

@@ -1,59 +1,84 @@
 """What the gateway changes: accepting an upload, and deleting a document."""
 
 import time
-from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
-from citebus.catalog import jobs, tables, versions
+from citebus.catalog import audit, document_audit, identities, jobs, labels, versions
+from citebus.catalog.identities import Stored
 from citebus.catalog.originals import Incoming, Originals
 from citebus.catalog.tables import documents, new_id, report_sources, reports, run_sources, runs
 from citebus.formats import metadata
+from citebus.formats.names import record_of
 from citebus.v1 import documents_pb2 as pb
 
 # A receipt, and the jobs to publish.
 Outcome = tuple[pb.Receipt | None, list[jobs.Job]]
 
 
-def match(db: Connection, connection_id: str, header: pb.UploadHeader) -> Outcome:
+def match(db: Connection, who: audit.Actor, connection_id: str, header: pb.UploadHeader) -> Outcome:
     """Settles an upload whose bytes are stored already and have not failed. No receipt when they are needed."""
-    stored = _find(db, connection_id, header.name)
+    if not header.sha256:
+        return None, []
+    return _match(db, who, identities.place_of(db, connection_id, header).stored, header)
+
+
+def _match(db: Connection, who: audit.Actor, stored: Stored | None, header: pb.UploadHeader) -> Outcome:
     if header.reread or stored is None or stored.sha256 != header.sha256 or stored.state == jobs.State.FAILED:
         return None, []
+    _take_origin(db, stored, header)
     relabels = _relabel(db, stored, header)
-    if stored.state != jobs.State.READY:
-        return pb.Receipt(document_id=stored.id, change=_change_to(stored), job_id=stored.job_id), relabels
+    receipt = pb.Receipt(document_id=stored.id, name=stored.name, change=pb.CHANGE_NONE)
     if relabels:
-        return pb.Receipt(document_id=stored.id, change=pb.CHANGE_METADATA, job_id=relabels[0].id), relabels
-    return pb.Receipt(document_id=stored.id, change=pb.CHANGE_NONE), []
+        receipt.change, receipt.job_id = pb.CHANGE_METADATA, relabels[0].id
+        document_audit.record(db, who, "document.label", stored.id)
+    if stored.state != jobs.State.READY:
+        receipt.change, receipt.job_id = _change_to(stored), stored.job_id
+    return receipt, relabels
 
 
 def accept(
-    db: Connection, originals: Originals, connection_id: str, header: pb.UploadHeader, incoming: Incoming
+    db: Connection,
+    who: audit.Actor,
+    originals: Originals,
+    connection_id: str,
+    header: pb.UploadHeader,
+    incoming: Incoming,
 ) -> Outcome:
-    if (matched := match(db, connection_id, header))[0]:
-        return matched
-    stored = _find(db, connection_id, header.name)
-    document_id, version_id = stored.id if stored else new_id(), new_id()
-    newest = {"latest_version_id": version_id, "updated_at": time.time()}
-    relabels = _relabel(db, stored, header) if stored else []
+    place = identities.place_of(db, connection_id, header)
+    stored = place.stored
+    receipt, relabels = _match(db, who, stored, header)
+    if receipt:
+        return receipt, relabels
     if stored:
-        db.execute(update(documents).where(documents.c.id == document_id).values(newest))
+        document_id = stored.id
+        _take_origin(db, stored, header)
+        relabels = _relabel(db, stored, header)
     else:
-        labels = {
-            "name": header.name,
-            "origin": header.origin,
-            "metadata": metadata.unpack(header.metadata),
-            "metadata_revision": 1 if header.metadata else 0,
-        }
-        db.execute(insert(documents).values(id=document_id, connection_id=connection_id, **labels, **newest))
-    job = jobs.add(db, jobs.Kind.INGEST, version_id, bulk=header.bulk, connection_id=connection_id)
-    facts = {"document_id": document_id, "job_id": job.id, "sha256": incoming.sha256, "size": incoming.size}
-    db.execute(insert(tables.versions).values(id=version_id, **facts))
-    kept = [version_id, stored.current_version_id] if stored else [version_id]
-    sweeps = versions.erase_others(db, document_id, kept, "A newer upload replaced it before it was ready.")
+        document_id = _add_document(db, connection_id, place.name, header)
+    job, sweeps = versions.add(db, document_id, incoming.sha256, incoming.size, bulk=header.bulk)
     originals.keep(incoming)
-    return pb.Receipt(document_id=document_id, change=_change_to(stored), job_id=job.id), [job, *sweeps, *relabels]
+    document_audit.record(db, who, "document.replace" if stored else "document.upload", document_id)
+    receipt = pb.Receipt(document_id=document_id, name=place.name, change=_change_to(stored), job_id=job.id)
+    return receipt, [job, *sweeps, *relabels]
+
+
+def _add_document(db: Connection, connection_id: str, name: str, header: pb.UploadHeader) -> str:
+    document_id = new_id()
+    row = {
+        "id": document_id,
+        "connection_id": connection_id,
+        "name": name,
+        "origin": header.origin,
+        "given_name": header.name,
+        "record_file": record_of(name) or None,
+        "metadata": metadata.unpack(header.metadata),
+        "metadata_revision": 1 if header.metadata else 0,
+        "latest_version_id": "",
+        "updated_at": time.time(),
+    }
+    db.execute(insert(documents), row)
+    return document_id
 
 
 def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
@@ -67,28 +92,26 @@ def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
     return sweeps
 
 
-def _find(db: Connection, connection_id: str, name: str) -> Row[Any] | None:
-    latest = tables.versions
-    query = (
-        select(documents, latest.c.sha256, latest.c.job_id, tables.jobs.c.state)
-        .join_from(documents, latest, latest.c.id == documents.c.latest_version_id)
-        .join(tables.jobs, tables.jobs.c.id == latest.c.job_id)
-    )
-    return db.execute(query.where(documents.c.connection_id == connection_id, documents.c.name == name)).first()
-
-
-def _change_to(stored: Row[Any] | None) -> "pb.Change.ValueType":
+def _change_to(stored: Stored | None) -> "pb.Change.ValueType":
     return pb.CHANGE_REPLACED if stored and stored.current_version_id else pb.CHANGE_ADDED
 
 
-def _relabel(db: Connection, stored: Row[Any], header: pb.UploadHeader) -> list[jobs.Job]:
+def _take_origin(db: Connection, stored: Stored, header: pb.UploadHeader) -> None:
+    """From now on, the file that this upload came from is the document's."""
+    if not header.origin:
+        return
+    # Of two folders that hold the file, the outer one is kept, so that a sync of it still finds the document.
+    if identities.is_from(stored.origin, stored.given_name, header) and len(stored.origin) <= len(header.origin):
+        return
+    # A file has one document. A copy that was made from it earlier stays, as a document with no origin.
+    same_file = documents.c.origin == header.origin, documents.c.given_name == header.name
+    db.execute(update(documents).where(documents.c.connection_id == stored.connection_id, *same_file).values(origin=""))
+    db.execute(
+        update(documents).where(documents.c.id == stored.id).values(origin=header.origin, given_name=header.name)
+    )
+
+
+def _relabel(db: Connection, stored: Stored, header: pb.UploadHeader) -> list[jobs.Job]:
     """Gives the job that tells the indexes, if the metadata changed."""
-    change = update(documents).where(documents.c.id == stored.id)
-    if header.origin not in ("", stored.origin):
-        db.execute(change.values(origin=header.origin))
     merged = ({} if header.replace_metadata else stored.metadata) | metadata.unpack(header.metadata)
-    # Compared as messages, because Python holds that True equals 1.
-    if metadata.pack(merged) == metadata.pack(stored.metadata):
-        return []
-    db.execute(change.values(metadata=merged, metadata_revision=stored.metadata_revision + 1))
-    return [jobs.add(db, jobs.Kind.RELABEL, stored.id, bulk=header.bulk, connection_id=stored.connection_id)]
+    return labels.replace(db, stored, merged, bulk=header.bulk)

@@ -1,5 +1,6 @@
 """A version's life: its text is stored, it is indexed, it becomes current, and it is swept away."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 
 from citebus.catalog import generations, jobs, profiles
 from citebus.catalog.originals import Originals
-from citebus.catalog.tables import chunks, connections, documents, texts, versions
+from citebus.catalog.tables import chunks, connections, documents, new_id, texts, versions
 from citebus.formats import metadata
 from citebus.v1.artifacts_pb2 import Page, Passage
 from citebus.v1.endpoints_pb2 import IndexEntry, IndexLabels, IndexRelabel, IndexWrite
@@ -31,6 +32,17 @@ def find(db: Connection, version_id: str) -> Version | None:
 
 def current(db: Connection) -> list[str]:
     return [found for found in db.scalars(select(documents.c.current_version_id)) if found]
+
+
+def add(db: Connection, document_id: str, sha256: str, size: int, *, bulk: bool) -> tuple[jobs.Job, list[jobs.Job]]:
+    """Makes a stored file the document's newest upload. Gives its job, and the sweeps of uploads that it overtakes."""
+    version_id = new_id()
+    newest = update(documents).values(latest_version_id=version_id, updated_at=time.time())
+    document = db.execute(newest.where(documents.c.id == document_id).returning(documents)).one()
+    job = jobs.add(db, jobs.Kind.INGEST, version_id, bulk=bulk, connection_id=document.connection_id)
+    db.execute(insert(versions).values(id=version_id, document_id=document_id, job_id=job.id, sha256=sha256, size=size))
+    kept = [version_id, document.current_version_id]
+    return job, erase_others(db, document_id, kept, "A newer upload replaced it before it was ready.")
 
 
 def store(

@@ -96,7 +96,7 @@ def _described(document: Document) -> dict[str, Any]:
         "document": document.name,
         "status": fields(document, "state")["state"],
         **fields(document, "connection", "error", "detail", "id", "version_id", "title", "sha256", "size"),
-        **fields(document, "page_count", "chunk_count"),
+        **fields(document, "page_count", "chunk_count", "origin", "given_name"),
         "profile": fields(document.profile, "state", "title", "kind", "is_contract", "parties", "date", "gap"),
         "metadata": metadata.unpack(document.metadata),
         "updated_at": document.updated_at.ToJsonString(),

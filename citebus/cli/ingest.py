@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from citebus.cli.clashes import Clashes, clash_options, kept_both
 from citebus.cli.operating import INDEXING_SERVICES
 from citebus.cli.output import json_option, say_json, warn
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected
-from citebus.cli.sources import Source, find_sources, origin_of
+from citebus.cli.sources import Source, find_sources, in_rounds
+from citebus.cli.syncing import have_left
 from citebus.errors import (
     AuthenticationError,
     CitebusError,
@@ -23,12 +25,11 @@ from citebus.errors import (
     UnavailableError,
 )
 from citebus.formats.metadata import Value
-from citebus.formats.names import holds_records, record_of
+from citebus.formats.names import holds_records
 from citebus.formats.records import listed
 from citebus.runtime.process import run
 from citebus.runtime.tasks import together
 from citebus.runtime.terminal import note, say
-from citebus.v1.documents_pb2 import Document
 
 if TYPE_CHECKING:
     from citebus.client import AsyncClient
@@ -60,19 +61,29 @@ def _parse_meta(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> 
     "--sync", is_flag=True, help="Also delete the documents that have left these folders or JSON Lines files."
 )
 @click.option("--reread", is_flag=True, help="Read unchanged files again, as after installing OCR.")
+@clash_options
 @json_option
 def ingest(
-    paths: Sequence[Path], connection: str, meta: dict[str, Value], sync: bool, reread: bool, as_json: bool
+    paths: Sequence[Path],
+    connection: str,
+    meta: dict[str, Value],
+    sync: bool,
+    reread: bool,
+    replace: bool,
+    replace_named: str,
+    keep_both: bool,
+    as_json: bool,
 ) -> None:
     """Add files and folders: PDF, DOCX, ODT, RTF, PPTX, XLSX, CSV, EML, HTML, Markdown, text and JSON Lines.
 
     A document is named by its path inside the folder given. An unchanged file is skipped, and a
-    changed one replaces the document of its name. Each record of a JSON Lines file is a document,
-    named FILE#ID.
+    changed one replaces the document that came from it. A file of the same name from another folder
+    is kept as well, as FOLDER/NAME. Each record of a JSON Lines file is a document, named FILE#ID.
     """
     if sync and not any(path.is_dir() or holds_records(path.name) for path in paths):
         raise click.UsageError("--sync needs a folder that exists, or a JSON Lines file.")
-    run(_Ingestion(connection, meta, reread, as_json).run(paths, sync))
+    clashes = Clashes.chosen(paths, replace, replace_named, keep_both)
+    run(_Ingestion(connection, meta, reread, clashes, as_json).run(paths, sync))
 
 
 @dataclass
@@ -80,26 +91,28 @@ class _Ingestion:
     connection: str
     meta: dict[str, Value]
     reread: bool
+    clashes: Clashes
     as_json: bool
     totals: Counter[str] = field(default_factory=Counter)
     outage: CitebusError | None = None
     # The names of the records of each JSON Lines file that had no bad line.
-    records: dict[str, Collection[str]] = field(default_factory=dict)
+    records: dict[Source, Collection[str]] = field(default_factory=dict)
 
     async def run(self, paths: Sequence[Path], sync: bool) -> bool:
-        sources = find_sources(paths)
+        sources = find_sources(paths, replacing=self.clashes.replacing)
         if not sources:
             refusal = " Nothing was deleted: --sync does not empty a connection." if sync else ""
             raise InvalidInputError(f"There are no files in {', '.join(map(str, paths))}.{refusal}")
         async with connected([*INDEXING_SERVICES, "scan"]) as client:
             with Progress(len(sources)) as progress:
-                remaining, bulk = iter(sources), len(sources) > LARGEST_UPLOAD
+                bulk = len(sources) > LARGEST_UPLOAD
 
-                async def work() -> None:
+                async def work(remaining: Iterator[Source]) -> None:
                     for source in remaining:
                         await self._ingest(client, source, bulk, progress)
 
-                await together(work() for _ in range(FILES_AT_ONCE))
+                for remaining in map(iter, in_rounds(sources)):
+                    await together(work(remaining) for _ in range(FILES_AT_ONCE))
             if sync and not self.outage:
                 await self._sync(client, paths, sources)
         if self.totals.total() > 1:
@@ -107,7 +120,7 @@ class _Ingestion:
         return not self.totals["failed"]
 
     async def _ingest(self, client: "AsyncClient", source: Source, bulk: bool, progress: Progress) -> None:
-        change, error, warnings = "none", source.problem, []
+        name, change, error, warnings = source.name, "none", source.problem, []
         records: Counter[str] = Counter()
         if self.outage:
             error = f"It was not sent, because of an earlier failure: {self.outage}"
@@ -122,13 +135,15 @@ class _Ingestion:
                     bulk=bulk,
                     on_progress=progress.detail,
                     reread=self.reread,
+                    on_clash=self.clashes.on_clash,
+                    replaces=self.clashes.replaces,
                 )
-                change, warnings = done.change, done.warnings
+                name, change, warnings = done.name, done.change, kept_both(source, done) + done.warnings
                 records = Counter([*map(_VERBS.__getitem__, done.records.values()), *["failed"] * len(done.bad_lines)])
                 if done.bad_lines:
                     error = f"{listed(done.bad_lines)} The other records were stored."
                 elif done.records:
-                    self.records[source.name] = done.records.keys()
+                    self.records[source] = done.records.keys()
         except (AuthenticationError, ForbiddenError, NotFoundError):
             raise
         except CitebusError as problem:
@@ -137,37 +152,23 @@ class _Ingestion:
                 self.outage = problem
         self.totals.update(records or ["failed" if error else _VERBS[change]])
         with progress.aside():
-            warn(f"{source.name}: {warning}" for warning in warnings)
+            warn(f"{name}: {warning}" for warning in warnings)
             if error:
                 note(f"Error: {source.name}: {error}")
             if self.as_json:
                 status = "failed" if error else "unchanged" if change == "none" else "ready"
                 facts = {"status": status, "error": error, "change": change, "warnings": warnings}
-                say_json({"document": source.name, **facts, **({"records": records} if records else {})})
+                say_json({"document": name, **facts, **({"records": records} if records else {})})
             elif not error:
-                say(f"{_VERBS[change]:<10} {source.name}" + (f" ({records.total():,} records)" if records else ""))
+                say(f"{_VERBS[change]:<10} {name}" + (f" ({records.total():,} records)" if records else ""))
         progress.advance()
 
     async def _sync(self, client: "AsyncClient", paths: Sequence[Path], sources: list[Source]) -> None:
-        if any(source.problem for source in sources):
-            raise InvalidInputError("Nothing was deleted, because not every file could be listed and named.")
-        origins = {origin_of(path) for path in paths if path.is_dir()}
-        present = {source.name for source in sources}
         try:
             stored = await client.documents(self.connection)
         except NotFoundError:
             return
-
-        def has_left(document: Document) -> bool:
-            file = record_of(document.name) or document.name
-            if file in self.records:
-                return document.name not in self.records[file]
-            return document.origin in origins and file not in present
-
-        gone = {each.name for each in stored if has_left(each)}
-        if gone and not any(each.version_id for each in stored if each.name not in gone):
-            raise InvalidInputError("Nothing was deleted: --sync does not empty a connection.")
-        for name in sorted(gone):
+        for name in have_left(stored, paths, sources, self.records):
             await client.delete(name, self.connection)
             self.totals["deleted"] += 1
             # With --json, stdout has a line for each file, and this file is no more.

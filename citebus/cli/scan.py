@@ -1,19 +1,20 @@
 """`citebus scan`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from citebus.cli.clashes import Clashes, clash_options, kept_both
 from citebus.cli.findings import json_line, matrix_text, scan_text
 from citebus.cli.output import json_option, warn, write_result
 from citebus.cli.playbooks import PLAYBOOK_ENDINGS, checked, read_source
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected
-from citebus.cli.sources import Source, find_sources
+from citebus.cli.sources import Source, find_sources, in_rounds
 from citebus.contracts import FOR_REVIEW, exports
 from citebus.errors import AuthenticationError, CitebusError, ForbiddenError, InvalidInputError, NotFoundError
 from citebus.runtime.process import run
@@ -41,6 +42,7 @@ severity_choice = click.Choice(["high", "medium", "low"], case_sensitive=False)
 )
 @click.option("--output", "-o", type=click.Path(path_type=Path, dir_okay=False), help="Write the result to this file.")
 @click.option("--fail-on", type=severity_choice, help="Exit with 1 if a rule this severe is flagged, or not checked.")
+@clash_options
 @json_option
 def scan(
     paths: Sequence[Path],
@@ -49,6 +51,9 @@ def scan(
     form: str | None,
     output: Path | None,
     fail_on: str | None,
+    replace: bool,
+    replace_named: str,
+    keep_both: bool,
     as_json: bool,
 ) -> None:
     """Check contracts against a playbook: files, folders, or stored documents by name.
@@ -63,17 +68,19 @@ def scan(
         raise click.UsageError(f"The ending of --output names no format. Give --format: {', '.join(FORMATS)}.")
     if output and output.exists() and any(path.exists() and path.samefile(output) for path in paths):
         raise click.UsageError("--output would overwrite the contract.")
-    run(_Scanning(playbook, connection).run(paths, form, output, fail_on))
+    clashes = Clashes.chosen(paths, replace, replace_named, keep_both)
+    run(_Scanning(playbook, connection, clashes).run(paths, form, output, fail_on))
 
 
 @dataclass
 class _Scanning:
     playbook: str
     connection: str
+    clashes: Clashes
     source: str = ""
 
     async def run(self, paths: Sequence[Path], form: str, output: Path | None, fail_on: str | None) -> bool:
-        if not (sources := find_sources(paths)):
+        if not (sources := find_sources(paths, replacing=self.clashes.replacing)):
             raise InvalidInputError(f"There are no files in {', '.join(map(str, paths))}.")
         if self.playbook.lower().endswith(PLAYBOOK_ENDINGS):
             self.source = read_source(Path(self.playbook))
@@ -81,14 +88,14 @@ class _Scanning:
             await self._check_playbook(client)
             done: dict[Source, Scan | str] = {}
             with Progress(len(sources)) as progress:
-                remaining = iter(sources)
 
-                async def work() -> None:
+                async def work(remaining: Iterator[Source]) -> None:
                     for source in remaining:
                         done[source] = await self._scan(client, source, progress)
                         progress.advance()
 
-                await together(work() for _ in range(FILES_AT_ONCE))
+                for remaining in map(iter, in_rounds(sources)):
+                    await together(work(remaining) for _ in range(FILES_AT_ONCE))
             scans = [result for source in sources if isinstance(result := done[source], Scan)]
             if form == "json":
                 write_result("".join(json_line(each.name, done[each]) for each in sources).encode(), output)
@@ -124,14 +131,21 @@ class _Scanning:
         return result
 
     async def _scan_file(self, client: "AsyncClient", source: Source, progress: Progress) -> Scan:
-        return await client.scan_file(
+        connection = self.connection or FOR_REVIEW
+        stored = await client.ingest(
             source.path,
             name=source.name,
-            connection=self.connection or FOR_REVIEW,
-            playbook=self.playbook,
-            playbook_source=self.source,
+            connection=connection,
+            origin=source.origin,
+            on_clash=self.clashes.on_clash,
+            replaces=self.clashes.replaces,
             on_progress=progress.detail,
         )
+        scan = await client.scan(
+            stored.name, connection, playbook=self.playbook, playbook_source=self.source, on_progress=progress.detail
+        )
+        scan.warnings.extend(kept_both(source, stored) + stored.warnings)
+        return scan
 
     async def _scan_stored(self, client: "AsyncClient", source: Source, progress: Progress) -> Scan:
         name = source.path.as_posix()

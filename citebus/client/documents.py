@@ -14,17 +14,23 @@ from typing import IO
 
 from citebus.client.calling import Caller
 from citebus.client.channel import translated
-from citebus.client.ingested import Content, Ingested, OnProgress
+from citebus.client.ingested import Content, Ingested, OnClash, OnProgress
 from citebus.client.records import ingest_records
-from citebus.errors import CitebusError, InvalidInputError
+from citebus.errors import CitebusError, ConflictError, InvalidInputError
 from citebus.formats import metadata as values
 from citebus.formats.names import holds_records, spoken
 from citebus.v1 import documents_pb2 as pb
 from citebus.v1.documents_pb2_grpc import DocumentServiceStub
 
-__all__ = ["DocumentCalls", "Ingested", "OnProgress"]
+__all__ = ["DocumentCalls", "Ingested", "OnClash", "OnProgress"]
 
 UPLOAD_PIECE = 512 * 1024
+_ON_CLASH = {
+    "": pb.ON_CLASH_UNSPECIFIED,
+    "keep_both": pb.ON_CLASH_KEEP_BOTH,
+    "replace": pb.ON_CLASH_REPLACE,
+    "refuse": pb.ON_CLASH_REFUSE,
+}
 
 
 class DocumentCalls(Caller):
@@ -40,14 +46,24 @@ class DocumentCalls(Caller):
         on_progress: OnProgress | None = None,
         conversation_id: str = "",
         reread: bool = False,
+        on_clash: OnClash = "",
+        replaces: str = "",
     ) -> Ingested:
         """Uploads a file unless it is stored already, and returns when it can be searched.
+
+        With no `origin`, the file replaces the document of its name. With one, it replaces only the document that
+        came from there, and `on_clash` says what to do about another of that name. `replaces` names the stored
+        document that the file is a new version of.
 
         With a conversation, the file becomes its attachment, which nothing outside it retrieves.
         Otherwise each record of a JSON Lines file becomes a document, and a bad line fails alone.
         """
         file = Path(path)
         name = name or file.name
+        if on_clash not in _ON_CLASH:
+            raise InvalidInputError(f"on_clash must be keep_both, replace or refuse, and not {on_clash!r}.")
+        if replaces and holds_records(name):
+            raise InvalidInputError("A JSON Lines file holds many documents, so it cannot replace a single one.")
         with translated(self.address):
             header = pb.UploadHeader(
                 name=name,
@@ -57,6 +73,8 @@ class DocumentCalls(Caller):
                 metadata=values.pack(metadata or {}),
                 bulk=bulk,
                 reread=reread,
+                on_clash=_ON_CLASH[on_clash],
+                replaces=replaces,
             )
             try:
                 facts = await asyncio.to_thread(file.stat)
@@ -71,14 +89,14 @@ class DocumentCalls(Caller):
 
     async def _store(self, header: pb.UploadHeader, content: Content, on_progress: OnProgress | None) -> Ingested:
         with translated(self.address):
-            return await self._settled(header, await self._upload(content, header), on_progress)
+            return await self._settled(await self._upload(content, header), on_progress)
 
     async def _store_all(self, files: list[pb.WholeUpload], on_progress: OnProgress) -> list[Ingested | CitebusError]:
         receipts: Sequence[pb.Receipt] = []
         if len(files) > 1:
             send = partial(self._call, DocumentServiceStub(self._channel).UploadDocuments, pb.UploadDocumentsRequest)
             # If one is refused, they go one by one, so that it fails alone.
-            with suppress(InvalidInputError):
+            with suppress(InvalidInputError, ConflictError):
                 receipts = (await self._patiently(partial(send, uploads=files))).receipts
         outcomes: list[Ingested | CitebusError] = []
         for file, receipt in zip_longest(files, receipts):
@@ -86,17 +104,18 @@ class DocumentCalls(Caller):
                 if receipt is None:
                     outcomes.append(await self._store(file.header, partial(BytesIO, file.data), on_progress))
                 else:
-                    outcomes.append(await self._settled(file.header, receipt, on_progress))
+                    outcomes.append(await self._settled(receipt, on_progress))
             except CitebusError as error:
                 # A refusal or a failed job is this file's. Any other error would meet every file.
-                if type(error) not in (InvalidInputError, CitebusError):
+                if type(error) not in (InvalidInputError, ConflictError, CitebusError):
                     raise
                 outcomes.append(error)
         return outcomes
 
-    async def _settled(self, header: pb.UploadHeader, receipt: pb.Receipt, on_progress: OnProgress | None) -> Ingested:
-        warnings = await self._wait(receipt.job_id, on_progress) if receipt.job_id else []
-        return Ingested(header.name, receipt.document_id, spoken(pb.Change.Name(receipt.change)), warnings)
+    async def _settled(self, receipt: pb.Receipt, on_progress: OnProgress | None) -> Ingested:
+        after_failure = " The earlier version is still in use." if receipt.change == pb.CHANGE_REPLACED else ""
+        warnings = await self._wait(receipt.job_id, on_progress, after_failure) if receipt.job_id else []
+        return Ingested(receipt.name, receipt.document_id, spoken(pb.Change.Name(receipt.change)), warnings)
 
     async def _upload(self, content: Content, header: pb.UploadHeader) -> pb.Receipt:
         offer = partial(
@@ -116,7 +135,7 @@ class DocumentCalls(Caller):
         offered = await self._patiently(offer)
         return offered.receipt if offered.HasField("receipt") else (await self._patiently(upload)).receipt
 
-    async def _wait(self, job_id: str, on_progress: OnProgress | None) -> list[str]:
+    async def _wait(self, job_id: str, on_progress: OnProgress | None, after_failure: str = "") -> list[str]:
         async def watch() -> pb.Job:
             async for update in DocumentServiceStub(self._channel).WatchJob(
                 pb.WatchJobRequest(job_id=job_id), metadata=self._headers
@@ -127,7 +146,7 @@ class DocumentCalls(Caller):
 
         job = await self._patiently(watch)
         if job.state == pb.STATE_FAILED:
-            raise CitebusError(job.error)
+            raise CitebusError(job.error + after_failure)
         return list(job.warnings)
 
     async def documents(self, connection: str = "") -> list[pb.Document]:

@@ -3,14 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import BufferedReader, BytesIO
+from typing import Literal
 
 OnProgress = Callable[[str], None]
+# What an upload does when a document from elsewhere has its name. documents.proto describes each choice.
+OnClash = Literal["", "keep_both", "replace", "refuse"]
 # Opens the bytes, once for each attempt.
 Content = Callable[[], BufferedReader | BytesIO]
 
 
 @dataclass(frozen=True)
 class Ingested:
+    # The name that it is stored under, which is not the file's if a document from elsewhere had that first.
     name: str
     document_id: str
     # "added", "replaced", "metadata" or "none".

@@ -8,7 +8,7 @@ from pathlib import Path
 from citebus.client.ingested import Ingested, OnProgress
 from citebus.errors import CitebusError, InvalidInputError
 from citebus.formats import metadata
-from citebus.formats.names import record_name
+from citebus.formats.names import record_name, record_of
 from citebus.formats.records import Record, listed, read_records
 from citebus.runtime.tasks import together
 from citebus.v1.documents_pb2 import UploadHeader, WholeUpload
@@ -53,7 +53,8 @@ async def ingest_records(path: Path, shared: UploadHeader, store: Store, on_prog
     change = kinds.pop() if len(kinds) == 1 else "metadata" if kinds == {"metadata", "none"} else "replaced"
     fields = ", ".join(list(left_out)[:10])
     warnings = [f"These fields are too long or too nested to be metadata, and were left out: {fields}."]
-    return Ingested(shared.name, "", change, warnings if left_out else [], changes, sorted(bad_lines))
+    stored_name = record_of(next(iter(changes)))
+    return Ingested(stored_name, "", change, warnings if left_out else [], changes, sorted(bad_lines))
 
 
 def _grouped(records: Iterable[Record], shared: UploadHeader) -> Iterator[list[Record]]:

@@ -6,7 +6,7 @@ from typing import TypedDict, Unpack
 
 from citebus.client.access import chosen
 from citebus.client.channel import translated
-from citebus.client.documents import DocumentCalls, OnProgress
+from citebus.client.documents import DocumentCalls, OnClash, OnProgress
 from citebus.contracts import FOR_REVIEW
 from citebus.formats.names import spoken
 from citebus.v1 import scan_pb2 as pb
@@ -55,12 +55,23 @@ class ScanCalls(DocumentCalls):
         *,
         name: str = "",
         connection: str = FOR_REVIEW,
+        origin: str = "",
+        on_clash: OnClash = "",
+        replaces: str = "",
         playbook: str = "",
         playbook_source: str = "",
         on_progress: OnProgress | None = None,
     ) -> Scan:
         """Stores the file for review, where searches don't see it, and scans it."""
-        stored = await self.ingest(path, name=name, connection=connection, on_progress=on_progress)
+        stored = await self.ingest(
+            path,
+            name=name,
+            connection=connection,
+            origin=origin,
+            on_clash=on_clash,
+            replaces=replaces,
+            on_progress=on_progress,
+        )
         scan = await self.scan(
             stored.name, connection, playbook=playbook, playbook_source=playbook_source, on_progress=on_progress
         )

@@ -44,6 +44,38 @@ STATE_READY: State.ValueType  # 3
 STATE_FAILED: State.ValueType  # 4
 Global___State: _TypeAlias = State  # noqa: Y015
 
+class _OnClash:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OnClashEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_OnClash.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ON_CLASH_UNSPECIFIED: _OnClash.ValueType  # 0
+    """With no origin, it replaces that document. With one, both are kept. A stored document that has no origin adopts
+    the upload's if their bytes match, and otherwise the upload is refused.
+    """
+    ON_CLASH_KEEP_BOTH: _OnClash.ValueType  # 1
+    """The upload is another document, and is stored under a name that tells the two apart."""
+    ON_CLASH_REPLACE: _OnClash.ValueType  # 2
+    """The upload is a new version of that document, which keeps its metadata and its decisions."""
+    ON_CLASH_REFUSE: _OnClash.ValueType  # 3
+    """The upload is refused with ABORTED, so that the user can be asked."""
+
+class OnClash(_OnClash, metaclass=_OnClashEnumTypeWrapper):
+    """What an upload does when a document that did not come from its origin has its name."""
+
+ON_CLASH_UNSPECIFIED: OnClash.ValueType  # 0
+"""With no origin, it replaces that document. With one, both are kept. A stored document that has no origin adopts
+the upload's if their bytes match, and otherwise the upload is refused.
+"""
+ON_CLASH_KEEP_BOTH: OnClash.ValueType  # 1
+"""The upload is another document, and is stored under a name that tells the two apart."""
+ON_CLASH_REPLACE: OnClash.ValueType  # 2
+"""The upload is a new version of that document, which keeps its metadata and its decisions."""
+ON_CLASH_REFUSE: OnClash.ValueType  # 3
+"""The upload is refused with ABORTED, so that the user can be asked."""
+Global___OnClash: _TypeAlias = OnClash  # noqa: Y015
+
 class _Change:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -106,6 +138,7 @@ class Document(_message.Message):
     UPDATED_AT_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     PROFILE_FIELD_NUMBER: _builtins.int
+    GIVEN_NAME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     connection: _builtins.str
@@ -122,6 +155,8 @@ class Document(_message.Message):
     origin: _builtins.str
     detail: _builtins.str
     """How far the newest upload is, or why it waits."""
+    given_name: _builtins.str
+    """Its name in its origin. It is stored under another name if a document from elsewhere had this one first."""
     @_builtins.property
     def metadata(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]: ...
     @_builtins.property
@@ -149,10 +184,11 @@ class Document(_message.Message):
         updated_at: _timestamp_pb2.Timestamp | None = ...,
         detail: _builtins.str = ...,
         profile: _profiles_pb2.Profile | None = ...,
+        given_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["profile", b"profile", "updated_at", b"updated_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk_count", b"chunk_count", "connection", b"connection", "detail", b"detail", "error", b"error", "id", b"id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "page_count", b"page_count", "profile", b"profile", "sha256", b"sha256", "size", b"size", "state", b"state", "title", b"title", "updated_at", b"updated_at", "version_id", b"version_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk_count", b"chunk_count", "connection", b"connection", "detail", b"detail", "error", b"error", "given_name", b"given_name", "id", b"id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "page_count", b"page_count", "profile", b"profile", "sha256", b"sha256", "size", b"size", "state", b"state", "title", b"title", "updated_at", b"updated_at", "version_id", b"version_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -228,12 +264,14 @@ class UploadHeader(_message.Message):
     CONVERSATION_ID_FIELD_NUMBER: _builtins.int
     REPLACE_METADATA_FIELD_NUMBER: _builtins.int
     REREAD_FIELD_NUMBER: _builtins.int
+    ON_CLASH_FIELD_NUMBER: _builtins.int
+    REPLACES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Unique in the connection. Its ending gives the format. FILE.jsonl#ID names one record, sent as its line."""
+    """The file's name in its origin. Its ending gives the format. FILE.jsonl#ID names one record, sent as its line."""
     connection: _builtins.str
     """An admin's upload makes it on first use. The default is "default"."""
     origin: _builtins.str
-    """The folder that the file came from, by which a sync knows its own documents."""
+    """The folder that the file came from. Uploads with one origin and one name are versions of one document."""
     bulk: _builtins.bool
     """Part of a large load, which other uploads may overtake."""
     size: _builtins.int
@@ -245,6 +283,9 @@ class UploadHeader(_message.Message):
     """Drops the keys of the document's metadata that this upload lacks."""
     reread: _builtins.bool
     """Reads the file again although it is unchanged, as after OCR was installed."""
+    on_clash: Global___OnClash.ValueType
+    replaces: _builtins.str
+    """The name of the stored document that the file is a new version of, whatever the file is called."""
     @_builtins.property
     def metadata(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]:
         """Added to the document's metadata."""
@@ -262,10 +303,12 @@ class UploadHeader(_message.Message):
         conversation_id: _builtins.str = ...,
         replace_metadata: _builtins.bool = ...,
         reread: _builtins.bool = ...,
+        on_clash: Global___OnClash.ValueType = ...,
+        replaces: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "size", b"size"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "bulk", b"bulk", "connection", b"connection", "conversation_id", b"conversation_id", "metadata", b"metadata", "name", b"name", "origin", b"origin", "replace_metadata", b"replace_metadata", "reread", b"reread", "sha256", b"sha256", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "bulk", b"bulk", "connection", b"connection", "conversation_id", b"conversation_id", "metadata", b"metadata", "name", b"name", "on_clash", b"on_clash", "origin", b"origin", "replace_metadata", b"replace_metadata", "replaces", b"replaces", "reread", b"reread", "sha256", b"sha256", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__size: _TypeAlias = _typing.Literal["size"]  # noqa: Y015
     _WhichOneofArgType__size: _TypeAlias = _typing.Literal["_size", b"_size"]  # noqa: Y015
@@ -280,20 +323,24 @@ class Receipt(_message.Message):
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
     JOB_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     change: Global___Change.ValueType
     job_id: _builtins.str
     """Empty when there is nothing to wait for."""
+    name: _builtins.str
+    """The name that the document is stored under, which differs from the header's after a clash."""
     def __init__(
         self,
         *,
         document_id: _builtins.str = ...,
         change: Global___Change.ValueType = ...,
         job_id: _builtins.str = ...,
+        name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "document_id", b"document_id", "job_id", b"job_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "document_id", b"document_id", "job_id", b"job_id", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,7 +6,7 @@ import math
 from citebus.errors import InvalidInputError, past_limit
 from citebus.formats.names import checked_name, format_of
 from citebus.settings import MIB, Limits
-from citebus.v1.documents_pb2 import UploadDocumentsRequest, UploadHeader
+from citebus.v1.documents_pb2 import OnClash, UploadDocumentsRequest, UploadHeader
 
 DEFAULT_CONNECTION = "default"
 MOST_TOGETHER = 100
@@ -18,6 +18,10 @@ def checked(given: UploadHeader, limits: Limits) -> UploadHeader:
     header.name = checked_name("document's name", given.name)
     header.connection = checked_name("connection's name", given.connection or DEFAULT_CONNECTION)
     header.sha256 = given.sha256.lower()
+    if given.replaces:
+        header.replaces = checked_name("document's name", given.replaces)
+    if given.on_clash not in OnClash.values():
+        raise InvalidInputError(f"on_clash must be one of {', '.join(OnClash.keys())}.")
     if given.connection and given.conversation_id:
         raise InvalidInputError("A file goes to a connection or to a conversation, not to both.")
     for key, value in header.metadata.items():

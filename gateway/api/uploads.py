@@ -76,7 +76,9 @@ class UploadApi:
 
     def _match(self, db: Connection, caller: Caller, headers: list[pb.UploadHeader]) -> list[uploads.Outcome]:
         connection_id = destination(db, caller, headers[0], self._snapshots)
-        return [uploads.match(db, connection_id, header) if connection_id else (None, []) for header in headers]
+        if connection_id is None:
+            return [(None, []) for _ in headers]
+        return [uploads.match(db, caller.actor, connection_id, header) for header in headers]
 
     def _accept(
         self, db: Connection, caller: Caller, files: list[tuple[pb.UploadHeader, Incoming]]
@@ -90,7 +92,7 @@ class UploadApi:
         if not header.conversation_id:
             add_simple_pipeline(db, Author(audit.SYSTEM, self._registry.types, self._settings))
         connection_id = header.conversation_id or connections.id_of(db, header.connection) or ""
-        return [uploads.accept(db, self._catalog.originals, connection_id, *file) for file in files]
+        return [uploads.accept(db, caller.actor, self._catalog.originals, connection_id, *file) for file in files]
 
     async def _receive(self, requests: AsyncIterator[pb.UploadDocumentRequest], incoming: Incoming) -> None:
         async for request in requests:

@@ -103,9 +103,10 @@ async def test_ingest_says_what_it_replaced_and_stores_typed_metadata(system, tm
 
 async def test_two_files_that_would_share_a_name_do_not_replace_each_other(system, tmp_path):
     first, second = folder(tmp_path / "first", a="One."), folder(tmp_path / "second", a="Two.")
-    result = await against(system)("ingest", first, second)
-    assert (result.code, "same name" in result.err) == (1, True)
-    assert (await system.client.read("a.txt")).text == "One."
+    result = await against(system)("ingest", first, second, "--replace")
+    assert (result.code, "would take the place of" in result.err) == (1, True)
+    assert (await against(system)("ingest", first, second)).code == 0
+    assert [(await system.client.read(name)).text for name in ("a.txt", "second/a.txt")] == ["One.", "Two."]
 
 
 async def test_sync_removes_only_what_left_that_folder_and_never_everything(system, tmp_path):

@@ -23,7 +23,11 @@ documents = Table(
     Column("name", Text, nullable=False, index=True),
     Column("metadata", JSON, nullable=False),
     Column("metadata_revision", Integer, nullable=False),
+    # The folder that the file came from, and its name there. Together they identify the document.
     Column("origin", Text, nullable=False),
+    Column("given_name", Text, nullable=False, server_default="", index=True),
+    # For a record of a JSON Lines file, this is its name up to the "#".
+    Column("record_file", Text, index=True),
     # What searches use, and the newest upload, which takes its place when it is ready.
     Column("current_version_id", Text),
     Column("latest_version_id", Text, nullable=False),
@@ -42,6 +46,9 @@ versions = Table(
     Column("title", Text, nullable=False, default=""),
     Column("page_count", Integer, nullable=False, default=0),
     Column("chunk_count", Integer, nullable=False, default=0),
+    # The format that its text was read as, and the version of that format's reader. Both are set with the text.
+    Column("format", Text, nullable=False, server_default=""),
+    Column("reader_version", Integer, nullable=False, server_default="0"),
 )
 
 texts = Table(
