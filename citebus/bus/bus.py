@@ -10,7 +10,7 @@ from opentelemetry.trace import SpanKind, Tracer
 from citebus.bus.calling import Call, Send
 from citebus.bus.link import Links
 from citebus.bus.serving import Handler, answer
-from citebus.bus.transport import Delivery, Transport, Unsubscribe
+from citebus.bus.transport import BusDownError, Delivery, Transport, Unsubscribe
 from citebus.bus.working import Worker, work
 from citebus.errors import CitebusError, UnavailableError
 from citebus.monitoring import metrics, telemetry
@@ -59,10 +59,14 @@ class Bus:
         await cancel(self._requests)
 
     async def check(self) -> None:
-        if self.is_draining or not self.transport.is_connected:
-            raise UnavailableError(
-                "It is stopping." if self.is_draining else f"It is not connected to {self.transport.name}."
-            )
+        """Raises an error when this replica is not ready for requests."""
+        if self.is_draining:
+            raise UnavailableError("It is stopping.")
+        self.require_connection()
+
+    def require_connection(self) -> None:
+        if not self.transport.is_connected:
+            raise BusDownError(self.transport.name)
 
     async def request(
         self, subject: str, body: bytes, *, timeout: float, read_only: bool, on_item: Send | None = None
@@ -73,24 +77,25 @@ class Bus:
             return await call.make(self._links)
 
     async def serve(self, subject: str, handler: Handler) -> Unsubscribe:
-        names = subject.partition(".")[0], subject.partition("@")[0]
-        metrics.expect(*names)
+        service, operation = subject.partition(".")[0], subject.partition("@")[0]
+        metrics.expect(service, operation)
 
         async def respond(delivery: Delivery) -> None:
             request = Frame.FromString(delivery.data).open
             span = telemetry.span(self.tracer, *self._describe("process", subject), SpanKind.SERVER, request.trace)
-            with span, metrics.measured(*names), self._links.open(delivery.reply) as link:
-                await answer(link, request, handler, names[0])
+            with span, metrics.measured(service, operation), self._links.open(delivery.reply) as link:
+                await answer(link, request, handler, service)
 
         def receive(delivery: Delivery) -> None:
             if len(self._requests) < self._capacity:
                 _spawn(self._requests, respond(delivery))
             else:
-                metrics.REQUESTS.labels(*names, "busy").inc()
+                metrics.REQUESTS.labels(service, operation, "busy").inc()
                 self._notify(delivery.reply, Frame(busy=Busy(replica=self.replica)))
 
-        self._subscriptions.append(await self.transport.subscribe(f"citebus.{subject}", receive, "replicas"))
-        return self._subscriptions[-1]
+        unsubscribe = await self.transport.subscribe(f"citebus.{subject}", receive, "replicas")
+        self._subscriptions.append(unsubscribe)
+        return unsubscribe
 
     async def broadcast(self, topic: str, body: bytes = b"") -> None:
         await self.transport.publish(f"citebus-topic.{topic}", body)

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from citebus.bus.transport import Delivery, Transport
+from citebus.bus.transport import BusDownError, Delivery, Transport
 from citebus.errors import InvalidInputError, UnavailableError
 from citebus.v1.bus_pb2 import Frame, Part
 
@@ -34,7 +34,8 @@ class Link:
         if len(message) > MAX_MESSAGE_BYTES:
             raise InvalidInputError(f"A message of {len(message):,} bytes is over the bus's limit of 32 MiB.")
         size = self._transport.max_payload - FRAME_ROOM
-        starts = range(0, len(message) or 1, size)
+        # An empty message still needs one part.
+        starts = range(0, max(len(message), 1), size)
         parts = [
             Part(sequence=sequence, data=message[start : start + size], more=start != starts[-1], final=final)
             for sequence, start in enumerate(starts, self._sent)
@@ -43,7 +44,7 @@ class Link:
         return parts
 
     def join(self, part: Part) -> bytes | None:
-        """The whole message, once this part completes it."""
+        """Returns the whole message if this part completes it, and otherwise None."""
         if part.sequence != self._received:
             raise LinkLostError("Part of a message was lost on the bus.")
         self._received += 1
@@ -61,11 +62,13 @@ class Link:
             await self.send(Frame(part=part))
 
     async def receive(self) -> Delivery:
-        # Counting beats, not seconds, forgives a pause of this process's own event loop.
+        # Heartbeats are counted in place of seconds, so a pause of this process's own event loop counts only once.
         for _ in range(MISSED_HEARTBEATS):
             with suppress(TimeoutError):
                 async with asyncio.timeout(HEARTBEAT_SECONDS):
                     return await self.deliveries.get()
+            if not self._transport.is_connected:
+                raise BusDownError(self._transport.name)
         raise LinkLostError("The other side fell silent.")
 
 
@@ -87,7 +90,7 @@ class Links:
             del self._open[link.inbox]
 
     def deliver(self, delivery: Delivery) -> bool:
-        """False when the link has closed."""
+        """Returns False when the link has closed."""
         if link := self._open.get(delivery.subject):
             link.deliveries.put_nowait(delivery)
         return link is not None

@@ -1,6 +1,7 @@
 """The transport inside one process."""
 
 import asyncio
+import math
 import random
 from collections import defaultdict
 
@@ -10,6 +11,7 @@ from citebus.bus.transport import ACK_WAIT_SECONDS, Delivery, Receiver, Unsubscr
 class MemoryTransport:
     name = "in-process"
     is_connected = True
+    reconnected_at = -math.inf
     max_payload = 64 * 1024 * 1024
 
     def __init__(self, ack_wait: float = ACK_WAIT_SECONDS) -> None:
@@ -18,16 +20,19 @@ class MemoryTransport:
         self._queues: defaultdict[str, asyncio.Queue[bytes]] = defaultdict(asyncio.Queue)
 
     async def publish(self, subject: str, data: bytes, reply: str = "") -> None:
-        if not self._deliver(Delivery(subject, data, reply)) and reply:
+        was_heard = self._deliver(Delivery(subject, data, reply))
+        if reply and not was_heard:
             self._deliver(Delivery(reply, b"", bounced=True))
 
     def _deliver(self, delivery: Delivery) -> bool:
+        """Returns whether anyone listens to the subject."""
         groups: defaultdict[str, list[Receiver]] = defaultdict(list)
         for subject in delivery.subject, delivery.subject.rpartition(".")[0] + ".*":
             for group, receiver in self._receivers.get(subject, ()):
                 groups[group].append(receiver)
         for group, members in groups.items():
-            for receiver in [random.choice(members)] if group else members:
+            chosen = [random.choice(members)] if group else members
+            for receiver in chosen:
                 asyncio.get_running_loop().call_soon(receiver, delivery)
         return bool(groups)
 

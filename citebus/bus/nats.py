@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import math
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from urllib.parse import urlsplit
@@ -11,7 +13,7 @@ from nats.aio.msg import Msg
 from nats.errors import Error as NatsError
 from nats.js import JetStreamContext, api
 
-from citebus.bus.transport import ACK_WAIT_SECONDS, Delivery, Receiver, Unsubscribe
+from citebus.bus.transport import ACK_WAIT_SECONDS, BusDownError, Delivery, Receiver, Unsubscribe
 from citebus.errors import SetupError, UnavailableError
 from citebus.settings import NatsSettings
 
@@ -20,6 +22,7 @@ log = logging.getLogger(__name__)
 STREAM = "CITEBUS_WORK"
 WORK = "citebus-work"
 CONNECT_SECONDS = 5
+RECONNECT_SECONDS = 0.25
 
 
 @asynccontextmanager
@@ -41,6 +44,7 @@ class NatsTransport:
         self._consumers: dict[str, JetStreamContext.PullSubscription] = {}
         self._taking: dict[str, asyncio.Lock] = {}
         self._has_connected = False
+        self.reconnected_at = -math.inf
         self._last_error: Exception | None = None
         # A URL may hold a password, so messages name only this part of it.
         self.name = f"NATS at {settings.url.rpartition('@')[2].rpartition('//')[2]}"
@@ -69,11 +73,12 @@ class NatsTransport:
                     user=settings.user,
                     password=settings.password.get_secret_value() if settings.password else None,
                     max_reconnect_attempts=-1,
-                    reconnect_time_wait=1,
-                    # A server that vanished without closing the connection is otherwise missed for minutes.
-                    ping_interval=10,
+                    reconnect_time_wait=RECONNECT_SECONDS,
+                    # With the defaults, it would take minutes to notice a server that has frozen or vanished.
+                    ping_interval=2,
+                    max_outstanding_pings=3,
                     error_cb=self._note_error,
-                    reconnected_cb=self._forget_consumers,
+                    reconnected_cb=self._note_reconnection,
                 )
         except (TimeoutError, NatsError, OSError) as error:
             raise UnavailableError(
@@ -96,19 +101,21 @@ class NatsTransport:
         if self._has_connected or self._last_error is None:
             self._last_error = error
 
-    async def _forget_consumers(self) -> None:
-        """The server may have come back without its store."""
-        for consumer in list(self._consumers.values()):
+    async def _note_reconnection(self) -> None:
+        self.reconnected_at = time.monotonic()
+        # The server may have come back without its store, so the consumers are made again when they are needed.
+        stale, self._consumers = self._consumers, {}
+        for consumer in stale.values():
             await consumer.unsubscribe()
-        self._consumers.clear()
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
         except (NatsError, TimeoutError) as error:
-            hint = "Is JetStream on (nats-server -js)?" if self._client.is_connected else "It is not connected."
-            raise UnavailableError(f"{self.name} failed ({error}). {hint}") from error
+            if not self.is_connected:
+                raise BusDownError(self.name) from error
+            raise UnavailableError(f"{self.name} failed ({error}). Is JetStream on (nats-server -js)?") from error
 
     async def publish(self, subject: str, data: bytes, reply: str = "") -> None:
         with self._translated():
@@ -120,10 +127,13 @@ class NatsTransport:
             receiver(Delivery(message.subject, message.data, message.reply, bounced))
 
         async def unsubscribe() -> None:
-            # What the server had already sent this way is still delivered.
             with suppress(NatsError, TimeoutError):
                 async with asyncio.timeout(CONNECT_SECONDS):
-                    await (subscription.drain() if self._client.is_connected else subscription.unsubscribe())  # type: ignore[no-untyped-call]
+                    if self.is_connected:
+                        # Draining still delivers the messages that the server has already sent.
+                        await subscription.drain()  # type: ignore[no-untyped-call]
+                    else:
+                        await subscription.unsubscribe()
 
         with self._translated():
             subscription = await self._client.subscribe(subject, group, deliver)
@@ -146,14 +156,18 @@ class NatsTransport:
 
     async def backlog(self, queue: str) -> int:
         with self._translated():
-            return (await (await self._consumer(queue)).consumer_info()).num_pending or 0
+            consumer = await self._consumer(queue)
+            return (await consumer.consumer_info()).num_pending or 0
 
     async def _consumer(self, queue: str) -> JetStreamContext.PullSubscription:
+        if not self.is_connected:
+            raise BusDownError(self.name)
         if queue not in self._consumers:
             await self._jetstream.add_stream(
                 name=STREAM, subjects=[f"{WORK}.*"], retention=api.RetentionPolicy.WORK_QUEUE
             )
             # Workers count attempts themselves, so that a job fails with its cause instead of vanishing.
             config = api.ConsumerConfig(ack_wait=self._ack_wait, max_deliver=-1, max_ack_pending=10_000)
-            self._consumers[queue] = await self._jetstream.pull_subscribe(f"{WORK}.{queue}", queue, STREAM, config)
+            consumer = await self._jetstream.pull_subscribe(f"{WORK}.{queue}", queue, STREAM, config)
+            self._consumers[queue] = consumer
         return self._consumers[queue]

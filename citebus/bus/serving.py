@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from itertools import chain, repeat
 
 from citebus.bus.calling import Send
 from citebus.bus.link import HEARTBEAT_SECONDS, Link, LinkLostError
@@ -14,11 +13,11 @@ from citebus.v1.bus_pb2 import Alive, Cancel, Error, Frame, Open
 
 log = logging.getLogger(__name__)
 
-# Takes the request and a way to stream items, and returns the reply.
+# A handler takes the request and a way to stream items, and returns the reply.
 Handler = Callable[[bytes, Send], Awaitable[bytes]]
 
 LONGEST_ERROR = 700
-# It tells the caller where to send a cancel. Most replies come sooner, and spare the bus that message.
+# The first heartbeat tells the caller where to send a cancel. Most replies come sooner, so none is sent for them.
 FIRST_HEARTBEAT_SECONDS = 0.2
 
 
@@ -64,18 +63,26 @@ async def _run(link: Link, request: Open, handler: Handler, service: str) -> Non
 
 
 async def _stay_in_touch(link: Link, call: asyncio.Task[object] | None) -> None:
-    """All that can come now is a cancel, or a heartbeat that bounced because the caller died."""
+    """Sends heartbeats, and cancels the call when anything arrives.
+
+    All that can arrive now is a cancel, or a heartbeat that bounced because the caller died.
+    """
     assert call
-    for pause in chain([FIRST_HEARTBEAT_SECONDS], repeat(HEARTBEAT_SECONDS)):
-        try:
-            async with asyncio.timeout(pause):
-                await link.deliveries.get()
-        except TimeoutError:
-            with suppress(UnavailableError):
-                await link.send(Frame(alive=Alive()))
-        else:
-            call.cancel()
-            return
+    pause = FIRST_HEARTBEAT_SECONDS
+    while not await _has_delivery(link, pause):
+        with suppress(UnavailableError):
+            await link.send(Frame(alive=Alive()))
+        pause = HEARTBEAT_SECONDS
+    call.cancel()
+
+
+async def _has_delivery(link: Link, within_seconds: float) -> bool:
+    try:
+        async with asyncio.timeout(within_seconds):
+            await link.deliveries.get()
+    except TimeoutError:
+        return False
+    return True
 
 
 async def _send_last(link: Link, frame: Frame) -> None:

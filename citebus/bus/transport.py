@@ -4,8 +4,17 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-# Work that its worker has not touched for this long goes to another.
+from citebus.errors import UnavailableError
+
+# An item of work goes to another worker when its own worker has not reported on it for this long.
 ACK_WAIT_SECONDS = 15.0
+
+
+class BusDownError(UnavailableError):
+    """The bus itself is at fault, so no other replica or stage would do better."""
+
+    def __init__(self, bus_name: str) -> None:
+        super().__init__(f"The bus ({bus_name}) is down, so no service can be reached. Try again when it is back.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,7 +22,7 @@ class Delivery:
     subject: str
     data: bytes
     reply: str = ""
-    # Nobody listened to a message that named `subject` for its reply.
+    # True for the broker's notice that nobody listened to a message whose reply was to come to `subject`.
     bounced: bool = False
 
 
@@ -41,6 +50,10 @@ class Transport(Protocol):
 
     @property
     def is_connected(self) -> bool: ...
+
+    @property
+    def reconnected_at(self) -> float:
+        """When a lost connection was last made again, by `time.monotonic`. It is minus infinity if none was lost."""
 
     async def publish(self, subject: str, data: bytes, reply: str = "") -> None: ...
 

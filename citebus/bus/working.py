@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from citebus.bus.link import HEARTBEAT_SECONDS
-from citebus.bus.transport import Transport, Work
+from citebus.bus.transport import BusDownError, Transport, Work
 from citebus.runtime.tasks import background
 
 log = logging.getLogger(__name__)
@@ -24,13 +24,20 @@ async def work(transport: Transport, queue: str, worker: Worker) -> None:
             item = await transport.take(queue)
             async with background(_hold(item)):
                 delay = await worker(item.data)
-            await (item.ack() if delay is None else item.nak(delay))
+            if delay is None:
+                await item.ack()
+            else:
+                await item.nak(delay)
+        except BusDownError:
+            # The transport has logged the outage already.
+            await asyncio.sleep(PAUSE_AFTER_FAULT_SECONDS)
         except Exception as error:
             log.warning("The queue %s: %s", queue, error)
             await asyncio.sleep(PAUSE_AFTER_FAULT_SECONDS)
 
 
 async def _hold(item: Work) -> None:
+    """Tells the queue that the item is still being worked on, so that it goes to no other worker."""
     while True:
         await asyncio.sleep(HEARTBEAT_SECONDS)
         with suppress(Exception):

@@ -13,7 +13,12 @@ from citebus.settings import Settings
 
 # A proxy that is set up for the web can't reach this machine's own loopback.
 _LOOPBACK = "127.", "ipv4:127.", "localhost:", "[::1]:", "0.0.0.0:", "[::]:"
-# An address may stand for several gateways. A question that one took with it, before any of its reply, goes to another.
+# While a call is open, the gateway is pinged. A call may take any time, but it fails when a ping gets no answer.
+PING_INTERVAL_SECONDS = 5
+# This is how long the gateway has to answer a ping or a new connection.
+ANSWER_SECONDS = 10
+# An address may stand for several gateways. When one dies before it has sent any of its reply to a question,
+# the question goes to another.
 _SERVICE_CONFIG = {
     "loadBalancingConfig": [{"round_robin": {}}],
     "methodConfig": [
@@ -62,6 +67,13 @@ def open_channel(address: str, tls: bool | Path) -> grpc.aio.Channel:
     options: list[tuple[str, int | str]] = [
         ("grpc.max_receive_message_length", 64 * 1024 * 1024),
         ("grpc.max_reconnect_backoff_ms", 2000),
+        # Despite its name, this is the time limit for making a connection.
+        ("grpc.min_reconnect_backoff_ms", ANSWER_SECONDS * 1000),
+        ("grpc.keepalive_time_ms", PING_INTERVAL_SECONDS * 1000),
+        ("grpc.keepalive_timeout_ms", ANSWER_SECONDS * 1000),
+        ("grpc.http2.ping_timeout_ms", ANSWER_SECONDS * 1000),
+        # By default, gRPC stops pinging during a call that has sent nothing for a while.
+        ("grpc.http2.max_pings_without_data", 0),
         ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
     ]
     if address.startswith(_LOOPBACK):

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from citebus.bus.endpoints import BULK_QUEUE, UPLOAD_QUEUE
+from citebus.bus.transport import BusDownError
 from citebus.catalog import Catalog, jobs
 from citebus.errors import NotFoundError, UnavailableError
 from citebus.monitoring import metrics
@@ -58,10 +59,21 @@ class JobWatch:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(changed.wait(), POLL_SECONDS)
                 if not changed.is_set():
-                    await self._registry.roll_call()
+                    await self._call_the_roll(worker_seen + PATIENCE_SECONDS)
                 heard = time.monotonic() if changed.is_set() else self._registry.last_heard.get(INGEST, 0)
                 silent, worker_seen = heard <= worker_seen, max(heard, worker_seen)
                 changed.clear()
             raise NotFoundError("There is no such job.")
         finally:
             del self._watchers[changed]
+
+    async def _call_the_roll(self, patient_until: float) -> None:
+        """A bus that is being started again is waited for, since the job goes on when it is back."""
+        while True:
+            try:
+                await self._registry.roll_call()
+                return
+            except BusDownError as error:
+                if time.monotonic() > patient_until:
+                    raise UnavailableError(f"{error} The job is stored, and will run then.") from None
+            await asyncio.sleep(POLL_SECONDS)

@@ -34,6 +34,7 @@ class Registry:
 
     async def roll_call(self) -> dict[str, list[str]]:
         """The live replicas of each service. Callers that overlap share one call."""
+        self._bus.require_connection()
         if time.monotonic() > self._called + ROLL_CALL_SECONDS:
             self._called = time.monotonic()
             await self._bus.broadcast(ROLL_CALL)

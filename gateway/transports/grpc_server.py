@@ -16,13 +16,18 @@ from citebus.settings import Settings
 from .dispatch import Rpc
 
 _STATUS = {status.value[0]: status for status in grpc.StatusCode}
+_OPTIONS = [
+    # With port reuse, a second gateway would silently take half of the first one's requests.
+    ("grpc.so_reuseport", 0),
+    # Clients ping during a long call to notice a frozen gateway. By default, gRPC would hang up on them for that.
+    ("grpc.http2.min_ping_interval_without_data_ms", 500),
+]
 
 
 @asynccontextmanager
 async def serving(rpcs: Sequence[Rpc], settings: Settings) -> AsyncIterator[str]:
     """Yields the address."""
-    # With port reuse, a second gateway would silently take half of the first one's requests.
-    server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
+    server = grpc.aio.server(options=_OPTIONS)
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     names = list(dict.fromkeys(rpc.api.descriptor.full_name for rpc in rpcs))
