@@ -1,60 +1,65 @@
-"""Flags, and what people have decided about them. Every read takes a scope."""
+"""Reads flags, with their decisions. Every read takes a scope."""
 
-import hashlib
-import re
-import time
-import unicodedata
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select, tuple_
 
-from citebus.catalog import audit, reading, scopes
-from citebus.catalog.tables import chunks, connections, decisions, documents, flags, scans
+from citebus.catalog import decisions, reading, scopes, tables
+from citebus.catalog.tables import chunks, connections, documents, flag_quotes, flags, scan_results, scans
 from citebus.errors import NotFoundError
-from citebus.formats.names import spoken
-from citebus.runtime.times import timestamp
-from citebus.v1.flags_pb2 import FLAG_STATUS_OPEN, Flag, FlagStatus, Scan
+from citebus.v1.flags_pb2 import FLAG_STATUS_ESCALATED, FLAG_STATUS_OPEN, Flag
 from citebus.v1.node_pb2 import Scope
 
-_STATUS = func.coalesce(decisions.c.status, FLAG_STATUS_OPEN)
+EARLIER_DRAFT = "It was raised on an earlier draft, whose words are no longer stored."
+
+
+class Key(NamedTuple):
+    """Where a flag stands in a list."""
+
+    negated_severity: int
+    connection: str
+    document: str
+    playbook: str
+    position: int
+    id: str
+
+
+_KEY = -flags.c.severity, connections.c.name, documents.c.name, scans.c.playbook, flags.c.position, flags.c.id
+_NEWEST_STATUS = (
+    select(tables.decisions.c.status)
+    .where(tables.decisions.c.flag_id == flags.c.id)
+    .order_by(tables.decisions.c.number.desc())
+    .limit(1)
+)
+_STATUS = func.coalesce(_NEWEST_STATUS.scalar_subquery(), FLAG_STATUS_OPEN)
+# A scan loses its result when its document is replaced.
+_OUTDATED = scan_results.c.scan_id.is_(None)
 _FLAGS = (
-    select(flags, _STATUS.label("status"), *decisions.c["decided_by", "decided_at", "note"], scans.c.playbook)
-    .add_columns(scans.c.document_id, documents.c.name, connections.c.name.label("connection"))
+    select(flags, *flag_quotes.c["version_id", "quote"], *scans.c["playbook", "document_id"], documents.c.name)
+    .add_columns(connections.c.name.label("connection"), _OUTDATED.label("outdated"))
     .join_from(flags, scans)
     .join(documents, documents.c.id == scans.c.document_id)
     .join(connections)
-    .outerjoin(decisions, decisions.c.flag_id == flags.c.id)
-    .order_by(flags.c.severity.desc(), connections.c.name, documents.c.name, scans.c.playbook, flags.c.position)
+    .outerjoin(flag_quotes, flag_quotes.c.flag_id == flags.c.id)
+    .outerjoin(scan_results, scan_results.c.scan_id == scans.c.id)
+    .order_by(*_KEY)
 )
-# A clause's own number, which changes when another is put in before it.
-_NUMBERING = re.compile(r"(?i)^\W*(?:(?:section|article|clause)\s+)?(?:\d[\d.]*|[a-z]{1,4}(?=\)))")
-
-
-def lasting_id(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
-
-
-def replace(db: Connection, scan: Scan) -> None:
-    """Decisions are kept by the flag's id, which only another rule or other words change."""
-    db.execute(delete(flags).where(flags.c.scan_id == scan.id))
-    repeats = Counter[tuple[str, str]]()
-    for position, flag in enumerate(scan.flags):
-        words = unicodedata.normalize("NFKC", _NUMBERING.sub("", flag.clause_text)).casefold()
-        key = flag.rule_id, re.sub(r"[^\w$€£%]+", "", words)
-        repeats[key] += 1
-        place = {"scan_id": scan.id, "version_id": scan.version_id, "severity": flag.severity, "position": position}
-        flag_id = lasting_id(scan.id, *key, str(repeats[key]))
-        db.execute(insert(flags).values(id=flag_id, body=flag.SerializeToString(), **place))
 
 
 def listed(
-    db: Connection, scope: Scope, playbook: str, status: int, severity: int, skip: int, limit: int
-) -> list[Flag]:
+    db: Connection, scope: Scope, playbook: str, status: int, severity: int, after: Key | None, limit: int
+) -> list[tuple[Key, Flag]]:
+    """An escalated flag waits for someone, so it is also listed while its scan is outdated."""
     query = _FLAGS.where(scopes.within(scope), flags.c.severity >= severity, of_playbook(playbook))
-    query = query.where(_STATUS.in_([status])) if status else query
-    return [_flag(row) for row in db.execute(query.offset(skip).limit(limit))]
+    query = query.where(~flags.c.former, ~_OUTDATED | _STATUS.in_([FLAG_STATUS_ESCALATED]))
+    if status:
+        query = query.where(_STATUS.in_([status]))
+    if after:
+        query = query.where(tuple_(*_KEY) > tuple(after))
+    rows = db.execute(query.limit(limit)).all()
+    keys = [Key(-row.severity, row.connection, row.name, row.playbook, row.position, row.id) for row in rows]
+    return list(zip(keys, _flags(db, rows), strict=True))
 
 
 def of_playbook(name: str) -> ColumnElement[bool]:
@@ -62,10 +67,9 @@ def of_playbook(name: str) -> ColumnElement[bool]:
 
 
 def of_scans(db: Connection, scope: Scope, scan_ids: Sequence[str]) -> list[Flag]:
-    return [
-        _flag(row)
-        for row in db.execute(_FLAGS.where(scopes.within(scope, only_check=True), flags.c.scan_id.in_(scan_ids)))
-    ]
+    """Former flags too."""
+    query = _FLAGS.where(scopes.within(scope, only_check=True), flags.c.scan_id.in_(scan_ids))
+    return _flags(db, db.execute(query).all())
 
 
 def of_document(
@@ -73,11 +77,13 @@ def of_document(
 ) -> tuple[dict[str, list[Flag]], list[reading.ChunkKey]]:
     """By document id, with the chunks where their clauses start."""
     readable = {version_id for (version_id, _), _, _ in reading.outline(db, scope, name)}
+    rows = db.execute(_FLAGS.where(scan_results.c.version_id.in_(readable), ~flags.c.former).limit(limit)).all()
     found: dict[str, list[Flag]] = {}
     keys = []
-    for row in db.execute(_FLAGS.where(flags.c.version_id.in_(readable)).limit(limit)).all():
-        found.setdefault(row.document_id, []).append(flag := _flag(row))
-        keys += [chunk_at(db, row.version_id, flag.start)] if flag.clause_text else []
+    for row, flag in zip(rows, _flags(db, rows), strict=True):
+        found.setdefault(row.document_id, []).append(flag)
+        if flag.clause_text:
+            keys.append(chunk_at(db, row.version_id, flag.start))
     return found, list(dict.fromkeys(keys))
 
 
@@ -88,21 +94,31 @@ def chunk_at(db: Connection, version_id: str, offset: int) -> reading.ChunkKey:
 
 
 def find(db: Connection, scope: Scope, flag_id: str) -> Flag:
-    if (row := db.execute(_FLAGS.where(scopes.within(scope), flags.c.id == flag_id)).first()) is None:
+    rows = db.execute(_FLAGS.where(scopes.within(scope), flags.c.id == flag_id)).all()
+    if not rows:
         raise NotFoundError("There is no such flag. `citebus flags list` shows their ids.")
-    return _flag(row)
+    return _flags(db, rows)[0]
 
 
-def decide(db: Connection, who: audit.Actor, flag: Flag, status: "FlagStatus.ValueType", note: str) -> None:
-    db.execute(delete(decisions).where(decisions.c.flag_id == flag.id))
-    decision = {"status": status, "decided_by": who.principal, "decided_at": time.time(), "note": note}
-    db.execute(insert(decisions).values(flag_id=flag.id, scan_id=flag.scan_id, **decision))
-    audit.record(db, who, "flag.decide", flag.id, f"{flag.rule_id}: {spoken(FlagStatus.Name(status))}")
+def _flags(db: Connection, rows: Sequence[Row[Any]]) -> list[Flag]:
+    found = [_flag(row) for row in rows]
+    decisions.fill_in(db, found)
+    return found
 
 
 def _flag(row: Row[Any]) -> Flag:
-    flag = Flag.FromString(row.body)
-    about = {"document": row.name, "connection": row.connection, "playbook": row.playbook, "scan_id": row.scan_id}
-    decided = {"decided_by": row.decided_by, "decided_at": timestamp(row.decided_at), "note": row.note}
-    flag.MergeFrom(Flag(id=row.id, status=row.status, **about, **decided))
+    flag = Flag(
+        id=row.id,
+        document=row.name,
+        connection=row.connection,
+        playbook=row.playbook,
+        scan_id=row.scan_id,
+        former=row.former,
+        unconfirmed=not row.former and (row.unconfirmed or row.outdated),
+    )
+    flag.MergeFromString(row.body)
+    if row.quote is None:
+        flag.earlier_draft, flag.reason = True, EARLIER_DRAFT
+    else:
+        flag.MergeFromString(row.quote)
     return flag

@@ -1,11 +1,12 @@
 """The newest scan of each document with each playbook. Every read takes a scope."""
 
 import time
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, insert, select, tuple_, update
 
-from citebus.catalog import flags, scopes
+from citebus.catalog import flag_updates, flags, scopes
 from citebus.catalog.tables import connections, documents, scan_results, scans
 from citebus.errors import NotFoundError
 from citebus.runtime.times import timestamp
@@ -21,9 +22,17 @@ _SCANS = (
 _IN_ORDER = connections.c.name, documents.c.name
 
 
+class Key(NamedTuple):
+    """Where a scan stands in a list."""
+
+    connection: str
+    document: str
+    playbook: str
+
+
 def store(db: Connection, scan: Scan) -> None:
     """Gives the scan its id."""
-    scan.id = flags.lasting_id(scan.document_id, scan.playbook)
+    scan.id = flag_updates.lasting_id(scan.document_id, scan.playbook)
     facts = {"playbook_version": scan.playbook_version, "scanned_at": time.time()}
     if not db.execute(update(scans).where(scans.c.id == scan.id).values(facts)).rowcount:
         db.execute(insert(scans).values(id=scan.id, document_id=scan.document_id, playbook=scan.playbook, **facts))
@@ -33,7 +42,7 @@ def store(db: Connection, scan: Scan) -> None:
         "clauses": Scan(clauses=scan.clauses).SerializeToString(),
     }
     db.execute(insert(scan_results).values(scan_id=scan.id, version_id=scan.version_id, **parts))
-    flags.replace(db, scan)
+    flag_updates.store(db, scan)
 
 
 def find(db: Connection, scope: Scope, scan_id: str) -> Scan:
@@ -42,17 +51,33 @@ def find(db: Connection, scope: Scope, scan_id: str) -> Scan:
         raise NotFoundError("There is no such scan.")
     scan = _scan(row)
     scan.MergeFromString(row.clauses or b"")
-    scan.flags.extend(flags.of_scans(db, scope, [scan_id]))
+    _add_flags(db, scope, [scan])
     return scan
 
 
-def listed(db: Connection, scope: Scope, playbook: str, skip: int, limit: int) -> list[Scan]:
+def listed(db: Connection, scope: Scope, playbook: str, after: Key | None, limit: int) -> list[Scan]:
     """Without their clauses."""
-    query = _SCANS.where(scopes.within(scope), flags.of_playbook(playbook)).order_by(*_IN_ORDER, scans.c.playbook)
-    found = {row.id: _scan(row) for row in db.execute(query.offset(skip).limit(limit))}
-    for flag in flags.of_scans(db, scope, list(found)):
-        found[flag.scan_id].flags.append(flag)
-    return list(found.values())
+    key = *_IN_ORDER, scans.c.playbook
+    query = _SCANS.where(scopes.within(scope), flags.of_playbook(playbook)).order_by(*key).limit(limit)
+    if after:
+        query = query.where(tuple_(*key) > tuple(after))
+    found = [_scan(row) for row in db.execute(query)]
+    _add_flags(db, scope, found)
+    return found
+
+
+def key_of(scan: Scan) -> Key:
+    return Key(scan.connection, scan.document, scan.playbook)
+
+
+def _add_flags(db: Connection, scope: Scope, found: Sequence[Scan]) -> None:
+    by_id = {scan.id: scan for scan in found}
+    for flag in flags.of_scans(db, scope, list(by_id)):
+        scan = by_id[flag.scan_id]
+        if not (flag.former or scan.outdated):
+            scan.flags.append(flag)
+        elif flag.decisions:
+            scan.earlier_flags.append(flag)
 
 
 def one_for_each_document(db: Connection, scope: Scope, playbook: str) -> list[Scan]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from citebus.cli.output import fields, when
 from citebus.contracts import exports
-from citebus.v1.flags_pb2 import Flag, Scan
+from citebus.v1.flags_pb2 import FLAG_STATUS_ESCALATED, Decision, Flag, Scan
 
 LONGEST_QUOTE, LONGEST_NAME = 400, 40
 INDENT = " " * 8
@@ -24,24 +24,33 @@ def scan_text(scan: Scan) -> str:
     for reason in dict.fromkeys(rule.reason for rule in exports.unchecked(scan)):
         rules = ", ".join(rule.rule_id for rule in exports.unchecked(scan) if rule.reason == reason)
         parts.append(f"NOT CHECKED\n{wrapped(rules)}\n{wrapped(reason)}")
+    for flag in scan.earlier_flags:
+        if flag.status == FLAG_STATUS_ESCALATED:
+            parts.append(f"ESCALATED EARLIER\n{flag_text(flag)}")
     return "\n\n".join(parts)
 
 
 def flag_text(flag: Flag, *, whole: bool = False) -> str:
-    head = f"{exports.severity_of(flag).upper():<8}{flag.rule_id}  ({flag.confidence:.0%} sure, flag {flag.id})"
+    sureness = "" if flag.earlier_draft else f"{flag.confidence:.0%} sure, "
+    head = f"{exports.severity_of(flag).upper():<7} {flag.rule_id}  ({sureness}flag {flag.id})"
     return "\n".join([head, *map(wrapped, filter(None, _details(flag, whole)))])
 
 
 def _details(flag: Flag, whole: bool) -> Iterator[str]:
     yield flag.reason
+    yield exports.caveat_of(flag)
     if flag.clause_text:
         quote = flag.clause_text if whole else textwrap.shorten(flag.clause_text, LONGEST_QUOTE, placeholder=" …")
         yield ": ".join(filter(None, (exports.place_of(flag), f"“{quote}”")))
     yield flag.guidance
     if whole and flag.fallback:
         yield f"Wording to propose: {flag.fallback}"
-    if flag.decided_by:
-        yield f"{exports.status_of(flag).capitalize()} by {flag.decided_by}, {when(flag.decided_at)}. {flag.note}"
+    for number, decision in enumerate(flag.decisions, 1):
+        yield f"Decision {number}: {decision_line(decision)}"
+
+
+def decision_line(decision: Decision) -> str:
+    return f"{exports.verb_of(decision)} by {decision.decided_by}, {when(decision.decided_at)}. {decision.note}".strip()
 
 
 def wrapped(text: str) -> str:

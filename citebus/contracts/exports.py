@@ -21,6 +21,10 @@ SIGNS = {
     "settled": "s",
 }
 LEGEND = ", ".join(f"{sign} {word}" for word, sign in SIGNS.items())
+_FLAG_COLUMNS = (
+    *("document", "playbook", "rule_id", "severity", "status", "reason", "clause_text", "page", "section"),
+    *("confidence", "guidance", "fallback", "decided_by", "decided_at", "note", "id", "earlier_decisions"),
+)
 _STANDING = pb.FLAG_STATUS_OPEN, pb.FLAG_STATUS_ESCALATED
 
 
@@ -28,12 +32,21 @@ def severity_of(finding: pb.Flag | pb.RuleResult) -> str:
     return spoken(Severity.Name(finding.severity))
 
 
-def status_of(flag: pb.Flag) -> str:
+def status_of(flag: pb.Flag | pb.Decision) -> str:
     return spoken(pb.FlagStatus.Name(flag.status))
 
 
 def place_of(flag: pb.Flag) -> str:
     return ", ".join(filter(None, (f"page {flag.page}" if flag.page else "", flag.section)))
+
+
+def caveat_of(flag: pb.Flag) -> str:
+    """What to know about a flag that the newest scan did not raise itself."""
+    if flag.former:
+        return "The newest scan no longer raises it."
+    if flag.unconfirmed:
+        return "It is from an earlier scan, and its rule has not been checked since."
+    return ""
 
 
 def standing(scan: pb.Scan) -> list[pb.Flag]:
@@ -45,19 +58,35 @@ def unchecked(scan: pb.Scan) -> list[pb.RuleResult]:
     return [rule for rule in scan.rules if rule.outcome == pb.OUTCOME_UNCHECKED]
 
 
+def nothing_checked(scan: pb.Scan) -> bool:
+    """No rule passed or was flagged, and some could not be checked."""
+    outcomes = {rule.outcome for rule in scan.rules}
+    return pb.OUTCOME_UNCHECKED in outcomes and outcomes.isdisjoint((pb.OUTCOME_PASSED, pb.OUTCOME_FLAGGED))
+
+
 def tally(scan: pb.Scan) -> str:
+    """A scan's result in a few sentences. It says "No flags" only if every rule was checked."""
     if scan.outdated:
         return "The document has been replaced since it was scanned. Scan it again."
-    by_severity = Counter(map(severity_of, standing(scan)))
-    counts = ", ".join(f"{count} {severity}" for severity, count in by_severity.items())
-    flags = f"{by_severity.total()} flag{'s' * (by_severity.total() != 1)} ({counts})" if counts else "No flags"
     version = f", version {scan.playbook_version}" if scan.playbook_version else ""
-    settled, open_rules = len(scan.flags) - by_severity.total(), len(unchecked(scan))
-    return (
-        f"{flags} against the playbook {scan.playbook}{version}."
-        + f" {settled} more resolved or dismissed." * bool(settled)
-        + f" {open_rules} of its {len(scan.rules)} rules could not be checked." * bool(open_rules)
-    )
+    sentences = [f"{_verdict(scan)} against the playbook {scan.playbook}{version}."]
+    if settled := len(scan.flags) - len(standing(scan)):
+        sentences.append(f"{settled} more resolved or dismissed.")
+    if open_rules := unchecked(scan):
+        sentences.append(f"{len(open_rules)} of its {len(scan.rules)} rules could not be checked.")
+    return " ".join(sentences)
+
+
+def _verdict(scan: pb.Scan) -> str:
+    if by_severity := Counter(map(severity_of, standing(scan))):
+        counts = ", ".join(f"{count} {severity}" for severity, count in by_severity.items())
+        noun = "flag" if by_severity.total() == 1 else "flags"
+        return f"{by_severity.total()} {noun} ({counts})"
+    if nothing_checked(scan):
+        return "Not checked"
+    if unchecked(scan):
+        return "Only partly checked"
+    return "No flags"
 
 
 def matrix(scans: Sequence[pb.Scan]) -> tuple[list[str], list[list[str]]]:
@@ -67,7 +96,7 @@ def matrix(scans: Sequence[pb.Scan]) -> tuple[list[str], list[list[str]]]:
     for scan in scans:
         flagged = {flag.rule_id for flag in standing(scan)}
         words = {
-            rule.rule_id: _WORDS.get(rule.outcome) or (severity_of(rule) if rule.rule_id in flagged else "settled")
+            rule.rule_id: severity_of(rule) if rule.rule_id in flagged else _WORDS.get(rule.outcome, "settled")
             for rule in scan.rules
         }
         rows.append([words.get(each, "not checked") for each in ids])
@@ -80,35 +109,49 @@ def matrix_csv(scans: Sequence[pb.Scan]) -> str:
 
 
 def flags_csv(scans: Sequence[pb.Scan]) -> str:
-    """A rule that could not be checked has a row too, so that it is not taken for one that passed."""
-    header = "document playbook rule_id severity status reason clause_text page section confidence guidance fallback"
-    return as_csv([[*header.split(), "decided_by", "decided_at", "note", "id"], *_flag_rows(scans)])
+    """A rule that could not be checked has a row too, and so has an outdated scan, so that neither seems to pass."""
+    rows = [[row.get(column, "") for column in _FLAG_COLUMNS] for scan in scans for row in _flag_rows(scan)]
+    return as_csv([_FLAG_COLUMNS, *rows])
 
 
-def _flag_rows(scans: Sequence[pb.Scan]) -> Iterator[list[object]]:
-    for scan in scans:
-        for flag in scan.flags:
-            yield [
-                *(scan.document, scan.playbook, flag.rule_id, severity_of(flag), status_of(flag), flag.reason),
-                *(" ".join(flag.clause_text.split()), flag.page or "", flag.section, round(flag.confidence, 2)),
-                *(
-                    flag.guidance,
-                    flag.fallback,
-                    flag.decided_by,
-                    flag.decided_at.ToJsonString() * bool(flag.decided_by),
-                ),
-                *(flag.note, flag.id),
-            ]
-        for rule in unchecked(scan):
-            yield [
-                scan.document,
-                scan.playbook,
-                rule.rule_id,
-                severity_of(rule),
-                "not checked",
-                rule.reason,
-                *[""] * 10,
-            ]
+def _flag_rows(scan: pb.Scan) -> Iterator[dict[str, object]]:
+    of_scan: dict[str, object] = {"document": scan.document, "playbook": scan.playbook}
+    if scan.outdated:
+        yield of_scan | {"status": "not checked", "reason": tally(scan)}
+    for flag in scan.flags:
+        yield of_scan | {
+            "rule_id": flag.rule_id,
+            "severity": severity_of(flag),
+            "status": status_of(flag),
+            "reason": f"{flag.reason} {caveat_of(flag)}".strip(),
+            "clause_text": " ".join(flag.clause_text.split()),
+            "page": flag.page or "",
+            "section": flag.section,
+            "confidence": round(flag.confidence, 2),
+            "guidance": flag.guidance,
+            "fallback": flag.fallback,
+            "decided_by": flag.decided_by,
+            "decided_at": flag.decided_at.ToJsonString() if flag.decisions else "",
+            "note": flag.note,
+            "id": flag.id,
+            "earlier_decisions": "\n".join(map(decision_text, flag.decisions[:-1])),
+        }
+    for rule in unchecked(scan):
+        yield of_scan | {
+            "rule_id": rule.rule_id,
+            "severity": severity_of(rule),
+            "status": "not checked",
+            "reason": rule.reason,
+        }
+
+
+def decision_text(decision: pb.Decision) -> str:
+    day = decision.decided_at.ToDatetime().date()
+    return f"{verb_of(decision)} by {decision.decided_by} on {day}. {decision.note}".strip()
+
+
+def verb_of(decision: pb.Decision) -> str:
+    return "Reopened" if decision.status == pb.FLAG_STATUS_OPEN else status_of(decision).capitalize()
 
 
 def register_csv(contracts: Sequence[Contract]) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from datetime import date
+from functools import cmp_to_key
+from typing import NamedTuple
 
 from citebus.contracts.quantities import BUSINESS_DAY, Duration, quantity
 from citebus.errors import InvalidInputError
@@ -18,6 +20,17 @@ PERPETUAL, NONE = "perpetual", "none"
 LAST_YEAR = 2200
 
 
+class Key(NamedTuple):
+    """Where a row stands in the register."""
+
+    # Rows whose filtered date is not determined come last. Before them come those with no value to sort by.
+    group: tuple[bool, bool]
+    # The value that is sorted by: its length if it is a period, and its text.
+    value: tuple[float, str]
+    # The connection and the document, which settle a tie.
+    name: tuple[str, str]
+
+
 def cell(row: Contract, column: str) -> Fact:
     return getattr(row if column in ("next_renewal", "notice_deadline") else row.terms, column)  # type: ignore[no-any-return]
 
@@ -25,10 +38,10 @@ def cell(row: Contract, column: str) -> Fact:
 def rows(scans: Iterable[Scan], query: RegisterQuery) -> list[Contract]:
     """With a range of dates, a contract that renews again and again is shown with its renewal in that range."""
     start, end = _day(getattr(query, "from")), _day(query.to)
-    today, sort = _day(query.today) or date.today(), query.sort or query.date or "document"
+    today = _day(query.today) or date.today()
     if query.date not in ("", *DATES) or ((start or end) and not query.date):
         raise InvalidInputError(f"The date to filter by must be one of: {', '.join(DATES)}.")
-    if sort not in ("document", *COLUMNS):
+    if _sort_column(query) not in ("document", *COLUMNS):
         raise InvalidInputError(f"The register can be sorted by: document, {', '.join(COLUMNS)}.")
     if start and end and start > end:
         raise InvalidInputError(f"The range ends on {end}, before it starts on {start}.")
@@ -40,8 +53,36 @@ def rows(scans: Iterable[Scan], query: RegisterQuery) -> list[Contract]:
         row.undetermined = value == ""
         if not value or str(start or date.min) <= value <= str(end or date.max):
             found.append(row)
-    known = sorted((row for row in found if _key(row, sort)), key=lambda row: _key(row, sort), reverse=query.descending)
-    return sorted([*known, *(row for row in found if not _key(row, sort))], key=lambda row: row.undetermined)
+    in_order = cmp_to_key(lambda first, second: _compare(first, second, query.descending))
+    return sorted(found, key=lambda row: in_order(key_of(row, query)))
+
+
+def after(last: Key, found: Iterable[Contract], query: RegisterQuery) -> list[Contract]:
+    return [row for row in found if _compare(key_of(row, query), last, query.descending) > 0]
+
+
+def key_of(row: Contract, query: RegisterQuery) -> Key:
+    column = _sort_column(query)
+    value = row.document if column == "document" else cell(row, column).value
+    length = quantity(value) if column in ("renewal_term", "notice_period") else None
+    return Key(
+        group=(row.undetermined, not value),
+        value=(length.size if length else 0, value.casefold()),
+        name=(row.connection, row.document),
+    )
+
+
+def _sort_column(query: RegisterQuery) -> str:
+    return query.sort or query.date or "document"
+
+
+def _compare(first: Key, second: Key, descending: bool) -> int:
+    """Below 0 if the first comes first. Only the values can descend."""
+    if descending:
+        first, second = first._replace(value=second.value), second._replace(value=first.value)
+    if first == second:
+        return 0
+    return -1 if first < second else 1
 
 
 def _day(text: str) -> date | None:
@@ -52,12 +93,6 @@ def _day(text: str) -> date | None:
     if day and not 1900 <= day.year <= LAST_YEAR:
         raise InvalidInputError(f"A date must lie in the years 1900 to {LAST_YEAR}.")
     return day
-
-
-def _key(row: Contract, column: str) -> tuple[float, str] | tuple[()]:
-    value = row.document if column == "document" else cell(row, column).value
-    length = quantity(value) if column in ("renewal_term", "notice_period") else None
-    return (length.size if length else 0, value.casefold()) if value else ()
 
 
 def _row(scan: Scan, since: date, by_deadline: bool) -> Contract:
@@ -75,9 +110,9 @@ def _row(scan: Scan, since: date, by_deadline: bool) -> Contract:
     elif notice:
         row.notice_deadline.CopyFrom(scan.terms.notice_period)
         row.notice_deadline.value = str(notice.after(renewal, -1))
-        row.notice_deadline.note = f"{notice} before {renewal}." + " Holidays are not counted." * (
-            notice.unit == BUSINESS_DAY
-        )
+        row.notice_deadline.note = f"{notice} before {renewal}."
+        if notice.unit == BUSINESS_DAY:
+            row.notice_deadline.note += " Holidays are not counted."
     else:
         row.notice_deadline.note = "The notice period is not known."
     return row
@@ -102,9 +137,9 @@ def _next_renewal(terms: Terms, since: date, notice: Duration | None) -> tuple[d
     while notice and notice.after(earliest, -1) < since:
         earliest = Duration(1, "day").after(earliest)
     if expiry >= earliest:
-        return expiry, "The end of the first term." + " It renews only if agreed or asked for." * (
-            not terms.renews_automatically
-        )
+        if terms.renews_automatically:
+            return expiry, "The end of the first term."
+        return expiry, "The end of the first term. It renews only if agreed or asked for."
     if terms.renewal_term.value == PERPETUAL:
         return NONE, "Since its first term, it runs until a party ends it."
     if not terms.renews_automatically:

@@ -141,6 +141,35 @@ class Clause(_message.Message):
 Global___Clause: _TypeAlias = Clause  # noqa: Y015
 
 @_typing.final
+class Decision(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: _builtins.int
+    DECIDED_BY_FIELD_NUMBER: _builtins.int
+    DECIDED_AT_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    status: Global___FlagStatus.ValueType
+    decided_by: _builtins.str
+    note: _builtins.str
+    @_builtins.property
+    def decided_at(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        status: Global___FlagStatus.ValueType = ...,
+        decided_by: _builtins.str = ...,
+        decided_at: _timestamp_pb2.Timestamp | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["decided_at", b"decided_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decided_at", b"decided_at", "decided_by", b"decided_by", "note", b"note", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Decision: _TypeAlias = Decision  # noqa: Y015
+
+@_typing.final
 class Flag(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -166,6 +195,10 @@ class Flag(_message.Message):
     CONNECTION_FIELD_NUMBER: _builtins.int
     PLAYBOOK_FIELD_NUMBER: _builtins.int
     SCAN_ID_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
+    UNCONFIRMED_FIELD_NUMBER: _builtins.int
+    FORMER_FIELD_NUMBER: _builtins.int
+    EARLIER_DRAFT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The same in every scan of the document, for as long as the rule's id and the clause's words are."""
     rule_id: _builtins.str
@@ -184,14 +217,25 @@ class Flag(_message.Message):
     guidance: _builtins.str
     fallback: _builtins.str
     status: Global___FlagStatus.ValueType
+    """This and the next three are those of the newest decision. With none, the flag is open."""
     decided_by: _builtins.str
     note: _builtins.str
     document: _builtins.str
     connection: _builtins.str
     playbook: _builtins.str
     scan_id: _builtins.str
+    unconfirmed: _builtins.bool
+    """An earlier scan raised it, and it still stands because its rule has not been checked since."""
+    former: _builtins.bool
+    """A later scan no longer raised it. It is kept for its decisions."""
+    earlier_draft: _builtins.bool
+    """The text that it quoted has been replaced, so it has no clause and no place."""
     @_builtins.property
     def decided_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def decisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Decision]:
+        """Every decision on it, the oldest first."""
+
     def __init__(
         self,
         *,
@@ -217,10 +261,14 @@ class Flag(_message.Message):
         connection: _builtins.str = ...,
         playbook: _builtins.str = ...,
         scan_id: _builtins.str = ...,
+        decisions: _abc.Iterable[Global___Decision] | None = ...,
+        unconfirmed: _builtins.bool = ...,
+        former: _builtins.bool = ...,
+        earlier_draft: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "decided_at", b"decided_at", "page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "clause_text", b"clause_text", "clause_type", b"clause_type", "confidence", b"confidence", "connection", b"connection", "decided_at", b"decided_at", "decided_by", b"decided_by", "document", b"document", "end", b"end", "fallback", b"fallback", "guidance", b"guidance", "id", b"id", "note", b"note", "page", b"page", "playbook", b"playbook", "reason", b"reason", "rule", b"rule", "rule_id", b"rule_id", "scan_id", b"scan_id", "section", b"section", "severity", b"severity", "start", b"start", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "clause_text", b"clause_text", "clause_type", b"clause_type", "confidence", b"confidence", "connection", b"connection", "decided_at", b"decided_at", "decided_by", b"decided_by", "decisions", b"decisions", "document", b"document", "earlier_draft", b"earlier_draft", "end", b"end", "fallback", b"fallback", "former", b"former", "guidance", b"guidance", "id", b"id", "note", b"note", "page", b"page", "playbook", b"playbook", "reason", b"reason", "rule", b"rule", "rule_id", b"rule_id", "scan_id", b"scan_id", "section", b"section", "severity", b"severity", "start", b"start", "status", b"status", "unconfirmed", b"unconfirmed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__page: _TypeAlias = _typing.Literal["page"]  # noqa: Y015
     _WhichOneofArgType__page: _TypeAlias = _typing.Literal["_page", b"_page"]  # noqa: Y015
@@ -376,6 +424,7 @@ class Scan(_message.Message):
     TERMS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     OUTDATED_FIELD_NUMBER: _builtins.int
+    EARLIER_FLAGS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     version_id: _builtins.str
@@ -403,6 +452,10 @@ class Scan(_message.Message):
     def terms(self) -> Global___Terms: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def earlier_flags(self) -> _containers.RepeatedCompositeFieldContainer[Global___Flag]:
+        """Flags that were decided on and are not among `flags`: the former ones, and all while the scan is outdated."""
+
     def __init__(
         self,
         *,
@@ -420,10 +473,11 @@ class Scan(_message.Message):
         terms: Global___Terms | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         outdated: _builtins.bool = ...,
+        earlier_flags: _abc.Iterable[Global___Flag] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scanned_at", b"scanned_at", "terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clauses", b"clauses", "connection", b"connection", "document", b"document", "document_id", b"document_id", "flags", b"flags", "id", b"id", "outdated", b"outdated", "playbook", b"playbook", "playbook_version", b"playbook_version", "rules", b"rules", "scanned_at", b"scanned_at", "terms", b"terms", "version_id", b"version_id", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clauses", b"clauses", "connection", b"connection", "document", b"document", "document_id", b"document_id", "earlier_flags", b"earlier_flags", "flags", b"flags", "id", b"id", "outdated", b"outdated", "playbook", b"playbook", "playbook_version", b"playbook_version", "rules", b"rules", "scanned_at", b"scanned_at", "terms", b"terms", "version_id", b"version_id", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -304,21 +304,29 @@ class DecideFlagRequest(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    BASED_ON_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     status: _flags_pb2.FlagStatus.ValueType
     note: _builtins.str
+    based_on: _builtins.int
+    """The number of decisions that the flag had when the caller read it. If it has had another since, the call
+    is ABORTED. Without it, the decision follows whichever is the newest.
+    """
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         status: _flags_pb2.FlagStatus.ValueType = ...,
         note: _builtins.str = ...,
+        based_on: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_based_on", b"_based_on", "based_on", b"based_on"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "note", b"note", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_based_on", b"_based_on", "based_on", b"based_on", "id", b"id", "note", b"note", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__based_on: _TypeAlias = _typing.Literal["based_on"]  # noqa: Y015
+    _WhichOneofArgType__based_on: _TypeAlias = _typing.Literal["_based_on", b"_based_on"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__based_on) -> _WhichOneofReturnType__based_on | None: ...
 
 Global___DecideFlagRequest: _TypeAlias = DecideFlagRequest  # noqa: Y015
 

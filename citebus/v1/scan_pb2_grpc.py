@@ -105,7 +105,7 @@ class ScanServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListFlags(self, request, context):
-        """The most severe first.
+        """The most severe first. Of an outdated scan, only the escalated flags are listed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

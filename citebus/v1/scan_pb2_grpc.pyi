@@ -43,7 +43,7 @@ class ScanServiceStub:
     """In order of connection, document and playbook, and without their clauses."""
     GetScan: _grpc.UnaryUnaryMultiCallable[_scan_pb2.GetScanRequest, _scan_pb2.GetScanResponse]
     ListFlags: _grpc.UnaryUnaryMultiCallable[_scan_pb2.ListFlagsRequest, _scan_pb2.ListFlagsResponse]
-    """The most severe first."""
+    """The most severe first. Of an outdated scan, only the escalated flags are listed."""
     GetFlag: _grpc.UnaryUnaryMultiCallable[_scan_pb2.GetFlagRequest, _scan_pb2.GetFlagResponse]
     DecideFlag: _grpc.UnaryUnaryMultiCallable[_scan_pb2.DecideFlagRequest, _scan_pb2.DecideFlagResponse]
     """A reader may decide only on the attachments of its own conversations."""
@@ -67,7 +67,7 @@ class ScanServiceAsyncStub(ScanServiceStub):
     """In order of connection, document and playbook, and without their clauses."""
     GetScan: _aio.UnaryUnaryMultiCallable[_scan_pb2.GetScanRequest, _scan_pb2.GetScanResponse]  # type: ignore[assignment]
     ListFlags: _aio.UnaryUnaryMultiCallable[_scan_pb2.ListFlagsRequest, _scan_pb2.ListFlagsResponse]  # type: ignore[assignment]
-    """The most severe first."""
+    """The most severe first. Of an outdated scan, only the escalated flags are listed."""
     GetFlag: _aio.UnaryUnaryMultiCallable[_scan_pb2.GetFlagRequest, _scan_pb2.GetFlagResponse]  # type: ignore[assignment]
     DecideFlag: _aio.UnaryUnaryMultiCallable[_scan_pb2.DecideFlagRequest, _scan_pb2.DecideFlagResponse]  # type: ignore[assignment]
     """A reader may decide only on the attachments of its own conversations."""
@@ -112,7 +112,7 @@ class ScanServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scan_pb2.ListFlagsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scan_pb2.ListFlagsResponse, _abc.Awaitable[_scan_pb2.ListFlagsResponse]]:
-        """The most severe first."""
+        """The most severe first. Of an outdated scan, only the escalated flags are listed."""
 
     @_abc_1.abstractmethod
     def GetFlag(

@@ -1,13 +1,25 @@
-"""Lists that come newest first. A page's token is the id or the number of its last item."""
+"""Lists that come in pages.
 
+A page's token holds the key of its last item, and the next page starts after that key. So nothing is skipped or
+repeated when items come and go between two pages.
+"""
+
+import base64
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeVar
+from functools import cache
+from typing import Any, Protocol, TypeVar
 
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from citebus.catalog.tables import LARGEST_INTEGER
 from citebus.errors import InvalidInputError
 
 T = TypeVar("T")
+Key = TypeVar("Key", bound=tuple[Any, ...])
 
 PAGE_SIZE = 100
+FOREIGN_TOKEN = "The page token is not one that this server gave."
 
 
 class Paged(Protocol):
@@ -20,18 +32,37 @@ def to_fetch(request: Paged) -> int:
     return min(request.page_size or PAGE_SIZE, PAGE_SIZE) + 1
 
 
-def number_in(request: Paged) -> int | None:
-    token = request.page_token
-    if token and not (token.isascii() and token.isdecimal() and len(token) < 10):
-        raise InvalidInputError("The page token is not one that this server gave.")
-    return int(token) if token else None
-
-
 def page(request: Paged, found: Sequence[T], token_of: Callable[[T], object]) -> tuple[Sequence[T], str]:
     items = found[: to_fetch(request) - 1]
     return items, str(token_of(items[-1])) if len(found) > len(items) else ""
 
 
-def counted_page(request: Paged, found: Sequence[T]) -> tuple[Sequence[T], str]:
-    """For a list in another order, whose token is the number of items before the page."""
-    return page(request, found, lambda _: (number_in(request) or 0) + to_fetch(request) - 1)
+def number_in(request: Paged) -> int | None:
+    """For a list whose key is one number."""
+    token = request.page_token
+    if token and not (token.isascii() and token.isdecimal() and len(token) < 10):
+        raise InvalidInputError(FOREIGN_TOKEN)
+    return int(token) if token else None
+
+
+def token_for(key: tuple[Any, ...]) -> str:
+    """For a list whose key is a named tuple."""
+    return base64.urlsafe_b64encode(to_json(list(key))).decode()
+
+
+def key_in(request: Paged, kind: type[Key]) -> Key | None:
+    """The key that `token_for` was given."""
+    if not request.page_token:
+        return None
+    try:
+        key: Key = _adapter(kind).validate_json(base64.b64decode(request.page_token, b"-_", validate=True))
+    except ValueError:
+        raise InvalidInputError(FOREIGN_TOKEN) from None
+    if any(isinstance(part, int) and abs(part) > LARGEST_INTEGER for part in key):
+        raise InvalidInputError(FOREIGN_TOKEN)
+    return key
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

@@ -1,6 +1,6 @@
 from sqlalchemy import Connection
 
-from citebus.catalog import Catalog, flags, keys, reading, scans, scopes
+from citebus.catalog import Catalog, decisions, flags, keys, reading, scans, scopes
 from citebus.catalog.keys import Caller, require
 from citebus.contracts import exports, register
 from citebus.errors import InvalidInputError
@@ -12,7 +12,7 @@ from citebus.v1.options_pb2 import ROLE_EDITOR
 from ..evidence.scope import scope_for, with_attachments
 from ..review.scanner import Scanner
 from . import Stream
-from .paging import counted_page, number_in, to_fetch
+from .paging import key_in, page, to_fetch, token_for
 
 LONGEST_NOTE = 4000
 MOST_EXPORTED = 10_000
@@ -35,9 +35,9 @@ class ScanApi:
 
     async def list_scans(self, request: pb.ListScansRequest, caller: Caller) -> pb.ListScansResponse:
         scope = await self._catalog.read(_selected, caller, request.selection)
-        window = number_in(request) or 0, to_fetch(request)
+        window = key_in(request, scans.Key), to_fetch(request)
         found = await self._catalog.read(scans.listed, scope, request.selection.playbook, *window)
-        items, token = counted_page(request, found)
+        items, token = page(request, found, lambda scan: token_for(scans.key_of(scan)))
         return pb.ListScansResponse(scans=items, next_page_token=token)
 
     async def get_scan(self, request: pb.GetScanRequest, caller: Caller) -> pb.GetScanResponse:
@@ -47,9 +47,9 @@ class ScanApi:
     async def list_flags(self, request: pb.ListFlagsRequest, caller: Caller) -> pb.ListFlagsResponse:
         scope = await self._catalog.read(_selected, caller, request.selection)
         wanted = request.selection.playbook, request.status, request.severity
-        found = await self._catalog.read(flags.listed, scope, *wanted, number_in(request) or 0, to_fetch(request))
-        items, token = counted_page(request, found)
-        return pb.ListFlagsResponse(flags=items, next_page_token=token)
+        found = await self._catalog.read(flags.listed, scope, *wanted, key_in(request, flags.Key), to_fetch(request))
+        items, token = page(request, found, lambda keyed: token_for(keyed[0]))
+        return pb.ListFlagsResponse(flags=[flag for _, flag in items], next_page_token=token)
 
     async def get_flag(self, request: pb.GetFlagRequest, caller: Caller) -> pb.GetFlagResponse:
         scope = await self._catalog.read(with_attachments, caller)
@@ -60,20 +60,24 @@ class ScanApi:
             raise InvalidInputError("A flag's status must be open, resolved, dismissed or escalated.")
         if len(request.note) > LONGEST_NOTE:
             raise InvalidInputError(f"A note can have {LONGEST_NOTE:,} characters at most.")
+        based_on = request.based_on if request.HasField("based_on") else None
 
         def decide(db: Connection) -> Flag:
             scope = with_attachments(db, keys.again(db, caller))
             flag = flags.find(db, scope, request.id)
             if flags.of_scans(db, caller.scope, [flag.scan_id]):
                 require(caller, ROLE_EDITOR, "decide on flags")
-            flags.decide(db, caller.actor, flag, request.status, request.note)
+            decisions.add(db, caller.actor, flag, request.status, request.note, based_on)
             return flags.find(db, scope, request.id)
 
         return pb.DecideFlagResponse(flag=await self._catalog.write(decide))
 
     async def list_contracts(self, request: pb.ListContractsRequest, caller: Caller) -> pb.ListContractsResponse:
-        rows, skip = await self._catalog.read(_register, caller, request.query), number_in(request) or 0
-        items, token = counted_page(request, rows[skip : skip + to_fetch(request)])
+        query = request.query
+        rows = await self._catalog.read(_register, caller, query)
+        if last := key_in(request, register.Key):
+            rows = register.after(last, rows, query)
+        items, token = page(request, rows, lambda row: token_for(register.key_of(row, query)))
         return pb.ListContractsResponse(contracts=items, next_page_token=token)
 
     async def export_review(

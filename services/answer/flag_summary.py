@@ -13,7 +13,9 @@ from citebus.v1.flags_pb2 import Flag, Flags, Scan
 def add_summary(answer: Answer, flags: Flags) -> str:
     """Gives the text that it has added."""
     summaries = ("\n".join(_lines(scan, flags, answer)) for scan in flags.scans)
-    added = "\n\n" * bool(answer.text) + "\n\n".join(summaries)
+    added = "\n\n".join(summaries)
+    if answer.text:
+        added = f"\n\n{added}"
     # Where a question was asked, this says whether that was answered.
     answer.answered |= not answer.text and bool(answer.citations)
     answer.text += added

@@ -5,7 +5,7 @@ from citebus.catalog.tables.authoring import drafts, node_types, revisions, sing
 from citebus.catalog.tables.base import LARGEST_INTEGER, Text, new_id, new_ordered_id, schema
 from citebus.catalog.tables.contents import chunks, documents, profile_clauses, profile_words, profiles, texts, versions
 from citebus.catalog.tables.history import conversations, report_sources, reports, run_sources, runs
-from citebus.catalog.tables.review import decisions, flags, playbooks, scan_results, scans
+from citebus.catalog.tables.review import decisions, flag_quotes, flags, playbooks, scan_results, scans
 from citebus.catalog.tables.upkeep import generations, jobs
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "decisions",
     "documents",
     "drafts",
+    "flag_quotes",
     "flags",
     "generations",
     "jobs",

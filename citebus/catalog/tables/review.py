@@ -1,6 +1,6 @@
 """Playbooks, scans, flags and decisions."""
 
-from sqlalchemy import Column, Double, ForeignKey, Integer, LargeBinary, Table
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, LargeBinary, Table
 
 from citebus.catalog.tables.base import Text, schema
 
@@ -13,7 +13,7 @@ playbooks = Table(
     Column("body", LargeBinary, nullable=False),
 )
 
-# A scan and the decisions on its flags last as long as the document. What quotes it lasts as long as the version.
+# A scan, its flags and their decisions last as long as the document. What quotes it lasts as long as the version.
 scans = Table(
     "scans",
     schema,
@@ -39,16 +39,31 @@ flags = Table(
     schema,
     Column("id", Text, primary_key=True),
     Column("scan_id", Text, ForeignKey("scans.id", ondelete="CASCADE"), nullable=False, index=True),
-    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("severity", Integer, nullable=False),
     Column("position", Integer, nullable=False),
+    # The part of a Flag that comes from the playbook.
     Column("body", LargeBinary, nullable=False),
+    # The newest scan could not check its rule.
+    Column("unconfirmed", Boolean, nullable=False),
+    # A later scan no longer raised it, and it is kept for its decisions.
+    Column("former", Boolean, nullable=False),
+)
+
+flag_quotes = Table(
+    "flag_quotes",
+    schema,
+    Column("flag_id", Text, ForeignKey("flags.id", ondelete="CASCADE"), primary_key=True),
+    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), nullable=False, index=True),
+    # The part of a Flag that comes from the document.
+    Column("quote", LargeBinary, nullable=False),
 )
 
 decisions = Table(
     "decisions",
     schema,
     Column("flag_id", Text, primary_key=True),
+    # A flag's decisions are counted from 1.
+    Column("number", Integer, primary_key=True, autoincrement=False),
     Column("scan_id", Text, ForeignKey("scans.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("status", Integer, nullable=False),
     Column("decided_by", Text, nullable=False),
