@@ -176,6 +176,7 @@ class ResearchSettings(Section):
 
 class RunSettings(Section):
     retention_days: NonNegativeFloat = 30
+    take_over: bool = True
 
 
 class Limits(Section):

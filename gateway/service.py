@@ -2,8 +2,9 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
-from citebus.bus.endpoints import JOB_CHANGES, READ_DOCUMENT, SEARCH_LIBRARY
+from citebus.bus.endpoints import FIND_TO_SCAN, JOB_CHANGES, READ_DOCUMENT, RUN_CHANGES, SEARCH_LIBRARY
 from citebus.catalog import Catalog, audit, open_catalog, revisions
 from citebus.kit import Host, Service
 from citebus.profiles.completing import keep_profiling, name_some
@@ -11,6 +12,7 @@ from citebus.runtime.running import Gateway
 from citebus.runtime.tasks import background, together
 from citebus.system.services import GATEWAY
 
+from . import artifacts
 from .api.access import AccessApi
 from .api.documents import DocumentApi
 from .api.history import HistoryApi
@@ -24,11 +26,20 @@ from .api.scans import ScanApi
 from .api.system import SystemApi
 from .authoring.applying import end_layout, follow_deployment
 from .authoring.drafts import Author
+from .authoring.snapshots import Snapshots
 from .planning.registry import Registry
-from .questions.runner import Runner
-from .research.researcher import Researcher
-from .review.scanner import Scanner
+from .questions.asking import Questions
+from .research.library import search_library
+from .research.researcher import ResearchKind
+from .review.many_scans import ManyScansKind
+from .review.targets import find_to_scan
+from .runs.lifecycle import Lifecycle
+from .runs.long_runs import LongRuns
+from .runs.node_requests import read_document
 from .runs.recorder import Recorder
+from .runs.reindexing import ReindexKind
+from .runs.run import Facilities
+from .runs.watching import RunWatch
 from .transports import grpc_server
 from .transports import http_server as http_server
 from .transports.dispatch import Api, rpcs_of
@@ -41,7 +52,12 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         catalog = await stack.enter_async_context(open_catalog(settings))
         host.readiness.append(catalog.ping)
         registry, keys, recorder = Registry(bus, catalog), Keys(settings, catalog), Recorder(catalog, settings.runs)
-        runner, watch = Runner(host, catalog, registry, recorder), JobWatch(catalog, registry)
+        facilities, snapshots = Facilities(host, catalog, registry), Snapshots(settings.pipeline.enabled_stages)
+        lifecycle = Lifecycle(facilities, recorder)
+        kinds = ResearchKind(lifecycle, snapshots), ManyScansKind(lifecycle), ReindexKind(catalog)
+        long_runs = LongRuns(facilities, kinds)
+        job_watch, run_watch = JobWatch(catalog, registry), RunWatch(catalog, long_runs)
+        artifacts.register_installed()
         stack.push_async_callback(recorder.settle)
         stack.push_async_callback(bus.stop_serving)
         await registry.start()
@@ -49,24 +65,26 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         await recorder.expire()
         await _end_layout_if_alone(catalog, registry)
         await catalog.write(follow_deployment, Author(audit.SYSTEM, registry.types, settings))
-        await bus.listen(JOB_CHANGES, watch.notice)
-        await bus.serve(READ_DOCUMENT.at(bus.replica).subject, runner.read_for_node)
-        researcher = Researcher(host, catalog, registry, recorder, runner.snapshots)
-        await bus.serve(SEARCH_LIBRARY.at(bus.replica).subject, researcher.search_library)
+        await bus.listen(JOB_CHANGES, job_watch.notice)
+        await bus.listen(RUN_CHANGES, run_watch.notice)
+        await bus.serve(READ_DOCUMENT.at(bus.replica).subject, partial(read_document, lifecycle))
+        await bus.serve(FIND_TO_SCAN.at(bus.replica).subject, partial(find_to_scan, lifecycle))
+        await bus.serve(SEARCH_LIBRARY.at(bus.replica).subject, partial(search_library, lifecycle))
         # A small library can then be asked about by name from the first question after an upgrade.
         await name_some(catalog)
-        upkeep = recorder.keep_expiring(), watch.measure_queues(), keep_profiling(host, catalog)
+        upkeep = recorder.keep_expiring(), job_watch.measure_queues(), keep_profiling(host, catalog)
         await stack.enter_async_context(background(*upkeep))
+        await stack.enter_async_context(long_runs.running())
         apis: list[Api] = [
-            QueryApi(runner),
-            DocumentApi(host, catalog, watch, registry, runner.snapshots),
-            PipelineApi(host, catalog, registry, runner.snapshots),
-            HistoryApi(host, catalog, recorder),
+            QueryApi(Questions(lifecycle, snapshots)),
+            DocumentApi(host, catalog, job_watch, registry, snapshots),
+            PipelineApi(host, catalog, registry, snapshots),
+            HistoryApi(host, catalog, recorder, long_runs, run_watch),
             AccessApi(host, catalog),
             PlaybookApi(host, catalog),
-            ScanApi(catalog, Scanner(host, catalog, registry, runner.running)),
-            ResearchApi(host, catalog, researcher),
-            SystemApi(host, catalog, registry),
+            ScanApi(lifecycle, long_runs),
+            ResearchApi(facilities, snapshots, long_runs, run_watch),
+            SystemApi(host, catalog, registry, long_runs),
         ]
         rpcs = rpcs_of(apis, keys, bus.tracer, settings.bus.capacity)
         # Both servers close at once, so that they share the time to drain.

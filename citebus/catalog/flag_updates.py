@@ -22,7 +22,7 @@ def lasting_id(*parts: str) -> str:
 
 
 def store(db: Connection, scan: Scan) -> None:
-    """Stores the scan's flags. One of the scan before it goes only if its rule was checked, and nobody decided on it."""
+    """Stores the scan's flags. An earlier one goes only if its rule was checked, and nobody decided on it."""
     raised = dict(_with_ids(scan))
     of_scan = flags.c.scan_id == scan.id
     db.execute(delete(flags).where(of_scan, flags.c.id.in_(raised)))

@@ -39,12 +39,15 @@ def start_building(db: Connection, number: int) -> None:
 
 
 def give_up(db: Connection, number: int) -> None:
+    _move(db, number, PLANNED, RETIRED)
     _move(db, number, BUILDING, RETIRED)
 
 
-def activate(db: Connection, number: int) -> None:
+def activate(db: Connection, number: int) -> bool:
+    """False when it has been given up."""
     if _move(db, number, BUILDING, ACTIVE):
         db.execute(update(generations).where(generations.c.id < number).values(state=RETIRED))
+    return active(db) == number
 
 
 def _move(db: Connection, number: int, before: str, after: str) -> bool:

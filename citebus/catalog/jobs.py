@@ -77,11 +77,6 @@ def claim_untried(db: Connection, job_ids: Sequence[str]) -> list[Job]:
     return [_job(row) for row in db.execute(untried.values(lease).returning(jobs))]
 
 
-def still_open(db: Connection, job_ids: Sequence[str]) -> list[Job]:
-    query = select(jobs).where(jobs.c.id.in_(job_ids), _is(State.QUEUED, State.RUNNING))
-    return [_job(row) for row in db.execute(query)]
-
-
 def _is(*states: State) -> ColumnElement[bool]:
     """Written so that SQLite goes by the ids, and not through every job in that state."""
     return jobs.c.state.concat("").in_(states)
@@ -104,8 +99,9 @@ def renew(db: Connection, *held: Job) -> None:
         _change(db, job, held_until=time.time() + LEASE_SECONDS)
 
 
-def report(db: Connection, job: Job, detail: str) -> None:
-    _change(db, job, detail=detail)
+def report(db: Connection, job: Job, detail: str) -> bool:
+    """False when the job is no longer this worker's."""
+    return _change(db, job, detail=detail)
 
 
 def warn(db: Connection, job: Job, warnings: Sequence[str]) -> None:
@@ -169,7 +165,9 @@ def describe(db: Connection, job_id: str, scope: Scope, *, upkeep: bool) -> pb.J
         return None
     failed = row.state == State.FAILED
     detail, error = ("", row.detail) if failed else (row.detail, "")
-    return pb.Job(id=row.id, state=public_state(row.state), detail=detail, error=error, warnings=row.warnings)
+    is_waiting = row.state == State.QUEUED and bool(detail)
+    state = public_state(row.state)
+    return pb.Job(id=row.id, state=state, detail=detail, error=error, warnings=row.warnings, waiting=is_waiting)
 
 
 def public_state(state: str) -> "pb.State.ValueType":

@@ -53,7 +53,11 @@ def holder(db: Connection, secret: bytes) -> Caller:
 
 def again(db: Connection, caller: Caller) -> Caller:
     """With the grants that it has now, and only if its key still holds."""
-    return _caller(db, db.execute(_BY_ID, {"id": caller.key.id}).first())
+    return by_id(db, caller.key.id)
+
+
+def by_id(db: Connection, key_id: str) -> Caller:
+    return _caller(db, db.execute(_BY_ID, {"id": key_id}).first())
 
 
 def _caller(db: Connection, row: Row[Any] | None) -> Caller:

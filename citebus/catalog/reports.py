@@ -24,6 +24,8 @@ def store(
     info = ReportInfo(paper_count=len(report.papers), partial=report.partial, formats=formats)
     content = {"info": info.SerializeToString(), "publication": publication.SerializeToString()}
     facts = {"id": report_id, "principal_id": caller.principal_id, "topic": topic, "source_count": len(sources)}
+    # A run that was taken over may have stored its report just before its gateway died.
+    db.execute(delete(reports).where(reports.c.id == report_id))
     db.execute(
         insert(reports).values(created_at=time.time(), **facts, **content if len(present) == len(sources) else {})
     )

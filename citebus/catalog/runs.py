@@ -2,50 +2,93 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
-from citebus.catalog import conversations, reading, tables
+from citebus.catalog import conversations, reading, run_documents, tables
 from citebus.catalog.keys import Caller
-from citebus.catalog.tables import documents, run_sources, runs
+from citebus.catalog.run_erasure import without_documents
+from citebus.catalog.tables import documents, long_runs, run_sources, runs
 from citebus.errors import NotFoundError
-from citebus.v1.history_pb2 import StoredRun
+from citebus.v1 import history_pb2 as pb
+from citebus.v1.history_pb2 import RunDetails, StoredRun
 from citebus.v1.node_pb2 import Scope
 
-_SUMMARIES = select(*runs.c["id", "conversation_id", "asked", "outcome"]).order_by(runs.c.id.desc())
+CANCELLED = "It was cancelled."
+# Whoever watches a long run must be able to read how it ended, however short the retention time is.
+LONG_RUN_KEPT_SECONDS = 60
+
+_SUMMARIES = (
+    select(
+        *runs.c["id", "conversation_id", "asked", "outcome"], *long_runs.c["state", "progress", "error", "error_code"]
+    )
+    .outerjoin_from(runs, long_runs)
+    .order_by(runs.c.id.desc())
+)
 
 
-def store(db: Connection, principal_id: str, run: StoredRun, sources: Collection[str], *, is_turn: bool) -> None:
-    """What was deleted while the run went on is dealt with as if the run had been stored first."""
-    conversation_id = run.info.conversation_id or None
+@dataclass(frozen=True)
+class Record:
+    """A run, with the ids of the documents that it drew on."""
+
+    principal_id: str
+    run: StoredRun
+    # The answer cites or names these, or was written by something that read them.
+    in_answer: frozenset[str]
+    # The run's details hold passages of these.
+    found: frozenset[str]
+    is_turn: bool = False
+
+
+def store(db: Connection, record: Record) -> None:
+    """Stores a run, or its latest state. What was deleted meanwhile is erased, as if the run had been stored first."""
+    run, conversation_id = record.run, record.run.info.conversation_id or None
     owner = tables.conversations if conversation_id else tables.principals
-    if not db.scalar(select(owner.c.id).where(owner.c.id == (conversation_id or principal_id))):
+    if not db.scalar(select(owner.c.id).where(owner.c.id == (conversation_id or record.principal_id))):
         return
-    present = db.scalars(select(documents.c.id).where(documents.c.id.in_(sources))).all()
+    sources = record.in_answer | record.found
+    present = set(db.scalars(select(documents.c.id).where(documents.c.id.in_(sources))))
     asked = StoredRun(info=run.info, created_at=run.created_at, question=run.question, trace_id=run.trace_id)
-    outcome = StoredRun(answer=run.answer, answered=run.answered, citations=run.citations, warnings=run.warnings)
-    outcome.partial, outcome.error = run.partial, run.error
-    if run.HasField("focus"):
-        outcome.focus.CopyFrom(run.focus)
-    if run.HasField("tally"):
-        outcome.tally.CopyFrom(run.tally)
-    parts = {"asked": asked.SerializeToString()}
-    if len(present) == len(sources):
-        parts["outcome"] = outcome.SerializeToString()
-        parts |= {"details": run.details.SerializeToString()} if run.HasField("details") else {}
-    owners = {"principal_id": principal_id, "conversation_id": conversation_id}
-    db.execute(insert(runs).values(id=run.info.id, is_turn=is_turn, created_at=time.time(), **owners, **parts))
+    parts: dict[str, bytes | None] = {"asked": asked.SerializeToString(), "outcome": None, "details": None}
+    if record.in_answer <= present:
+        parts["outcome"] = _outcome(run).SerializeToString()
+        if run.HasField("details"):
+            parts["details"] = without_documents(run.details, sources - present).SerializeToString()
+    if db.execute(update(runs).where(runs.c.id == run.info.id).values(parts)).rowcount:
+        db.execute(delete(run_sources).where(run_sources.c.run_id == run.info.id))
+    else:
+        owners = {"principal_id": record.principal_id, "conversation_id": conversation_id}
+        db.execute(
+            insert(runs).values(id=run.info.id, is_turn=record.is_turn, created_at=time.time(), **owners, **parts)
+        )
     if present:
-        db.execute(insert(run_sources), [{"run_id": run.info.id, "document_id": each} for each in present])
-    if conversation_id and is_turn:
+        rows = [{"run_id": run.info.id, "document_id": each, "in_answer": each in record.in_answer} for each in present]
+        db.execute(insert(run_sources), rows)
+    if conversation_id and record.is_turn:
         conversations.name_if_untitled(db, conversation_id, run.question)
 
 
+def _outcome(run: StoredRun) -> StoredRun:
+    return StoredRun(
+        answer=run.answer,
+        answered=run.answered,
+        citations=run.citations,
+        warnings=run.warnings,
+        partial=run.partial,
+        error=run.error,
+        focus=run.focus if run.HasField("focus") else None,
+        tally=run.tally if run.HasField("tally") else None,
+    )
+
+
 def expire(db: Connection, before: float) -> None:
-    db.execute(delete(runs).where(runs.c.created_at < before, ~runs.c.is_turn))
-    db.execute(update(runs).where(runs.c.created_at < before, runs.c.details.is_not(None)).values(details=None))
+    recent = long_runs.c.ended_at.is_(None) | (long_runs.c.ended_at > min(before, time.time() - LONG_RUN_KEPT_SECONDS))
+    old = runs.c.created_at < before, runs.c.id.not_in(select(long_runs.c.run_id).where(recent))
+    db.execute(delete(runs).where(*old, ~runs.c.is_turn))
+    db.execute(update(runs).where(*old, runs.c.details.is_not(None)).values(details=None))
 
 
 def newest(db: Connection, caller: Caller, before: str, limit: int) -> list[StoredRun]:
@@ -57,13 +100,19 @@ def turns(db: Connection, caller: Caller, conversation_id: str, limit: int | Non
     return _summaries(db, caller, [runs.c.conversation_id == conversation_id, runs.c.is_turn], limit)[::-1]
 
 
-def find(db: Connection, caller: Caller, run_id: str) -> StoredRun:
+def find(db: Connection, caller: Caller, run_id: str, *, with_documents: bool = True) -> StoredRun:
+    """Without `with_documents`, a scan of many lists its documents only once it has ended."""
     run = next(iter(_summaries(db, caller, [runs.c.id == run_id], 1)), None)
     if run is None:
         raise NotFoundError("There is no such run. `citebus runs list` shows yours.")
     if not run.withheld and (details := db.scalar(select(runs.c.details).where(runs.c.id == run_id))):
-        run.details.ParseFromString(details)
+        drawn_on = select(documents.c.id).join_from(run_sources, documents).where(run_sources.c.run_id == run_id)
+        allowed = [*caller.scope.connection_ids, run.info.conversation_id]
+        out_of_scope = set(db.scalars(drawn_on.where(documents.c.connection_id.not_in(allowed))))
+        run.details.CopyFrom(without_documents(RunDetails.FromString(details), out_of_scope))
         _name_dropped(db, caller, run)
+    if run.info.kind == "scan" and run.progress.total and (with_documents or run.state != pb.RUN_STATE_RUNNING):
+        run.scanned.extend(run_documents.listed(db, caller.scope, run_id, run.progress.total))
     return run
 
 
@@ -79,24 +128,34 @@ def _name_dropped(db: Connection, caller: Caller, run: StoredRun) -> None:
 
 
 def sources_of(db: Connection, run_ids: Sequence[str]) -> set[str]:
-    return set(db.scalars(select(run_sources.c.document_id).where(run_sources.c.run_id.in_(run_ids))))
+    """The documents that their answers may repeat."""
+    query = select(run_sources.c.document_id).where(run_sources.c.run_id.in_(run_ids), run_sources.c.in_answer)
+    return set(db.scalars(query))
 
 
 def _summaries(db: Connection, caller: Caller, which: list[ColumnElement[bool]], limit: int | None) -> list[StoredRun]:
     query = _SUMMARIES.where(runs.c.principal_id == caller.principal_id, *which).limit(limit)
-    drawn_on = select(run_sources.c.run_id, documents.c.name, documents.c.connection_id).join_from(
-        run_sources, documents
-    )
+    drawn_on = select(run_sources, *documents.c["name", "connection_id"]).join_from(run_sources, documents)
     sources = defaultdict(list)
-    for source in db.execute(drawn_on.where(run_sources.c.run_id.in_(query.with_only_columns(runs.c.id)))):
+    for source in db.execute(
+        drawn_on.where(run_sources.c.run_id.in_(query.with_only_columns(runs.c.id, maintain_column_froms=True)))
+    ):
         sources[source.run_id].append(source)
     return [_authorised(row, sources[row.id], caller) for row in db.execute(query)]
 
 
-def _authorised(row: Row[Any], sources: Sequence[Row[Any, Any, Any]], caller: Caller) -> StoredRun:
+def _authorised(row: Row[Any], sources: Sequence[Row[Any]], caller: Caller) -> StoredRun:
     run, allowed = StoredRun.FromString(row.asked), {*caller.scope.connection_ids, row.conversation_id}
     run.documents.extend(sorted(source.name for source in sources if source.connection_id in allowed))
-    run.withheld = row.outcome is None or len(run.documents) < len(sources)
+    out_of_scope = any(source.in_answer and source.connection_id not in allowed for source in sources)
+    run.withheld = row.outcome is None or out_of_scope
     if not run.withheld:
         run.MergeFromString(row.outcome)
+    if row.state is not None:
+        run.state, run.error, run.error_code = row.state, row.error, row.error_code
+        run.progress.ParseFromString(row.progress)
+    elif run.error:
+        run.state = pb.RUN_STATE_CANCELLED if run.error == CANCELLED else pb.RUN_STATE_FAILED
+    else:
+        run.state = pb.RUN_STATE_DONE
     return run

@@ -4,10 +4,10 @@ import time
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from citebus.catalog import audit, document_audit, identities, jobs, labels, versions
+from citebus.catalog import audit, document_audit, identities, jobs, labels, run_erasure, versions
 from citebus.catalog.identities import Stored
 from citebus.catalog.originals import Incoming, Originals
-from citebus.catalog.tables import documents, new_id, report_sources, reports, run_sources, runs
+from citebus.catalog.tables import documents, new_id, report_sources, reports
 from citebus.formats import metadata
 from citebus.formats.names import record_of
 from citebus.v1 import documents_pb2 as pb
@@ -83,8 +83,7 @@ def _add_document(db: Connection, connection_id: str, name: str, header: pb.Uplo
 
 def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
     """Erases its text, from stored runs and reports too. Gives the jobs that clear the indexes and the original."""
-    drew_on_it = select(run_sources.c.run_id).where(run_sources.c.document_id == document_id)
-    db.execute(update(runs).where(runs.c.id.in_(drew_on_it)).values(outcome=None, details=None))
+    run_erasure.erase_document(db, document_id)
     quoted_it = select(report_sources.c.report_id).where(report_sources.c.document_id == document_id)
     db.execute(update(reports).where(reports.c.id.in_(quoted_it)).values(info=None, publication=None))
     sweeps = versions.erase_others(db, document_id, [], "The document was deleted before it was ready.")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from citebus.cli.operating import INDEXING_SERVICES
-from citebus.cli.output import fields, json_option, say_json, say_table
+from citebus.cli.output import counted, fields, json_option, say_json, say_table
 from citebus.cli.session import connected
 from citebus.errors import InvalidInputError
 from citebus.formats import metadata
@@ -82,7 +82,10 @@ def delete(name: str, connection: str, as_json: bool) -> None:
             if len(choices := sorted({each.connection for each in records})) > 1:
                 raise InvalidInputError(f"Several connections have {name!r}. Name one of them: {', '.join(choices)}.")
             for each in [record.name for record in records] or [name]:
+                erased = await client.answers_erased_with(each, connection)
                 deleted = await client.delete(each, connection)
+                if erased:
+                    note(f"Erased {counted(erased, 'stored answer')} that could repeat {deleted.name}.")
                 if as_json:
                     say_json({"document": deleted.name, "connection": deleted.connection, "status": "deleted"})
                 else:

@@ -7,10 +7,22 @@ import click
 
 from citebus.cli import results
 from citebus.cli.calls import say_list, with_client
+from citebus.cli.long_runs import say_stage
 from citebus.cli.operating import INDEXING_SERVICES
-from citebus.cli.output import fields, json_option, limit_option, say_json, when
-from citebus.runtime.terminal import say
-from citebus.v1.history_pb2 import RunDetails, StoredRun
+from citebus.cli.output import fields, json_option, limit_option, say_json, warn, when
+from citebus.cli.progress import Progress
+from citebus.cli.session import connected
+from citebus.formats.names import spoken
+from citebus.runtime import process
+from citebus.runtime.terminal import note, say
+from citebus.v1.history_pb2 import (
+    RUN_STATE_CANCELLED,
+    RUN_STATE_DONE,
+    RUN_STATE_RUNNING,
+    RunDetails,
+    RunState,
+    StoredRun,
+)
 
 if TYPE_CHECKING:
     from citebus.client import AsyncClient
@@ -61,7 +73,7 @@ async def delete(client: "AsyncClient", conversation_id: str) -> None:
 
 @click.group()
 def runs() -> None:
-    """Look back at your searches and questions."""
+    """Look back at your questions, scans and research, and follow or stop those that are under way."""
 
 
 @runs.command("list")
@@ -72,11 +84,68 @@ async def list_runs(client: "AsyncClient", limit: int, as_json: bool) -> None:
     """List them, newest first."""
 
     def row(run: StoredRun) -> list[object]:
-        state = "withheld" if run.withheld else "failed" if run.error else "partial" if run.partial else "done"
-        question = textwrap.shorten(run.question, 60, placeholder="…")
-        return [run.info.id, when(run.created_at), run.info.revision, run.info.pipeline, state, question]
+        question, info = textwrap.shorten(run.question, 60, placeholder="…"), run.info
+        return [info.id, when(run.created_at), info.revision or "", info.pipeline, _state_of(run), question]
 
     say_list(await client.runs(limit), as_json, "run, at, revision, pipeline, state, question", row)
+
+
+def _state_of(run: StoredRun) -> str:
+    if run.withheld:
+        return "withheld"
+    if run.state == RUN_STATE_RUNNING and run.progress.total:
+        return f"running, {run.progress.done:,} of {run.progress.total:,}"
+    if run.state == RUN_STATE_DONE and run.partial:
+        return "partial"
+    return spoken(RunState.Name(run.state))
+
+
+@runs.command()
+@click.argument("run_id", metavar="ID")
+@json_option
+def watch(run_id: str, as_json: bool) -> None:
+    """Follow a run to its end. Exits with 1 if it failed, was cancelled, or could not scan a document.
+
+    Ctrl-C leaves the run going.
+    """
+    process.run(_watch(run_id, as_json))
+
+
+async def _watch(run_id: str, as_json: bool) -> bool:
+    async with connected(()) as client:
+        run = await client.run(run_id)
+    if run.state == RUN_STATE_RUNNING:
+        # With no gateway running, the command goes on with the run itself, and needs every service.
+        async with connected() as client:
+            with Progress(run.progress.total, "documents") as progress:
+                run = await client.watch_run(run_id, on_stage=say_stage, on_change=progress.follow)
+    run.ClearField("details")
+    if as_json:
+        say_json(fields(run))
+    elif run.answer:
+        say(run.answer)
+    warn(run.warnings)
+    failed = [each for each in run.scanned if each.error]
+    for each in failed:
+        note(f"Error: {each.document}: {each.error}" if each.document else f"Error: {each.error}")
+    if run.error:
+        note(f"Error: {run.error}")
+    return not (run.error or failed)
+
+
+@runs.command()
+@click.argument("run_id", metavar="ID")
+@json_option
+@with_client()
+async def cancel(client: "AsyncClient", run_id: str, as_json: bool) -> None:
+    """Stop a research run, a scan of many contracts, or a reindex. The scans that it finished stay."""
+    run = await client.cancel_run(run_id)
+    if as_json:
+        say_json(fields(run))
+    elif run.state == RUN_STATE_CANCELLED:
+        say("The run is cancelled.")
+    else:
+        say(f"The run had ended already: {_state_of(run)}.")
 
 
 @runs.command("show")
@@ -110,4 +179,5 @@ def _say_ledger(details: RunDetails) -> None:
     results.say_hits(details.evidence.passages)
     for reason, count in sorted(details.evidence.dropped.items()):
         named = ", ".join(dict.fromkeys(each.document for each in details.dropped if each.reason == reason))
-        say(f"Dropped, {reason.replace('_', ' ')}: {count}" + f" ({named})" * bool(named))
+        line = f"Dropped, {reason.replace('_', ' ')}: {count}"
+        say(f"{line} ({named})" if named else line)

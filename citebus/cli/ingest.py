@@ -134,6 +134,7 @@ class _Ingestion:
                     origin=source.origin,
                     bulk=bulk,
                     on_progress=progress.detail,
+                    on_wait=progress.waiting,
                     reread=self.reread,
                     on_clash=self.clashes.on_clash,
                     replaces=self.clashes.replaces,

@@ -2,6 +2,7 @@
 
 import click
 
+from citebus.cli.long_runs import detach_option, require_a_running_gateway, say_started
 from citebus.cli.output import counted, fields, json_option, say_json, say_table
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected, is_running
@@ -43,16 +44,23 @@ async def _status(as_json: bool) -> bool:
 
 
 @click.command()
+@detach_option
 @json_option
-def reindex(as_json: bool) -> None:
+def reindex(detach: bool, as_json: bool) -> None:
     """Rebuild both indexes from the catalog, with the embedding model now set."""
-    run(_reindex(as_json))
+    run(_start_reindex(as_json) if detach else _reindex(as_json))
+
+
+async def _start_reindex(as_json: bool) -> None:
+    require_a_running_gateway()
+    async with connected() as client:
+        say_started(await client.start_reindex(), as_json)
 
 
 async def _reindex(as_json: bool) -> None:
     async with connected(INDEXING_SERVICES) as client:
         with Progress(None) as progress:
-            await client.reindex(progress.detail)
+            await client.reindex(progress.detail, on_wait=progress.waiting)
         found = await client.status()
     if as_json:
         say_json(fields(found, "documents", "chunks", "generation"))

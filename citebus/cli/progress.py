@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Self
 
 from citebus.runtime.terminal import note, plain
+from citebus.v1.history_pb2 import StoredRun
 
 
 class Progress:
@@ -22,9 +23,11 @@ class Progress:
         self._bar.close()
 
     def detail(self, text: str) -> None:
-        """Why a job waits is said once even with no bar, so that a log explains the delay."""
         self._bar.set_description_str(plain(text))
-        if text.startswith("Waiting") and text not in self._told:
+
+    def waiting(self, text: str) -> None:
+        """Why a job waits is said once even with no bar, so that a log explains the delay."""
+        if text not in self._told:
             self._told.add(text)
             with self.aside():
                 note(text)
@@ -32,6 +35,12 @@ class Progress:
     def advance(self) -> None:
         self._bar.set_description_str("", refresh=False)
         self._bar.update()
+
+    def follow(self, run: StoredRun) -> None:
+        self._bar.update(run.progress.done - self._bar.n)
+        self.detail(run.progress.detail)
+        if run.progress.waiting:
+            self.waiting(run.progress.detail)
 
     @contextmanager
     def aside(self) -> Iterator[None]:

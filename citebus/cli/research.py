@@ -9,15 +9,14 @@ import click
 import yaml
 
 from citebus.cli.calls import say_list, with_client
+from citebus.cli.long_runs import detach_option, require_a_running_gateway, say_stage, say_started
 from citebus.cli.output import fields, json_option, limit_option, say_json, warn, when, write_result
 from citebus.cli.session import connected
 from citebus.errors import InvalidInputError
-from citebus.formats.names import spoken
 from citebus.formats.report_formats import DOWNLOADS, EXPORTS, REPORTS, format_named_by
 from citebus.runtime.process import run
 from citebus.runtime.terminal import note, say
 from citebus.system.services import INGEST, service_names
-from citebus.v1 import query_pb2 as pb
 from citebus.v1.research_pb2 import ReportInfo, ResearchResult
 
 if TYPE_CHECKING:
@@ -44,6 +43,7 @@ SERVICES_FOR_FILES = "dense", "research"
     metavar="FORMAT|FILE",
     help=f"Also write the references: {', '.join(EXPORTS)}, or a file such as refs.bib. Repeatable.",
 )
+@detach_option
 @json_option
 def research(
     words: Sequence[str],
@@ -52,6 +52,7 @@ def research(
     kind: str | None,
     output: Path | None,
     exports: Sequence[str],
+    detach: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -59,6 +60,8 @@ def research(
 
     The topic goes to OpenAlex and Semantic Scholar, unless --papers or --provider says otherwise.
     """
+    if detach and (kind or output or exports):
+        raise click.UsageError("With --detach nothing is written here. `citebus reports show ID` saves the report.")
     kind = kind or (format_named_by(output.name, REPORTS) if output else "") or "markdown"
     wanted = [_export(name.strip()) for each in exports for name in each.split(",")]
     for target in output, *(path for _, path in wanted):
@@ -66,11 +69,16 @@ def research(
 
     async def command() -> bool:
         values = _config(config) | dict(map(_change, changes))
+        if detach:
+            require_a_running_gateway()
+            async with connected() as client:
+                say_started(await client.start_research(" ".join(words), config=values, **options), as_json)
+            return True
         # Only the library provider needs the others.
         reads_files_only = options["papers"] and not (values or options["providers"] or options["pipeline"])
         services = SERVICES_FOR_FILES if reads_files_only else [name for name in service_names() if name != INGEST]
         async with connected(services) as client:
-            result = await client.research(" ".join(words), config=values, on_stage=_say_stage, **options)
+            result = await client.research(" ".join(words), config=values, on_stage=say_stage, **options)
             warn(result.warnings)
             if as_json:
                 say_json(fields(result))
@@ -139,15 +147,6 @@ def _change(given: str) -> tuple[str, Any]:
     except yaml.YAMLError:
         pass
     raise InvalidInputError(f"--set takes NAME=VALUE, such as ranking.top_k=40, not {given!r}.")
-
-
-def _say_stage(event: pb.StageEvent) -> None:
-    if event.state == pb.STAGE_STATE_PROGRESS:
-        note(f"{event.node:<20} {event.detail}")
-    elif event.state != pb.STAGE_STATE_STARTED:
-        counts = ", ".join(f"{name}: {count:,}" for name, count in sorted(event.counts.items()))
-        state = spoken(pb.StageState.Name(event.state))
-        note(f"{event.node:<20} {state:<9} {event.duration_ms / 1000:5.1f} s  {counts}".rstrip())
 
 
 async def _download(client: "AsyncClient", report_id: str, kind: str, output: Path | None) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,18 +10,20 @@ import click
 
 from citebus.cli.clashes import Clashes, clash_options, kept_both
 from citebus.cli.findings import json_line, matrix_text, scan_text
+from citebus.cli.long_runs import detach_option, require_a_running_gateway, say_started
 from citebus.cli.output import json_option, warn, write_result
 from citebus.cli.playbooks import PLAYBOOK_ENDINGS, checked, read_source
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected
 from citebus.cli.sources import Source, find_sources, in_rounds
 from citebus.contracts import FOR_REVIEW, exports
-from citebus.errors import AuthenticationError, CitebusError, ForbiddenError, InvalidInputError, NotFoundError
+from citebus.errors import AuthenticationError, CitebusError, ForbiddenError, InvalidInputError
 from citebus.runtime.process import run
 from citebus.runtime.tasks import together
 from citebus.runtime.terminal import note, say
 from citebus.v1.flags_pb2 import Scan
 from citebus.v1.playbooks_pb2 import Severity
+from citebus.v1.scan_pb2 import DocumentToScan
 
 if TYPE_CHECKING:
     from citebus.client import AsyncClient
@@ -43,6 +45,7 @@ severity_choice = click.Choice(["high", "medium", "low"], case_sensitive=False)
 @click.option("--output", "-o", type=click.Path(path_type=Path, dir_okay=False), help="Write the result to this file.")
 @click.option("--fail-on", type=severity_choice, help="Exit with 1 if a rule this severe is flagged, or not checked.")
 @clash_options
+@detach_option
 @json_option
 def scan(
     paths: Sequence[Path],
@@ -54,6 +57,7 @@ def scan(
     replace: bool,
     replace_named: str,
     keep_both: bool,
+    detach: bool,
     as_json: bool,
 ) -> None:
     """Check contracts against a playbook: files, folders, or stored documents by name.
@@ -61,6 +65,8 @@ def scan(
     A file is kept for review, where searches don't see it. Several contracts give a matrix of contracts by rules;
     the format `matrix` is that as CSV, and `csv` has a row for each flag.
     """
+    if detach and (form or output or fail_on):
+        raise click.UsageError("With --detach nothing is written or judged here. `citebus flags list` shows the flags.")
     if as_json and form not in (None, "json"):
         raise click.UsageError("Give --json or --format, but not both.")
     form = "json" if as_json else form or (_BY_ENDING.get(output.suffix.lower()) if output else "table")
@@ -69,7 +75,8 @@ def scan(
     if output and output.exists() and any(path.exists() and path.samefile(output) for path in paths):
         raise click.UsageError("--output would overwrite the contract.")
     clashes = Clashes.chosen(paths, replace, replace_named, keep_both)
-    run(_Scanning(playbook, connection, clashes).run(paths, form, output, fail_on))
+    scanning = _Scanning(playbook, connection, clashes)
+    run(scanning.start(paths, as_json) if detach else scanning.run(paths, form, output, fail_on))
 
 
 @dataclass
@@ -77,25 +84,17 @@ class _Scanning:
     playbook: str
     connection: str
     clashes: Clashes
+    # The text of the playbook, when it is a file.
     source: str = ""
+    # The stored document of each source, or why it has none.
+    stored: dict[Source, DocumentToScan | str] = field(default_factory=dict)
+    warnings: dict[Source, list[str]] = field(default_factory=dict)
 
     async def run(self, paths: Sequence[Path], form: str, output: Path | None, fail_on: str | None) -> bool:
-        if not (sources := find_sources(paths, replacing=self.clashes.replacing)):
-            raise InvalidInputError(f"There are no files in {', '.join(map(str, paths))}.")
-        if self.playbook.lower().endswith(PLAYBOOK_ENDINGS):
-            self.source = read_source(Path(self.playbook))
+        sources = self._read_arguments(paths)
         async with connected(SERVICES) as client:
-            await self._check_playbook(client)
-            done: dict[Source, Scan | str] = {}
-            with Progress(len(sources)) as progress:
-
-                async def work(remaining: Iterator[Source]) -> None:
-                    for source in remaining:
-                        done[source] = await self._scan(client, source, progress)
-                        progress.advance()
-
-                for remaining in map(iter, in_rounds(sources)):
-                    await together(work(remaining) for _ in range(FILES_AT_ONCE))
+            await self._store_all(client, sources, wait=True)
+            done = await self._scan_all(client)
             scans = [result for source in sources if isinstance(result := done[source], Scan)]
             if form == "json":
                 write_result("".join(json_line(each.name, done[each]) for each in sources).encode(), output)
@@ -103,34 +102,63 @@ class _Scanning:
                 write_result(await client.export_review(form, [each.id for each in scans]), output)
             elif scans:
                 text = scan_text(scans[0]) if len(sources) == 1 else matrix_text(scans)
-                write_result(f"{text}\n".encode(), output) if output else say(text)
+                if output:
+                    write_result(f"{text}\n".encode(), output)
+                else:
+                    say(text)
         return len(scans) == len(sources) and not (fail_on and _fails(scans, fail_on))
 
-    async def _check_playbook(self, client: "AsyncClient") -> None:
-        """Before any file is stored."""
-        if not self.source:
-            await client.playbook(self.playbook)
-        else:
+    async def start(self, paths: Sequence[Path], as_json: bool) -> bool:
+        """Uploads the files, and leaves reading and scanning them to the server."""
+        require_a_running_gateway()
+        sources = self._read_arguments(paths)
+        async with connected() as client:
+            await self._store_all(client, sources, wait=False)
+            for source, warnings in self.warnings.items():
+                warn(f"{source.name}: {warning}" for warning in warnings)
+            documents = list(self._to_scan().values())
+            if documents:
+                run_id = await client.start_scans(documents, playbook=self.playbook, playbook_source=self.source)
+                say_started(run_id, as_json)
+        return len(documents) == len(sources)
+
+    def _read_arguments(self, paths: Sequence[Path]) -> list[Source]:
+        sources = find_sources(paths, replacing=self.clashes.replacing)
+        if not sources:
+            raise InvalidInputError(f"There are no files in {', '.join(map(str, paths))}.")
+        if self.playbook.lower().endswith(PLAYBOOK_ENDINGS):
+            self.source = read_source(Path(self.playbook))
+        return sources
+
+    async def _store_all(self, client: "AsyncClient", sources: Sequence[Source], *, wait: bool) -> None:
+        # The playbook is checked before any file is stored.
+        if self.source:
             await checked(client, Path(self.playbook), self.source)
+        else:
+            await client.playbook(self.playbook)
+        with Progress(len(sources)) as progress:
 
-    async def _scan(self, client: "AsyncClient", source: Source, progress: Progress) -> Scan | str:
-        """Or why there is none."""
-        try:
-            if source.problem:
-                raise InvalidInputError(source.problem)
-            is_file = os.path.lexists(source.path)  # noqa: ASYNC240 - One call to stat.
-            result = await (self._scan_file if is_file else self._scan_stored)(client, source, progress)
-        except (AuthenticationError, ForbiddenError):
-            raise
-        except CitebusError as error:
-            with progress.aside():
-                note(f"Error: {source.name}: {error}")
-            return str(error)
-        with progress.aside():
-            warn(f"{result.document}: {warning}" for warning in result.warnings)
-        return result
+            async def store_each(remaining: Iterator[Source]) -> None:
+                for source in remaining:
+                    try:
+                        self.stored[source] = await self._store(client, source, progress, wait)
+                    except (AuthenticationError, ForbiddenError):
+                        raise
+                    except CitebusError as error:
+                        self.stored[source] = str(error)
+                        with progress.aside():
+                            note(f"Error: {source.name}: {error}")
+                    progress.advance()
 
-    async def _scan_file(self, client: "AsyncClient", source: Source, progress: Progress) -> Scan:
+            for remaining in map(iter, in_rounds(sources)):
+                await together(store_each(remaining) for _ in range(FILES_AT_ONCE))
+
+    async def _store(self, client: "AsyncClient", source: Source, progress: Progress, wait: bool) -> DocumentToScan:
+        """What names no file is taken for the name of a stored document."""
+        if source.problem:
+            raise InvalidInputError(source.problem)
+        if not _is_file(source):
+            return DocumentToScan(name=source.path.as_posix(), connection=self.connection)
         connection = self.connection or FOR_REVIEW
         stored = await client.ingest(
             source.path,
@@ -140,21 +168,40 @@ class _Scanning:
             on_clash=self.clashes.on_clash,
             replaces=self.clashes.replaces,
             on_progress=progress.detail,
+            on_wait=progress.waiting,
+            wait=wait,
         )
-        scan = await client.scan(
-            stored.name, connection, playbook=self.playbook, playbook_source=self.source, on_progress=progress.detail
-        )
-        scan.warnings.extend(kept_both(source, stored) + stored.warnings)
-        return scan
+        self.warnings[source] = kept_both(source, stored) + stored.warnings
+        return DocumentToScan(name=stored.name, connection=connection)
 
-    async def _scan_stored(self, client: "AsyncClient", source: Source, progress: Progress) -> Scan:
-        name = source.path.as_posix()
-        try:
-            return await client.scan(
-                name, self.connection, playbook=self.playbook, playbook_source=self.source, on_progress=progress.detail
+    def _to_scan(self) -> dict[Source, DocumentToScan]:
+        return {source: each for source, each in self.stored.items() if isinstance(each, DocumentToScan)}
+
+    async def _scan_all(self, client: "AsyncClient") -> dict[Source, Scan | str]:
+        """Gives each source's scan, or why it has none."""
+        done: dict[Source, Scan | str] = {source: each for source, each in self.stored.items() if isinstance(each, str)}
+        to_scan = self._to_scan()
+        if not to_scan:
+            return done
+        with Progress(len(to_scan), "contracts") as progress:
+            ended = await client.scan_many(
+                list(to_scan.values()), playbook=self.playbook, playbook_source=self.source, on_change=progress.follow
             )
-        except NotFoundError as error:
-            raise NotFoundError(f"There is no such file. {error}") from None
+        for source, scanned in zip(to_scan, ended.scanned, strict=True):
+            if scanned.error:
+                is_unknown_name = not scanned.document and not _is_file(source)
+                done[source] = f"There is no such file. {scanned.error}" if is_unknown_name else scanned.error
+                note(f"Error: {source.name}: {done[source]}")
+            else:
+                result = await client.stored_scan(scanned.scan_id)
+                result.warnings.extend(self.warnings.get(source, []))
+                warn(f"{result.document}: {warning}" for warning in result.warnings)
+                done[source] = result
+        return done
+
+
+def _is_file(source: Source) -> bool:
+    return os.path.lexists(source.path)
 
 
 def _fails(scans: Sequence[Scan], severity: str) -> bool:

@@ -42,6 +42,8 @@ async def connected(
                         "http_port": 0,
                         "drain_seconds": 0,
                         "tls": TlsSettings(),
+                        # This system ends with the command, and would only interrupt another's run again.
+                        "runs": settings.runs.model_copy(update={"take_over": False}),
                     }
                 )
                 names = service_names() if services is None else services

@@ -4,8 +4,8 @@ from typing import TypedDict, Unpack
 from citebus.client.access import AccessCalls
 from citebus.client.authoring import AuthoringCalls
 from citebus.client.channel import translated
-from citebus.client.documents import DocumentCalls, Ingested, OnProgress
-from citebus.client.history import HistoryCalls
+from citebus.client.documents import Ingested, OnProgress
+from citebus.client.ingested import Listener
 from citebus.client.playbooks import PlaybookCalls
 from citebus.client.research import ResearchCalls
 from citebus.client.scans import ScanCalls
@@ -41,7 +41,7 @@ class Options(TypedDict, total=False):
     list_offset: int
 
 
-class AsyncClient(ScanCalls, DocumentCalls, HistoryCalls, AuthoringCalls, AccessCalls, PlaybookCalls, ResearchCalls):
+class AsyncClient(ScanCalls, ResearchCalls, AuthoringCalls, AccessCalls, PlaybookCalls):
     """With no address, it uses CITEBUS_ADDRESS and CITEBUS_API_KEY, or else the local `citebus up`.
 
     `tls` is the file of a certificate authority to trust, or True for the system's own.
@@ -68,10 +68,14 @@ class AsyncClient(ScanCalls, DocumentCalls, HistoryCalls, AuthoringCalls, Access
     async def status(self) -> system_pb2.GetStatusResponse:
         return await self._call(SystemServiceStub(self._channel).GetStatus, system_pb2.GetStatusRequest)
 
-    async def reindex(self, on_progress: OnProgress | None = None) -> None:
+    async def reindex(self, on_progress: OnProgress | None = None, *, on_wait: OnProgress | None = None) -> None:
         """Rebuilds both indexes from the catalog, and returns when searches use the new ones."""
         started = await self._call(SystemServiceStub(self._channel).Reindex, system_pb2.ReindexRequest)
-        await self._wait(started.job_id, on_progress)
+        await self._wait(started.job_id, Listener(on_progress, on_wait))
+
+    async def start_reindex(self) -> str:
+        """Gives the id of the run, which `watch_run` follows."""
+        return (await self._call(SystemServiceStub(self._channel).Reindex, system_pb2.ReindexRequest)).run_id
 
 
 def _checked(options: Options) -> Options:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar, Unpack
 
 from citebus.client.asynchronous import AsyncClient, Options
+from citebus.client.history import CANCEL_SECONDS
 from citebus.v1.query_pb2 import AskResponse
 
 P = ParamSpec("P")
@@ -23,14 +24,21 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 def _wait(work: Awaitable[T]) -> T:
+    ended = threading.Event()
+
     async def run() -> T:
-        return await work
+        try:
+            return await work
+        finally:
+            ended.set()
 
     future = asyncio.run_coroutine_threadsafe(run(), _loop())
     try:
         return future.result()
     finally:
-        future.cancel()  # After Ctrl-C, this stops the work on the server too.
+        # After Ctrl-C, the work gets the time to stop its run on the server.
+        if future.cancel():
+            ended.wait(CANCEL_SECONDS)
 
 
 def _blocking(method: Callable[Concatenate[AsyncClient, P], Awaitable[T]]) -> Callable[Concatenate["Client", P], T]:
@@ -65,8 +73,10 @@ class Client:
     documents = _blocking(AsyncClient.documents)
     read = _blocking(AsyncClient.read)
     delete = _blocking(AsyncClient.delete)
+    answers_erased_with = _blocking(AsyncClient.answers_erased_with)
     status = _blocking(AsyncClient.status)
     reindex = _blocking(AsyncClient.reindex)
+    start_reindex = _blocking(AsyncClient.start_reindex)
 
     new_conversation = _blocking(AsyncClient.new_conversation)
     conversations = _blocking(AsyncClient.conversations)
@@ -74,8 +84,11 @@ class Client:
     delete_conversation = _blocking(AsyncClient.delete_conversation)
     runs = _blocking(AsyncClient.runs)
     run = _blocking(AsyncClient.run)
+    watch_run = _blocking(AsyncClient.watch_run)
+    cancel_run = _blocking(AsyncClient.cancel_run)
 
     research = _blocking(AsyncClient.research)
+    start_research = _blocking(AsyncClient.start_research)
     dedupe_papers = _blocking(AsyncClient.dedupe_papers)
     reports = _blocking(AsyncClient.reports)
     report = _blocking(AsyncClient.report)
@@ -101,6 +114,8 @@ class Client:
 
     scan = _blocking(AsyncClient.scan)
     scan_file = _blocking(AsyncClient.scan_file)
+    scan_many = _blocking(AsyncClient.scan_many)
+    start_scans = _blocking(AsyncClient.start_scans)
     scans = _blocking(AsyncClient.scans)
     stored_scan = _blocking(AsyncClient.stored_scan)
     flags = _blocking(AsyncClient.flags)

@@ -14,7 +14,7 @@ from typing import IO
 
 from citebus.client.calling import Caller
 from citebus.client.channel import translated
-from citebus.client.ingested import Content, Ingested, OnClash, OnProgress
+from citebus.client.ingested import Content, Ingested, Listener, OnClash, OnProgress
 from citebus.client.records import ingest_records
 from citebus.errors import CitebusError, ConflictError, InvalidInputError
 from citebus.formats import metadata as values
@@ -48,6 +48,8 @@ class DocumentCalls(Caller):
         reread: bool = False,
         on_clash: OnClash = "",
         replaces: str = "",
+        on_wait: OnProgress | None = None,
+        wait: bool = True,
     ) -> Ingested:
         """Uploads a file unless it is stored already, and returns when it can be searched.
 
@@ -57,9 +59,12 @@ class DocumentCalls(Caller):
 
         With a conversation, the file becomes its attachment, which nothing outside it retrieves.
         Otherwise each record of a JSON Lines file becomes a document, and a bad line fails alone.
+
+        `on_wait` is told why the file cannot be read yet. Without `wait`, this returns once the server has the file.
         """
         file = Path(path)
         name = name or file.name
+        listener = Listener(on_progress, on_wait)
         if on_clash not in _ON_CLASH:
             raise InvalidInputError(f"on_clash must be keep_both, replace or refuse, and not {on_clash!r}.")
         if replaces and holds_records(name):
@@ -82,16 +87,17 @@ class DocumentCalls(Caller):
                     raise InvalidInputError("It is not an ordinary file.")
                 header.size = facts.st_size
                 if holds_records(name) and not conversation_id:
-                    return await ingest_records(file, header, self._store_all, on_progress)
-                return await self._store(header, lambda: file.open("rb"), on_progress)
+                    return await ingest_records(file, header, self._store_all, listener)
+                receipt = await self._upload(lambda: file.open("rb"), header)
+                return await self._settled(receipt, listener) if wait else _ingested(receipt, [])
             except OSError as error:
                 raise InvalidInputError(f"The file cannot be read: {error.strerror}.") from None
 
-    async def _store(self, header: pb.UploadHeader, content: Content, on_progress: OnProgress | None) -> Ingested:
+    async def _store(self, header: pb.UploadHeader, content: Content, listener: Listener) -> Ingested:
         with translated(self.address):
-            return await self._settled(await self._upload(content, header), on_progress)
+            return await self._settled(await self._upload(content, header), listener)
 
-    async def _store_all(self, files: list[pb.WholeUpload], on_progress: OnProgress) -> list[Ingested | CitebusError]:
+    async def _store_all(self, files: list[pb.WholeUpload], listener: Listener) -> list[Ingested | CitebusError]:
         receipts: Sequence[pb.Receipt] = []
         if len(files) > 1:
             send = partial(self._call, DocumentServiceStub(self._channel).UploadDocuments, pb.UploadDocumentsRequest)
@@ -102,9 +108,9 @@ class DocumentCalls(Caller):
         for file, receipt in zip_longest(files, receipts):
             try:
                 if receipt is None:
-                    outcomes.append(await self._store(file.header, partial(BytesIO, file.data), on_progress))
+                    outcomes.append(await self._store(file.header, partial(BytesIO, file.data), listener))
                 else:
-                    outcomes.append(await self._settled(receipt, on_progress))
+                    outcomes.append(await self._settled(receipt, listener))
             except CitebusError as error:
                 # A refusal or a failed job is this file's. Any other error would meet every file.
                 if type(error) not in (InvalidInputError, ConflictError, CitebusError):
@@ -112,10 +118,10 @@ class DocumentCalls(Caller):
                 outcomes.append(error)
         return outcomes
 
-    async def _settled(self, receipt: pb.Receipt, on_progress: OnProgress | None) -> Ingested:
+    async def _settled(self, receipt: pb.Receipt, listener: Listener) -> Ingested:
         after_failure = " The earlier version is still in use." if receipt.change == pb.CHANGE_REPLACED else ""
-        warnings = await self._wait(receipt.job_id, on_progress, after_failure) if receipt.job_id else []
-        return Ingested(receipt.name, receipt.document_id, spoken(pb.Change.Name(receipt.change)), warnings)
+        warnings = await self._wait(receipt.job_id, listener, after_failure) if receipt.job_id else []
+        return _ingested(receipt, warnings)
 
     async def _upload(self, content: Content, header: pb.UploadHeader) -> pb.Receipt:
         offer = partial(
@@ -135,13 +141,13 @@ class DocumentCalls(Caller):
         offered = await self._patiently(offer)
         return offered.receipt if offered.HasField("receipt") else (await self._patiently(upload)).receipt
 
-    async def _wait(self, job_id: str, on_progress: OnProgress | None, after_failure: str = "") -> list[str]:
+    async def _wait(self, job_id: str, listener: Listener, after_failure: str = "") -> list[str]:
         async def watch() -> pb.Job:
             async for update in DocumentServiceStub(self._channel).WatchJob(
                 pb.WatchJobRequest(job_id=job_id), metadata=self._headers
             ):
-                if on_progress and update.job.detail and update.job.state != pb.STATE_READY:
-                    on_progress(update.job.detail)
+                if update.job.detail and update.job.state != pb.STATE_READY:
+                    listener.tell(update.job.detail, waiting=update.job.waiting)
             return update.job
 
         job = await self._patiently(watch)
@@ -169,6 +175,16 @@ class DocumentCalls(Caller):
         return (
             await self._call(DocumentServiceStub(self._channel).DeleteDocument, pb.DeleteDocumentRequest, **which)
         ).document
+
+    async def answers_erased_with(self, name: str, connection: str = "", *, conversation_id: str = "") -> int:
+        """How many stored answers deleting the document would erase, because they may repeat it."""
+        which = {"name": name, "connection": connection, "conversation_id": conversation_id}
+        rpc = DocumentServiceStub(self._channel).DeleteDocument
+        return (await self._call(rpc, pb.DeleteDocumentRequest, dry_run=True, **which)).erased_answers
+
+
+def _ingested(receipt: pb.Receipt, warnings: list[str]) -> Ingested:
+    return Ingested(receipt.name, receipt.document_id, spoken(pb.Change.Name(receipt.change)), warnings)
 
 
 async def _pieces(header: pb.UploadHeader, file: IO[bytes]) -> AsyncIterator[pb.UploadDocumentRequest]:

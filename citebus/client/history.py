@@ -1,8 +1,20 @@
 """The caller's own conversations and stored runs."""
 
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
 from citebus.client.calling import Caller
+from citebus.client.channel import translated
+from citebus.errors import CitebusError
 from citebus.v1 import history_pb2 as pb
 from citebus.v1.history_pb2_grpc import HistoryServiceStub
+from citebus.v1.query_pb2 import StageEvent
+
+OnStage = Callable[[StageEvent], None]
+OnChange = Callable[[pb.StoredRun], None]
+
+CANCEL_SECONDS = 3
 
 
 class HistoryCalls(Caller):
@@ -29,3 +41,32 @@ class HistoryCalls(Caller):
 
     async def run(self, run_id: str) -> pb.StoredRun:
         return (await self._call(HistoryServiceStub(self._channel).GetRun, pb.GetRunRequest, id=run_id)).run
+
+    async def watch_run(
+        self, run_id: str, *, on_stage: OnStage | None = None, on_change: OnChange | None = None
+    ) -> pb.StoredRun:
+        """Follows a run, and gives it as it ended, even if it failed. Cancelling this does not stop the run."""
+        run = pb.StoredRun()
+        with translated(self.address):
+            call = HistoryServiceStub(self._channel).WatchRun(pb.WatchRunRequest(id=run_id), metadata=self._headers)
+            try:
+                async for event in call:
+                    if event.HasField("run"):
+                        run = event.run
+                        if on_change:
+                            on_change(run)
+                    elif on_stage:
+                        on_stage(event.stage)
+            finally:
+                call.cancel()
+        return run
+
+    async def cancel_run(self, run_id: str) -> pb.StoredRun:
+        """Stops a long run. One that has ended stays as it is."""
+        return (await self._call(HistoryServiceStub(self._channel).CancelRun, pb.CancelRunRequest, id=run_id)).run
+
+    async def _cancel_on_leaving(self, run_id: str) -> None:
+        """For a caller who was interrupted while waiting for the run, and must not be held up for long."""
+        with suppress(CitebusError, TimeoutError):
+            async with asyncio.timeout(CANCEL_SECONDS):
+                await self.cancel_run(run_id)

@@ -13,6 +13,20 @@ Content = Callable[[], BufferedReader | BytesIO]
 
 
 @dataclass(frozen=True)
+class Listener:
+    """Who is told how a job goes. `on_progress` hears everything, and `on_wait` only why the job cannot go on."""
+
+    on_progress: OnProgress | None = None
+    on_wait: OnProgress | None = None
+
+    def tell(self, detail: str, *, waiting: bool = False) -> None:
+        if self.on_progress:
+            self.on_progress(detail)
+        if self.on_wait and waiting:
+            self.on_wait(detail)
+
+
+@dataclass(frozen=True)
 class Ingested:
     # The name that it is stored under, which is not the file's if a document from elsewhere had that first.
     name: str

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from citebus.client.ingested import Ingested, OnProgress
+from citebus.client.ingested import Ingested, Listener
 from citebus.errors import CitebusError, InvalidInputError
 from citebus.formats import metadata
 from citebus.formats.names import record_name, record_of
@@ -13,7 +13,7 @@ from citebus.formats.records import Record, listed, read_records
 from citebus.runtime.tasks import together
 from citebus.v1.documents_pb2 import UploadHeader, WholeUpload
 
-Store = Callable[[list[WholeUpload], OnProgress], Awaitable[list[Ingested | CitebusError]]]
+Store = Callable[[list[WholeUpload], Listener], Awaitable[list[Ingested | CitebusError]]]
 
 GROUPS_AT_ONCE = 8
 MOST_TOGETHER, MOST_CHARACTERS = 32, 100_000
@@ -21,28 +21,26 @@ MOST_TOGETHER, MOST_CHARACTERS = 32, 100_000
 LARGEST_UPLOAD = 20
 
 
-async def ingest_records(path: Path, shared: UploadHeader, store: Store, on_progress: OnProgress | None) -> Ingested:
+async def ingest_records(path: Path, shared: UploadHeader, store: Store, listener: Listener) -> Ingested:
     changes: dict[str, str] = {}
     bad_lines: list[tuple[int, str]] = []
     left_out: dict[str, None] = {}
 
-    def waiting(detail: str) -> None:
-        if on_progress and detail.startswith("Waiting"):
-            on_progress(detail)
+    # How far each record is would only be noise.
+    only_waits = Listener(on_wait=lambda detail: listener.tell(detail, waiting=True))
 
     async def work() -> None:
         for group in groups:
             bad_lines.extend((record.line, record.problem) for record in group if record.problem)
             sound = [record for record in group if not record.problem]
-            outcomes = await store([_upload_of(record, shared) for record in sound], waiting)
+            outcomes = await store([_upload_of(record, shared) for record in sound], only_waits)
             for record, stored in zip(sound, outcomes, strict=True):
                 if isinstance(stored, CitebusError):
                     bad_lines.append((record.line, str(stored)))
                 else:
                     changes[stored.name] = stored.change
                     left_out.update(dict.fromkeys(record.left_out))
-            if on_progress:
-                on_progress(f"Stored {len(changes):,} records.")
+            listener.tell(f"Stored {len(changes):,} records.")
 
     with path.open("rb") as file, closing(read_records(file)) as records:
         groups = _grouped(records, shared)

@@ -2,25 +2,24 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from google.protobuf import json_format
 
-from citebus.client.calling import Caller
 from citebus.client.channel import translated
 from citebus.client.documents import UPLOAD_PIECE
+from citebus.client.history import HistoryCalls, OnStage
 from citebus.errors import InvalidInputError, past_limit
 from citebus.formats.definitions import explained, struct
 from citebus.v1 import research_pb2 as pb
-from citebus.v1.query_pb2 import StageEvent
 from citebus.v1.research_pb2_grpc import ResearchServiceStub
 
 File = str | os.PathLike[str]
 
 
-class ResearchCalls(Caller):
+class ResearchCalls(HistoryCalls):
     async def research(
         self,
         topic: str,
@@ -30,9 +29,52 @@ class ResearchCalls(Caller):
         config: Mapping[str, Any] | None = None,
         pipeline: str = "",
         connections: Sequence[str] = (),
-        on_stage: Callable[[StageEvent], None] | None = None,
+        on_stage: OnStage | None = None,
     ) -> pb.ResearchResult:
         """Returns when the report is stored. `papers` are reference files. Cancelling this stops the run."""
+        requests = await self._research_requests(topic, papers, providers, config, pipeline, connections)
+        event = pb.ResearchResponse()
+        with translated(self.address):
+            call = ResearchServiceStub(self._channel).Research(iter(requests), metadata=self._headers)
+            try:
+                async for event in call:
+                    if on_stage and event.HasField("stage"):
+                        on_stage(event.stage)
+            except asyncio.CancelledError:
+                if event.run_id:
+                    await self._cancel_on_leaving(event.run_id)
+                raise
+            finally:
+                call.cancel()
+        return event.result
+
+    async def start_research(
+        self,
+        topic: str,
+        *,
+        papers: File | Sequence[File] = (),
+        providers: Sequence[str] = (),
+        config: Mapping[str, Any] | None = None,
+        pipeline: str = "",
+        connections: Sequence[str] = (),
+    ) -> str:
+        """Gives the id of the run, which `watch_run` follows. The report will have the same id."""
+        requests = await self._research_requests(topic, papers, providers, config, pipeline, connections)
+        requests[0].detach = True
+        with translated(self.address):
+            call = ResearchServiceStub(self._channel).Research(iter(requests), metadata=self._headers)
+            events = [event async for event in call]
+        return events[0].run_id
+
+    async def _research_requests(
+        self,
+        topic: str,
+        papers: File | Sequence[File],
+        providers: Sequence[str],
+        config: Mapping[str, Any] | None,
+        pipeline: str,
+        connections: Sequence[str],
+    ) -> list[pb.ResearchRequest]:
         try:
             settings = struct(config or {})
         except (json_format.ParseError, TypeError, RecursionError) as error:
@@ -42,15 +84,7 @@ class ResearchCalls(Caller):
                 topic=topic, providers=providers, config=settings, pipeline=pipeline, connections=connections
             )
             pieces = await asyncio.to_thread(self._pieces_of, papers)
-            requests = [first, *(pb.ResearchRequest(file=piece) for piece in pieces)]
-            call = ResearchServiceStub(self._channel).Research(iter(requests), metadata=self._headers)
-            try:
-                async for event in call:
-                    if on_stage and event.HasField("stage"):
-                        on_stage(event.stage)
-            finally:
-                call.cancel()
-        return event.result
+        return [first, *(pb.ResearchRequest(file=piece) for piece in pieces)]
 
     async def dedupe_papers(self, files: File | Sequence[File], *, format: str = "") -> pb.DedupePapersResponse:
         """With a format, the response also has the merged list."""

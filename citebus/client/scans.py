@@ -1,16 +1,21 @@
 """Scanning contracts, deciding on their flags, and the register."""
 
+import asyncio
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TypedDict, Unpack
 
 from citebus.client.access import chosen
 from citebus.client.channel import translated
 from citebus.client.documents import DocumentCalls, OnClash, OnProgress
+from citebus.client.history import HistoryCalls, OnChange
 from citebus.contracts import FOR_REVIEW
+from citebus.errors import error_for
 from citebus.formats.names import spoken
 from citebus.v1 import scan_pb2 as pb
 from citebus.v1.flags_pb2 import Flag, FlagStatus, Scan
+from citebus.v1.history_pb2 import StoredRun
 from citebus.v1.playbooks_pb2 import Severity
 from citebus.v1.query_pb2 import STAGE_STATE_PROGRESS
 from citebus.v1.scan_pb2_grpc import ScanServiceStub
@@ -26,7 +31,7 @@ class Selection(TypedDict, total=False):
     conversation_id: str
 
 
-class ScanCalls(DocumentCalls):
+class ScanCalls(DocumentCalls, HistoryCalls):
     async def scan(
         self,
         name: str,
@@ -78,13 +83,42 @@ class ScanCalls(DocumentCalls):
         scan.warnings.extend(stored.warnings)
         return scan
 
+    async def start_scans(
+        self, documents: Sequence[str | pb.DocumentToScan], *, playbook: str = "", playbook_source: str = ""
+    ) -> str:
+        """Has the server scan stored documents. Gives the id of the run, which `watch_run` follows."""
+        named = [pb.DocumentToScan(name=each) if isinstance(each, str) else each for each in documents]
+        fields = {"documents": named, "playbook": playbook, "playbook_source": playbook_source}
+        start = partial(self._call, ScanServiceStub(self._channel).ScanDocuments, pb.ScanDocumentsRequest, **fields)
+        return (await self._patiently(start)).run_id
+
+    async def scan_many(
+        self,
+        documents: Sequence[str | pb.DocumentToScan],
+        *,
+        playbook: str = "",
+        playbook_source: str = "",
+        on_change: OnChange | None = None,
+    ) -> StoredRun:
+        """The run's `scanned` has a scan's id or an error for each document. Cancelling this stops the run."""
+        run_id = await self.start_scans(documents, playbook=playbook, playbook_source=playbook_source)
+        try:
+            run = await self._patiently(partial(self.watch_run, run_id, on_change=on_change))
+        except asyncio.CancelledError:
+            await self._cancel_on_leaving(run_id)
+            raise
+        if run.error:
+            raise error_for(run.error_code, run.error)
+        return run
+
     async def scans(self, **selection: Unpack[Selection]) -> list[Scan]:
         """Without their clauses."""
         rpc = ScanServiceStub(self._channel).ListScans
         return await self._pages(rpc, pb.ListScansRequest, "scans", None, selection=selection)
 
     async def stored_scan(self, scan_id: str) -> Scan:
-        return (await self._call(ScanServiceStub(self._channel).GetScan, pb.GetScanRequest, id=scan_id)).scan
+        get = partial(self._call, ScanServiceStub(self._channel).GetScan, pb.GetScanRequest, id=scan_id)
+        return (await self._patiently(get)).scan
 
     async def flags(self, *, status: str = "", severity: str = "", **selection: Unpack[Selection]) -> list[Flag]:
         """Of that severity or higher, the most severe first."""
@@ -94,12 +128,13 @@ class ScanCalls(DocumentCalls):
     async def flag(self, flag_id: str) -> Flag:
         return (await self._call(ScanServiceStub(self._channel).GetFlag, pb.GetFlagRequest, id=flag_id)).flag
 
-    async def decide(self, flag_id: str, status: str, note: str = "") -> Flag:
-        """The status is "open", "resolved", "dismissed" or "escalated"."""
-        rpc = ScanServiceStub(self._channel).DecideFlag
-        return (
-            await self._call(rpc, pb.DecideFlagRequest, id=flag_id, status=chosen(status, STATUSES), note=note)
-        ).flag
+    async def decide(self, flag_id: str, status: str, note: str = "", *, based_on: int | None = None) -> Flag:
+        """The status is "open", "resolved", "dismissed" or "escalated".
+
+        `based_on` is the number of decisions that the flag had when it was read. If it has had another, this fails.
+        """
+        decision = {"id": flag_id, "status": chosen(status, STATUSES), "note": note, "based_on": based_on}
+        return (await self._call(ScanServiceStub(self._channel).DecideFlag, pb.DecideFlagRequest, **decision)).flag
 
     async def contracts(self, query: pb.RegisterQuery | None = None) -> list[pb.Contract]:
         rpc = ScanServiceStub(self._channel).ListContracts

@@ -3,9 +3,10 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
-from citebus.bus.endpoints import READ_DOCUMENT
+from citebus.bus.endpoints import FIND_TO_SCAN, READ_DOCUMENT
 from citebus.kit.host import Host
-from citebus.v1.endpoints_pb2 import RunDocument, RunDocumentRequest
+from citebus.v1.endpoints_pb2 import RunDocument, RunDocumentRequest, ScanTargetRequest
+from citebus.v1.flags_pb2 import Documents
 from citebus.v1.node_pb2 import NodeEvent, NodeReply, NodeRequest
 
 if TYPE_CHECKING:
@@ -68,3 +69,8 @@ class Context:
         """A document's whole text, if it is in the run's scope."""
         request = RunDocumentRequest(run_id=self.run.id, document_id=document_id)
         return await self._host.call(READ_DOCUMENT.at(self.run.gateway), request)
+
+    async def find_to_scan(self, words: str) -> Documents:
+        """The documents in the run's scope that the words name. The run may then scan them."""
+        request = ScanTargetRequest(run_id=self.run.id, words=words)
+        return await self._host.call(FIND_TO_SCAN.at(self.run.gateway), request)

@@ -34,6 +34,7 @@ class Recovery(IntEnum):
     FAIL = pb.RECOVERY_FAIL
     SKIP = pb.RECOVERY_SKIP
     WITHOUT_LLM = pb.RECOVERY_WITHOUT_LLM
+    WITHOUT_LLM_THEN_SKIP = pb.RECOVERY_WITHOUT_LLM_THEN_SKIP
 
 
 class Operation(IntEnum):

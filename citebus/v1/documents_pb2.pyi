@@ -203,11 +203,14 @@ class Job(_message.Message):
     DETAIL_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: Global___State.ValueType
     detail: _builtins.str
     """How far the job is, or why it waits."""
     error: _builtins.str
+    waiting: _builtins.bool
+    """It cannot go on yet, and the detail says why."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the reader could not take from a file that it otherwise read."""
@@ -220,10 +223,11 @@ class Job(_message.Message):
         detail: _builtins.str = ...,
         error: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        waiting: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "error", b"error", "id", b"id", "state", b"state", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "error", b"error", "id", b"id", "state", b"state", "waiting", b"waiting", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -648,21 +652,25 @@ class DeleteDocumentRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     CONNECTION_FIELD_NUMBER: _builtins.int
     CONVERSATION_ID_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     connection: _builtins.str
     """Needed only when several connections have the name."""
     conversation_id: _builtins.str
     """For an attachment."""
+    dry_run: _builtins.bool
+    """Deletes nothing, and only counts what would be erased."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         connection: _builtins.str = ...,
         conversation_id: _builtins.str = ...,
+        dry_run: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "conversation_id", b"conversation_id", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "conversation_id", b"conversation_id", "dry_run", b"dry_run", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -673,16 +681,20 @@ class DeleteDocumentResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     DOCUMENT_FIELD_NUMBER: _builtins.int
+    ERASED_ANSWERS_FIELD_NUMBER: _builtins.int
+    erased_answers: _builtins.int
+    """The stored answers, of every principal, that are erased with it because they may repeat it."""
     @_builtins.property
     def document(self) -> Global___Document: ...
     def __init__(
         self,
         *,
         document: Global___Document | None = ...,
+        erased_answers: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["document", b"document"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document", b"document", "erased_answers", b"erased_answers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

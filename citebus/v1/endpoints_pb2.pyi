@@ -314,6 +314,30 @@ class RunDocumentRequest(_message.Message):
 Global___RunDocumentRequest: _TypeAlias = RunDocumentRequest  # noqa: Y015
 
 @_typing.final
+class ScanTargetRequest(_message.Message):
+    """Asks which documents of the run's scope some words name, so that they can be scanned."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    words: _builtins.str
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        words: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScanTargetRequest: _TypeAlias = ScanTargetRequest  # noqa: Y015
+
+@_typing.final
 class RunDocument(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -76,8 +76,11 @@ class Documents(_message.Message):
 
     IDS_FIELD_NUMBER: _builtins.int
     NAMED_FIELD_NUMBER: _builtins.int
+    PLAYBOOK_FIELD_NUMBER: _builtins.int
     named: _builtins.bool
     """The message asked for their scan by name. Otherwise they are attached to it."""
+    playbook: _builtins.str
+    """The playbook that the message names, if it names one."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -85,10 +88,11 @@ class Documents(_message.Message):
         *,
         ids: _abc.Iterable[_builtins.str] | None = ...,
         named: _builtins.bool = ...,
+        playbook: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "named", b"named"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "named", b"named", "playbook", b"playbook"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

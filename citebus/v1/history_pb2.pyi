@@ -11,6 +11,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -21,6 +22,29 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _RunState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RunStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RunState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RUN_STATE_UNSPECIFIED: _RunState.ValueType  # 0
+    RUN_STATE_RUNNING: _RunState.ValueType  # 1
+    """Only a long run is stored before it ends."""
+    RUN_STATE_DONE: _RunState.ValueType  # 2
+    RUN_STATE_FAILED: _RunState.ValueType  # 3
+    RUN_STATE_CANCELLED: _RunState.ValueType  # 4
+
+class RunState(_RunState, metaclass=_RunStateEnumTypeWrapper): ...
+
+RUN_STATE_UNSPECIFIED: RunState.ValueType  # 0
+RUN_STATE_RUNNING: RunState.ValueType  # 1
+"""Only a long run is stored before it ends."""
+RUN_STATE_DONE: RunState.ValueType  # 2
+RUN_STATE_FAILED: RunState.ValueType  # 3
+RUN_STATE_CANCELLED: RunState.ValueType  # 4
+Global___RunState: _TypeAlias = RunState  # noqa: Y015
 
 @_typing.final
 class Conversation(_message.Message):
@@ -121,6 +145,80 @@ class RunDetails(_message.Message):
 Global___RunDetails: _TypeAlias = RunDetails  # noqa: Y015
 
 @_typing.final
+class RunProgress(_message.Message):
+    """How far a long run is."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DONE_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
+    ATTEMPT_FIELD_NUMBER: _builtins.int
+    done: _builtins.int
+    """How many of its documents it has finished, and how many it has. Both are 0 for a run that counts none."""
+    total: _builtins.int
+    detail: _builtins.str
+    waiting: _builtins.bool
+    """It cannot go on yet, and the detail says why."""
+    attempt: _builtins.int
+    """1, and 1 more each time that a gateway took the run over. The stage events are those of the latest attempt."""
+    def __init__(
+        self,
+        *,
+        done: _builtins.int = ...,
+        total: _builtins.int = ...,
+        detail: _builtins.str = ...,
+        waiting: _builtins.bool = ...,
+        attempt: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "detail", b"detail", "done", b"done", "total", b"total", "waiting", b"waiting"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunProgress: _TypeAlias = RunProgress  # noqa: Y015
+
+@_typing.final
+class ScannedDocument(_message.Message):
+    """What became of one document in a scan of many."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_FIELD_NUMBER: _builtins.int
+    CONNECTION_FIELD_NUMBER: _builtins.int
+    SCAN_ID_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    document: _builtins.str
+    """Empty for one that has been deleted since, or that the caller may no longer read."""
+    connection: _builtins.str
+    scan_id: _builtins.str
+    """It has one of these two when it is finished."""
+    error: _builtins.str
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the reader could not take from the file."""
+
+    def __init__(
+        self,
+        *,
+        document: _builtins.str = ...,
+        connection: _builtins.str = ...,
+        scan_id: _builtins.str = ...,
+        error: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "document", b"document", "error", b"error", "scan_id", b"scan_id", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScannedDocument: _TypeAlias = ScannedDocument  # noqa: Y015
+
+@_typing.final
 class StoredRun(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -139,6 +237,10 @@ class StoredRun(_message.Message):
     DETAILS_FIELD_NUMBER: _builtins.int
     FOCUS_FIELD_NUMBER: _builtins.int
     TALLY_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    ERROR_CODE_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    SCANNED_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     answer: _builtins.str
     answered: _builtins.bool
@@ -147,7 +249,10 @@ class StoredRun(_message.Message):
     """Why it failed, or that it was cancelled."""
     trace_id: _builtins.str
     withheld: _builtins.bool
-    """It drew on a document that has been deleted or is now out of scope. All that could repeat that document is gone."""
+    """Its answer could repeat a document that has been deleted or is now out of scope, and so is not shown."""
+    state: Global___RunState.ValueType
+    error_code: _builtins.int
+    """The gRPC status code of a long run's error."""
     @_builtins.property
     def info(self) -> _query_pb2.RunInfo: ...
     @_builtins.property
@@ -166,6 +271,12 @@ class StoredRun(_message.Message):
     def focus(self) -> _artifacts_pb2.Focus: ...
     @_builtins.property
     def tally(self) -> _answering_pb2.Tally: ...
+    @_builtins.property
+    def progress(self) -> Global___RunProgress: ...
+    @_builtins.property
+    def scanned(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScannedDocument]:
+        """Of a scan of many contracts, in the order of its request. A list of runs leaves them out."""
+
     def __init__(
         self,
         *,
@@ -184,10 +295,14 @@ class StoredRun(_message.Message):
         details: Global___RunDetails | None = ...,
         focus: _artifacts_pb2.Focus | None = ...,
         tally: _answering_pb2.Tally | None = ...,
+        state: Global___RunState.ValueType = ...,
+        error_code: _builtins.int = ...,
+        progress: Global___RunProgress | None = ...,
+        scanned: _abc.Iterable[Global___ScannedDocument] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "details", b"details", "focus", b"focus", "info", b"info", "tally", b"tally"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "details", b"details", "focus", b"focus", "info", b"info", "progress", b"progress", "tally", b"tally"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "created_at", b"created_at", "details", b"details", "documents", b"documents", "error", b"error", "focus", b"focus", "info", b"info", "partial", b"partial", "question", b"question", "tally", b"tally", "trace_id", b"trace_id", "warnings", b"warnings", "withheld", b"withheld"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "answered", b"answered", "citations", b"citations", "created_at", b"created_at", "details", b"details", "documents", b"documents", "error", b"error", "error_code", b"error_code", "focus", b"focus", "info", b"info", "partial", b"partial", "progress", b"progress", "question", b"question", "scanned", b"scanned", "state", b"state", "tally", b"tally", "trace_id", b"trace_id", "warnings", b"warnings", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -445,3 +560,89 @@ class GetRunResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetRunResponse: _TypeAlias = GetRunResponse  # noqa: Y015
+
+@_typing.final
+class WatchRunRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchRunRequest: _TypeAlias = WatchRunRequest  # noqa: Y015
+
+@_typing.final
+class WatchRunResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STAGE_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def stage(self) -> _query_pb2.StageEvent: ...
+    @_builtins.property
+    def run(self) -> Global___StoredRun:
+        """Without its details. Only the last one has the scanned documents."""
+
+    def __init__(
+        self,
+        *,
+        stage: _query_pb2.StageEvent | None = ...,
+        run: Global___StoredRun | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "run", b"run", "stage", b"stage"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "run", b"run", "stage", b"stage"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["stage", "run"]  # noqa: Y015
+    _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
+
+Global___WatchRunResponse: _TypeAlias = WatchRunResponse  # noqa: Y015
+
+@_typing.final
+class CancelRunRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelRunRequest: _TypeAlias = CancelRunRequest  # noqa: Y015
+
+@_typing.final
+class CancelRunResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def run(self) -> Global___StoredRun: ...
+    def __init__(
+        self,
+        *,
+        run: Global___StoredRun | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelRunResponse: _TypeAlias = CancelRunResponse  # noqa: Y015

@@ -65,6 +65,16 @@ class HistoryServiceStub:
                 request_serializer=citebus_dot_v1_dot_history__pb2.GetRunRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_history__pb2.GetRunResponse.FromString,
                 _registered_method=True)
+        self.WatchRun = channel.unary_stream(
+                '/citebus.v1.HistoryService/WatchRun',
+                request_serializer=citebus_dot_v1_dot_history__pb2.WatchRunRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_history__pb2.WatchRunResponse.FromString,
+                _registered_method=True)
+        self.CancelRun = channel.unary_unary(
+                '/citebus.v1.HistoryService/CancelRun',
+                request_serializer=citebus_dot_v1_dot_history__pb2.CancelRunRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_history__pb2.CancelRunResponse.FromString,
+                _registered_method=True)
 
 
 class HistoryServiceServicer:
@@ -110,6 +120,21 @@ class HistoryServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WatchRun(self, request, context):
+        """Follows a run from any gateway replica. Streams its stage events from the start, and the run at every change.
+        The last message has the run as it ended. Leaving the stream does not stop the run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelRun(self, request, context):
+        """Stops a long run: research, a scan of many contracts, or a reindex. One that has ended stays as it is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_HistoryServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -142,6 +167,16 @@ def add_HistoryServiceServicer_to_server(servicer, server):
                     servicer.GetRun,
                     request_deserializer=citebus_dot_v1_dot_history__pb2.GetRunRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_history__pb2.GetRunResponse.SerializeToString,
+            ),
+            'WatchRun': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchRun,
+                    request_deserializer=citebus_dot_v1_dot_history__pb2.WatchRunRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_history__pb2.WatchRunResponse.SerializeToString,
+            ),
+            'CancelRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelRun,
+                    request_deserializer=citebus_dot_v1_dot_history__pb2.CancelRunRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_history__pb2.CancelRunResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -307,6 +342,60 @@ class HistoryService:
             '/citebus.v1.HistoryService/GetRun',
             citebus_dot_v1_dot_history__pb2.GetRunRequest.SerializeToString,
             citebus_dot_v1_dot_history__pb2.GetRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/citebus.v1.HistoryService/WatchRun',
+            citebus_dot_v1_dot_history__pb2.WatchRunRequest.SerializeToString,
+            citebus_dot_v1_dot_history__pb2.WatchRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.HistoryService/CancelRun',
+            citebus_dot_v1_dot_history__pb2.CancelRunRequest.SerializeToString,
+            citebus_dot_v1_dot_history__pb2.CancelRunResponse.FromString,
             options,
             channel_credentials,
             insecure,

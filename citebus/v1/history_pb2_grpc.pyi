@@ -42,6 +42,12 @@ class HistoryServiceStub:
     ListRuns: _grpc.UnaryUnaryMultiCallable[_history_pb2.ListRunsRequest, _history_pb2.ListRunsResponse]
     """Newest first, and without their details."""
     GetRun: _grpc.UnaryUnaryMultiCallable[_history_pb2.GetRunRequest, _history_pb2.GetRunResponse]
+    WatchRun: _grpc.UnaryStreamMultiCallable[_history_pb2.WatchRunRequest, _history_pb2.WatchRunResponse]
+    """Follows a run from any gateway replica. Streams its stage events from the start, and the run at every change.
+    The last message has the run as it ended. Leaving the stream does not stop the run.
+    """
+    CancelRun: _grpc.UnaryUnaryMultiCallable[_history_pb2.CancelRunRequest, _history_pb2.CancelRunResponse]
+    """Stops a long run: research, a scan of many contracts, or a reindex. One that has ended stays as it is."""
 
 @_typing.type_check_only
 class HistoryServiceAsyncStub(HistoryServiceStub):
@@ -57,6 +63,12 @@ class HistoryServiceAsyncStub(HistoryServiceStub):
     ListRuns: _aio.UnaryUnaryMultiCallable[_history_pb2.ListRunsRequest, _history_pb2.ListRunsResponse]  # type: ignore[assignment]
     """Newest first, and without their details."""
     GetRun: _aio.UnaryUnaryMultiCallable[_history_pb2.GetRunRequest, _history_pb2.GetRunResponse]  # type: ignore[assignment]
+    WatchRun: _aio.UnaryStreamMultiCallable[_history_pb2.WatchRunRequest, _history_pb2.WatchRunResponse]  # type: ignore[assignment]
+    """Follows a run from any gateway replica. Streams its stage events from the start, and the run at every change.
+    The last message has the run as it ended. Leaving the stream does not stop the run.
+    """
+    CancelRun: _aio.UnaryUnaryMultiCallable[_history_pb2.CancelRunRequest, _history_pb2.CancelRunResponse]  # type: ignore[assignment]
+    """Stops a long run: research, a scan of many contracts, or a reindex. One that has ended stays as it is."""
 
 class HistoryServiceServicer(metaclass=_abc_1.ABCMeta):
     """A principal's own conversations and runs. Nobody else can read them, admins included."""
@@ -105,5 +117,23 @@ class HistoryServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _history_pb2.GetRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_history_pb2.GetRunResponse, _abc.Awaitable[_history_pb2.GetRunResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def WatchRun(
+        self,
+        request: _history_pb2.WatchRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_history_pb2.WatchRunResponse], _abc.AsyncIterator[_history_pb2.WatchRunResponse]]:
+        """Follows a run from any gateway replica. Streams its stage events from the start, and the run at every change.
+        The last message has the run as it ended. Leaving the stream does not stop the run.
+        """
+
+    @_abc_1.abstractmethod
+    def CancelRun(
+        self,
+        request: _history_pb2.CancelRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.CancelRunResponse, _abc.Awaitable[_history_pb2.CancelRunResponse]]:
+        """Stops a long run: research, a scan of many contracts, or a reindex. One that has ended stays as it is."""
 
 def add_HistoryServiceServicer_to_server(servicer: HistoryServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -65,6 +65,8 @@ class _RecoveryEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Recovery.Val
     """The run goes on without the node's output, marked partial."""
     RECOVERY_WITHOUT_LLM: _Recovery.ValueType  # 3
     """The node is called again with no LLM, and the run is marked partial."""
+    RECOVERY_WITHOUT_LLM_THEN_SKIP: _Recovery.ValueType  # 4
+    """The same, and if that call fails too, the run goes on without the node's output."""
 
 class Recovery(_Recovery, metaclass=_RecoveryEnumTypeWrapper):
     """What the executor does when a node fails or times out."""
@@ -76,6 +78,8 @@ RECOVERY_SKIP: Recovery.ValueType  # 2
 """The run goes on without the node's output, marked partial."""
 RECOVERY_WITHOUT_LLM: Recovery.ValueType  # 3
 """The node is called again with no LLM, and the run is marked partial."""
+RECOVERY_WITHOUT_LLM_THEN_SKIP: Recovery.ValueType  # 4
+"""The same, and if that call fails too, the run goes on without the node's output."""
 Global___Recovery: _TypeAlias = Recovery  # noqa: Y015
 
 class _Operation:

@@ -59,9 +59,12 @@ class ResearchRequest(_message.Message):
     PIPELINE_FIELD_NUMBER: _builtins.int
     CONNECTIONS_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
+    DETACH_FIELD_NUMBER: _builtins.int
     topic: _builtins.str
     pipeline: _builtins.str
     """The default is "research"."""
+    detach: _builtins.bool
+    """Ends the stream once the run is stored, with one message that has its id."""
     @_builtins.property
     def providers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The only providers to ask, besides the files: "openalex", "semantic_scholar", "arxiv", "crossref", "europe_pmc",
@@ -87,10 +90,11 @@ class ResearchRequest(_message.Message):
         pipeline: _builtins.str = ...,
         connections: _abc.Iterable[_builtins.str] | None = ...,
         file: Global___FilePiece | None = ...,
+        detach: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "file", b"file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "connections", b"connections", "file", b"file", "pipeline", b"pipeline", "providers", b"providers", "topic", b"topic"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "connections", b"connections", "detach", b"detach", "file", b"file", "pipeline", b"pipeline", "providers", b"providers", "topic", b"topic"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -192,6 +196,9 @@ class ResearchResponse(_message.Message):
 
     STAGE_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """In every message."""
     @_builtins.property
     def stage(self) -> _query_pb2.StageEvent: ...
     @_builtins.property
@@ -201,10 +208,11 @@ class ResearchResponse(_message.Message):
         *,
         stage: _query_pb2.StageEvent | None = ...,
         result: Global___ResearchResult | None = ...,
+        run_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "result", b"result", "stage", b"stage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "result", b"result", "stage", b"stage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "result", b"result", "run_id", b"run_id", "stage", b"stage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["stage", "result"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
@@ -449,3 +457,29 @@ class DeleteReportResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DeleteReportResponse: _TypeAlias = DeleteReportResponse  # noqa: Y015
+
+@_typing.final
+class StoredResearchRequest(_message.Message):
+    """What a gateway stores of a research run until it ends, so that another can take the run over."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def request(self) -> Global___ResearchRequest: ...
+    @_builtins.property
+    def files(self) -> _papers_pb2.ReferenceFiles: ...
+    def __init__(
+        self,
+        *,
+        request: Global___ResearchRequest | None = ...,
+        files: _papers_pb2.ReferenceFiles | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "request", b"request"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "request", b"request"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StoredResearchRequest: _TypeAlias = StoredResearchRequest  # noqa: Y015

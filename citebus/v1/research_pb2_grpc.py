@@ -73,6 +73,7 @@ class ResearchServiceServicer:
 
     def Research(self, request_iterator, context):
         """Streams stage events, and last the result, once the report is stored. The run starts when the requests end.
+        It is a long run: it goes on when the caller leaves, until HistoryService.CancelRun stops it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

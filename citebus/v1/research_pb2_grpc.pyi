@@ -34,7 +34,9 @@ class ResearchServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ResearchServiceAsyncStub: ...
     Research: _grpc.StreamStreamMultiCallable[_research_pb2.ResearchRequest, _research_pb2.ResearchResponse]
-    """Streams stage events, and last the result, once the report is stored. The run starts when the requests end."""
+    """Streams stage events, and last the result, once the report is stored. The run starts when the requests end.
+    It is a long run: it goes on when the caller leaves, until HistoryService.CancelRun stops it.
+    """
     DedupePapers: _grpc.StreamUnaryMultiCallable[_research_pb2.DedupePapersRequest, _research_pb2.DedupePapersResponse]
     """The deduplication stage alone. Nothing is stored."""
     ListReports: _grpc.UnaryUnaryMultiCallable[_research_pb2.ListReportsRequest, _research_pb2.ListReportsResponse]
@@ -49,7 +51,9 @@ class ResearchServiceAsyncStub(ResearchServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Research: _aio.StreamStreamMultiCallable[_research_pb2.ResearchRequest, _research_pb2.ResearchResponse]  # type: ignore[assignment]
-    """Streams stage events, and last the result, once the report is stored. The run starts when the requests end."""
+    """Streams stage events, and last the result, once the report is stored. The run starts when the requests end.
+    It is a long run: it goes on when the caller leaves, until HistoryService.CancelRun stops it.
+    """
     DedupePapers: _aio.StreamUnaryMultiCallable[_research_pb2.DedupePapersRequest, _research_pb2.DedupePapersResponse]  # type: ignore[assignment]
     """The deduplication stage alone. Nothing is stored."""
     ListReports: _aio.UnaryUnaryMultiCallable[_research_pb2.ListReportsRequest, _research_pb2.ListReportsResponse]  # type: ignore[assignment]
@@ -67,7 +71,9 @@ class ResearchServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_research_pb2.ResearchRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_research_pb2.ResearchResponse], _abc.AsyncIterator[_research_pb2.ResearchResponse]]:
-        """Streams stage events, and last the result, once the report is stored. The run starts when the requests end."""
+        """Streams stage events, and last the result, once the report is stored. The run starts when the requests end.
+        It is a long run: it goes on when the caller leaves, until HistoryService.CancelRun stops it.
+        """
 
     @_abc_1.abstractmethod
     def DedupePapers(

@@ -83,6 +83,77 @@ class ScanDocumentResponse(_message.Message):
 Global___ScanDocumentResponse: _TypeAlias = ScanDocumentResponse  # noqa: Y015
 
 @_typing.final
+class DocumentToScan(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CONNECTION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    connection: _builtins.str
+    """Needed only when several connections have the name."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        connection: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DocumentToScan: _TypeAlias = DocumentToScan  # noqa: Y015
+
+@_typing.final
+class ScanDocumentsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    PLAYBOOK_FIELD_NUMBER: _builtins.int
+    PLAYBOOK_SOURCE_FIELD_NUMBER: _builtins.int
+    playbook: _builtins.str
+    """As in ScanDocumentRequest."""
+    playbook_source: _builtins.str
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___DocumentToScan]:
+        """10,000 at most."""
+
+    def __init__(
+        self,
+        *,
+        documents: _abc.Iterable[Global___DocumentToScan] | None = ...,
+        playbook: _builtins.str = ...,
+        playbook_source: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "playbook", b"playbook", "playbook_source", b"playbook_source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScanDocumentsRequest: _TypeAlias = ScanDocumentsRequest  # noqa: Y015
+
+@_typing.final
+class ScanDocumentsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScanDocumentsResponse: _TypeAlias = ScanDocumentsResponse  # noqa: Y015
+
+@_typing.final
 class ScanSelection(_message.Message):
     """Each that is set narrows the list."""
 

@@ -41,6 +41,11 @@ class ScanServiceStub:
                 request_serializer=citebus_dot_v1_dot_scan__pb2.ScanDocumentRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_scan__pb2.ScanDocumentResponse.FromString,
                 _registered_method=True)
+        self.ScanDocuments = channel.unary_unary(
+                '/citebus.v1.ScanService/ScanDocuments',
+                request_serializer=citebus_dot_v1_dot_scan__pb2.ScanDocumentsRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_scan__pb2.ScanDocumentsResponse.FromString,
+                _registered_method=True)
         self.ListScans = channel.unary_unary(
                 '/citebus.v1.ScanService/ListScans',
                 request_serializer=citebus_dot_v1_dot_scan__pb2.ListScansRequest.SerializeToString,
@@ -86,6 +91,14 @@ class ScanServiceServicer:
     def ScanDocument(self, request, context):
         """Waits until the document is read. Streams stage events, and last the scan, which replaces
         the one before it with that playbook.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ScanDocuments(self, request, context):
+        """Starts a long run that scans many documents, and returns once it is stored. HistoryService.WatchRun follows it.
+        A document that cannot be scanned is listed with the cause, and the others are still scanned.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -145,6 +158,11 @@ def add_ScanServiceServicer_to_server(servicer, server):
                     servicer.ScanDocument,
                     request_deserializer=citebus_dot_v1_dot_scan__pb2.ScanDocumentRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_scan__pb2.ScanDocumentResponse.SerializeToString,
+            ),
+            'ScanDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScanDocuments,
+                    request_deserializer=citebus_dot_v1_dot_scan__pb2.ScanDocumentsRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_scan__pb2.ScanDocumentsResponse.SerializeToString,
             ),
             'ListScans': grpc.unary_unary_rpc_method_handler(
                     servicer.ListScans,
@@ -211,6 +229,33 @@ class ScanService:
             '/citebus.v1.ScanService/ScanDocument',
             citebus_dot_v1_dot_scan__pb2.ScanDocumentRequest.SerializeToString,
             citebus_dot_v1_dot_scan__pb2.ScanDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ScanDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.ScanService/ScanDocuments',
+            citebus_dot_v1_dot_scan__pb2.ScanDocumentsRequest.SerializeToString,
+            citebus_dot_v1_dot_scan__pb2.ScanDocumentsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,10 @@ class ScanServiceStub:
     """Waits until the document is read. Streams stage events, and last the scan, which replaces
     the one before it with that playbook.
     """
+    ScanDocuments: _grpc.UnaryUnaryMultiCallable[_scan_pb2.ScanDocumentsRequest, _scan_pb2.ScanDocumentsResponse]
+    """Starts a long run that scans many documents, and returns once it is stored. HistoryService.WatchRun follows it.
+    A document that cannot be scanned is listed with the cause, and the others are still scanned.
+    """
     ListScans: _grpc.UnaryUnaryMultiCallable[_scan_pb2.ListScansRequest, _scan_pb2.ListScansResponse]
     """In order of connection, document and playbook, and without their clauses."""
     GetScan: _grpc.UnaryUnaryMultiCallable[_scan_pb2.GetScanRequest, _scan_pb2.GetScanResponse]
@@ -62,6 +66,10 @@ class ScanServiceAsyncStub(ScanServiceStub):
     ScanDocument: _aio.UnaryStreamMultiCallable[_scan_pb2.ScanDocumentRequest, _scan_pb2.ScanDocumentResponse]  # type: ignore[assignment]
     """Waits until the document is read. Streams stage events, and last the scan, which replaces
     the one before it with that playbook.
+    """
+    ScanDocuments: _aio.UnaryUnaryMultiCallable[_scan_pb2.ScanDocumentsRequest, _scan_pb2.ScanDocumentsResponse]  # type: ignore[assignment]
+    """Starts a long run that scans many documents, and returns once it is stored. HistoryService.WatchRun follows it.
+    A document that cannot be scanned is listed with the cause, and the others are still scanned.
     """
     ListScans: _aio.UnaryUnaryMultiCallable[_scan_pb2.ListScansRequest, _scan_pb2.ListScansResponse]  # type: ignore[assignment]
     """In order of connection, document and playbook, and without their clauses."""
@@ -89,6 +97,16 @@ class ScanServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_scan_pb2.ScanDocumentResponse], _abc.AsyncIterator[_scan_pb2.ScanDocumentResponse]]:
         """Waits until the document is read. Streams stage events, and last the scan, which replaces
         the one before it with that playbook.
+        """
+
+    @_abc_1.abstractmethod
+    def ScanDocuments(
+        self,
+        request: _scan_pb2.ScanDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scan_pb2.ScanDocumentsResponse, _abc.Awaitable[_scan_pb2.ScanDocumentsResponse]]:
+        """Starts a long run that scans many documents, and returns once it is stored. HistoryService.WatchRun follows it.
+        A document that cannot be scanned is listed with the cause, and the others are still scanned.
         """
 
     @_abc_1.abstractmethod

@@ -1,6 +1,9 @@
 import base64
 
-from citebus.catalog import Catalog, reading, scopes, tickets, uploads
+from sqlalchemy import Connection
+
+from citebus.catalog import Catalog, document_audit, reading, run_erasure, scopes, tickets, uploads
+from citebus.catalog.jobs import Job
 from citebus.catalog.keys import Caller, require
 from citebus.errors import InvalidInputError
 from citebus.kit import Host
@@ -63,5 +66,12 @@ class DocumentApi(UploadApi):
             require(caller, ROLE_EDITOR, "delete documents")
         scope = await self._catalog.read(scope_for, caller, request.conversation_id)
         document = await self._catalog.read(reading.find_document, scope, request.name, request.connection)
-        await tickets.publish(self._bus, await self._catalog.write(uploads.delete_document, document.id))
-        return pb.DeleteDocumentResponse(document=document)
+        erased = await self._catalog.read(run_erasure.count_erased_with, document.id)
+
+        def delete(db: Connection) -> list[Job]:
+            document_audit.record(db, caller.actor, "document.delete", document.id)
+            return uploads.delete_document(db, document.id)
+
+        if not request.dry_run:
+            await tickets.publish(self._bus, await self._catalog.write(delete))
+        return pb.DeleteDocumentResponse(document=document, erased_answers=erased)

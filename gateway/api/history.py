@@ -5,16 +5,21 @@ from citebus.catalog.keys import Caller
 from citebus.kit import Host
 from citebus.v1 import history_pb2 as pb
 
+from ..runs.long_runs import LongRuns
 from ..runs.recorder import Recorder
+from ..runs.watching import RunWatch
+from . import Stream
 from .paging import page, to_fetch
 
 
 class HistoryApi:
     descriptor = pb.DESCRIPTOR.services_by_name["HistoryService"]
 
-    def __init__(self, host: Host, catalog: Catalog, recorder: Recorder) -> None:
+    def __init__(self, host: Host, catalog: Catalog, recorder: Recorder, long_runs: LongRuns, watch: RunWatch) -> None:
         self._bus = host.bus
         self._catalog = catalog
+        self._long_runs = long_runs
+        self._watch = watch
         self._recorder = recorder
 
     async def create_conversation(
@@ -61,3 +66,11 @@ class HistoryApi:
     async def get_run(self, request: pb.GetRunRequest, caller: Caller) -> pb.GetRunResponse:
         await self._recorder.settle()
         return pb.GetRunResponse(run=await self._catalog.read(runs.find, caller, request.id))
+
+    async def watch_run(self, request: pb.WatchRunRequest, caller: Caller, send: Stream[pb.WatchRunResponse]) -> None:
+        await self._recorder.settle()
+        await self._watch.follow(request.id, caller, send)
+
+    async def cancel_run(self, request: pb.CancelRunRequest, caller: Caller) -> pb.CancelRunResponse:
+        await self._recorder.settle()
+        return pb.CancelRunResponse(run=await self._long_runs.cancel(request.id, caller))

@@ -53,9 +53,11 @@ class JobWatch:
                     raise UnavailableError(
                         f"{NO_INGEST} The job is stored, and will run when you start `citebus serve ingest`."
                     )
-                job.detail = f"Waiting: {NO_INGEST}" if silent else job.detail
+                if silent:
+                    job.detail, job.waiting = f"Waiting: {NO_INGEST}", True
                 if job != sent:
-                    await send(sent := job)
+                    sent = job
+                    await send(job)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(changed.wait(), POLL_SECONDS)
                 if not changed.is_set():

@@ -1,18 +1,19 @@
 from citebus.catalog.keys import Caller
 from citebus.v1 import query_pb2 as pb
 
-from ..questions.runner import Runner
+from ..questions.asking import Questions
+from ..runs.journal import discard
 from . import Stream
 
 
 class QueryApi:
     descriptor = pb.DESCRIPTOR.services_by_name["QueryService"]
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, questions: Questions) -> None:
+        self._questions = questions
 
     async def search(self, request: pb.SearchRequest, caller: Caller) -> pb.SearchResponse:
-        result = await self._runner.run(request.query, request.options, caller, _discard, search=True)
+        result = await self._questions.run(request.query, request.options, caller, discard, search=True)
         return pb.SearchResponse(
             hits=result.hits,
             warnings=result.warnings,
@@ -24,9 +25,5 @@ class QueryApi:
         )
 
     async def ask(self, request: pb.AskRequest, caller: Caller, send: Stream[pb.AskResponse]) -> None:
-        result = await self._runner.run(request.question, request.options, caller, send, search=False)
+        result = await self._questions.run(request.question, request.options, caller, send, search=False)
         await send(pb.AskResponse(result=result))
-
-
-async def _discard(_: pb.AskResponse) -> None:
-    """A search streams nothing."""

@@ -5,16 +5,21 @@ import zlib
 from collections.abc import AsyncIterator
 
 from citebus.bus.endpoints import DEDUPE_PAPERS
-from citebus.catalog import Catalog, reports
+from citebus.catalog import audit, reports
 from citebus.catalog.keys import Caller
-from citebus.errors import InvalidInputError, NotFoundError
+from citebus.errors import InvalidInputError, NotFoundError, error_for
 from citebus.formats.report_formats import DOWNLOADS, MERGED_LISTS, Format
-from citebus.kit import Host
 from citebus.v1 import research_pb2 as pb
+from citebus.v1.history_pb2 import WatchRunResponse
 from citebus.v1.papers_pb2 import DedupeTask
 
-from ..research.researcher import Researcher
+from ..authoring.snapshots import Snapshots
+from ..research import researcher
 from ..research.uploads import receive
+from ..runs.journal import endings_of
+from ..runs.long_runs import LongRuns
+from ..runs.run import Facilities
+from ..runs.watching import RunWatch
 from . import Stream
 from .paging import page, to_fetch
 
@@ -26,16 +31,44 @@ class ResearchApi:
     # The RPCs that start a run.
     runs = f"{descriptor.full_name}.Research", f"{descriptor.full_name}.DedupePapers"
 
-    def __init__(self, host: Host, catalog: Catalog, researcher: Researcher) -> None:
-        self._host = host
-        self._catalog = catalog
-        self._researcher = researcher
+    def __init__(self, facilities: Facilities, snapshots: Snapshots, long_runs: LongRuns, watch: RunWatch) -> None:
+        self._host = facilities.host
+        self._catalog = facilities.catalog
+        self._snapshots = snapshots
+        self._long_runs = long_runs
+        self._watch = watch
 
     async def research(
         self, requests: AsyncIterator[pb.ResearchRequest], caller: Caller, send: Stream[pb.ResearchResponse]
     ) -> None:
         request, files = await receive(requests, self._host.settings.limits)
-        await send(pb.ResearchResponse(result=await self._researcher.run(request, files, caller, send)))
+        request.ClearField("file")
+        stored = pb.StoredResearchRequest(request=request, files=files)
+        run_id = await self._long_runs.start(researcher.KIND, stored.SerializeToString(), caller)
+        if request.detach:
+            await send(pb.ResearchResponse(run_id=run_id))
+            return
+
+        async def send_stage(event: WatchRunResponse) -> None:
+            if event.HasField("stage"):
+                await send(pb.ResearchResponse(stage=event.stage, run_id=run_id))
+
+        run = await self._watch.follow(run_id, caller, send_stage)
+        if run.error:
+            raise error_for(run.error_code, run.error)
+        info, publication = await self._catalog.read(reports.find, caller, run_id)
+        if publication is None:
+            raise NotFoundError(researcher.WITHHELD)
+        result = pb.ResearchResult(
+            info=info,
+            report=publication.report,
+            warnings=run.warnings,
+            partial=run.partial,
+            trace_id=run.trace_id,
+            stages=endings_of(run.details.events),
+            run=run.info,
+        )
+        await send(pb.ResearchResponse(result=result, run_id=run_id))
 
     async def dedupe_papers(
         self, requests: AsyncIterator[pb.DedupePapersRequest], _: Caller
@@ -45,7 +78,9 @@ class ResearchApi:
             raise InvalidInputError(f"There is no format {request.format!r}. There are: {', '.join(MERGED_LISTS)}.")
         if not files.files:
             raise InvalidInputError("There is no reference file to read.")
-        threshold = (await self._researcher.dedupe_settings()).embedding_similarity_threshold
+        threshold = (
+            await self._catalog.read(researcher.dedupe_settings, self._snapshots)
+        ).embedding_similarity_threshold
         task = DedupeTask(files=files, format=request.format, embedding_similarity_threshold=threshold)
         done = await self._host.call(DEDUPE_PAPERS, task)
         return pb.DedupePapersResponse(
@@ -76,6 +111,7 @@ class ResearchApi:
             if file.format == wanted:
                 kind = DOWNLOADS.get(wanted, Format(".txt", "text/plain"))
                 name = _file_name(info.topic) + kind.ending
+                await self._catalog.write(audit.record, caller.actor, "report.download", info.id, wanted)
                 return pb.DownloadReportResponse(file_name=name, media_type=kind.media_type, text=file.text)
         raise InvalidInputError(f"The report has no format {wanted!r}. It has: {', '.join(info.formats)}.")
 

@@ -1,6 +1,6 @@
 from sqlalchemy import Connection
 
-from citebus.catalog import Catalog, decisions, flags, keys, reading, scans, scopes
+from citebus.catalog import audit, decisions, flags, keys, reading, run_documents, scans, scopes
 from citebus.catalog.keys import Caller, require
 from citebus.contracts import exports, register
 from citebus.errors import InvalidInputError
@@ -10,7 +10,9 @@ from citebus.v1.node_pb2 import Scope
 from citebus.v1.options_pb2 import ROLE_EDITOR
 
 from ..evidence.scope import scope_for, with_attachments
-from ..review.scanner import Scanner
+from ..review import many_scans, one_scan
+from ..runs.lifecycle import Lifecycle
+from ..runs.long_runs import LongRuns
 from . import Stream
 from .paging import key_in, page, to_fetch, token_for
 
@@ -21,17 +23,30 @@ FILE_PIECE = 512 * 1024
 
 class ScanApi:
     descriptor = pb.DESCRIPTOR.services_by_name["ScanService"]
-    runs = (descriptor.methods_by_name["ScanDocument"].full_name,)
+    # The RPCs that start a run.
+    runs = f"{descriptor.full_name}.ScanDocument", f"{descriptor.full_name}.ScanDocuments"
 
-    def __init__(self, catalog: Catalog, scanner: Scanner) -> None:
-        self._catalog = catalog
-        self._scanner = scanner
+    def __init__(self, lifecycle: Lifecycle, long_runs: LongRuns) -> None:
+        self._catalog = lifecycle.facilities.catalog
+        self._settings = lifecycle.facilities.host.settings
+        self._lifecycle = lifecycle
+        self._long_runs = long_runs
 
     async def scan_document(
         self, request: pb.ScanDocumentRequest, caller: Caller, send: Stream[pb.ScanDocumentResponse]
     ) -> None:
-        scan = await self._scanner.scan(request, caller, lambda event: send(pb.ScanDocumentResponse(stage=event.stage)))
+        work = await self._catalog.read(one_scan.prepare_one, request, caller, self._settings)
+        scan, _ = await self._lifecycle.run(work, lambda event: send(pb.ScanDocumentResponse(stage=event.stage)))
         await send(pb.ScanDocumentResponse(scan=scan))
+
+    async def scan_documents(self, request: pb.ScanDocumentsRequest, caller: Caller) -> pb.ScanDocumentsResponse:
+        found = await self._catalog.read(many_scans.find_documents, request, caller)
+
+        def add_documents(db: Connection, run_id: str) -> None:
+            run_documents.add(db, run_id, found)
+
+        run_id = await self._long_runs.start(one_scan.KIND, request.SerializeToString(), caller, add_documents)
+        return pb.ScanDocumentsResponse(run_id=run_id)
 
     async def list_scans(self, request: pb.ListScansRequest, caller: Caller) -> pb.ListScansResponse:
         scope = await self._catalog.read(_selected, caller, request.selection)
@@ -86,6 +101,8 @@ class ScanApi:
         if len(request.scan_ids) > MOST_EXPORTED:
             raise InvalidInputError(f"An export holds {MOST_EXPORTED:,} scans at most.")
         data = (await self._catalog.read(_exported, caller, request)).encode()
+        what = "the register" if request.format == "register" else f"scans: {len(set(request.scan_ids)):,}"
+        await self._catalog.write(audit.record, caller.actor, "review.export", request.format, what)
         for start in range(0, len(data), FILE_PIECE):
             await send(pb.ExportReviewResponse(data=data[start : start + FILE_PIECE]))
 

@@ -8,13 +8,16 @@ from citebus.v1 import system_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN
 
 from ..planning.registry import Registry
+from ..runs import reindexing
+from ..runs.long_runs import LongRuns
 from .job_watch import NO_INGEST
 
 
 class SystemApi:
     descriptor = pb.DESCRIPTOR.services_by_name["SystemService"]
 
-    def __init__(self, host: Host, catalog: Catalog, registry: Registry) -> None:
+    def __init__(self, host: Host, catalog: Catalog, registry: Registry, long_runs: LongRuns) -> None:
+        self._long_runs = long_runs
         self._bus = host.bus
         self._trace_url = host.settings.trace_url
         self._catalog = catalog
@@ -51,4 +54,5 @@ class SystemApi:
     async def reindex(self, request: pb.ReindexRequest, caller: Caller) -> pb.ReindexResponse:
         job = await self._catalog.write(generations.plan_next)
         await tickets.publish(self._bus, [job])
-        return pb.ReindexResponse(job_id=job.id)
+        run_id = await self._long_runs.start(reindexing.KIND, job.id.encode(), caller)
+        return pb.ReindexResponse(job_id=job.id, run_id=run_id)

@@ -1,7 +1,7 @@
 """What one run may cite, and what it has drawn on."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Concatenate, ParamSpec, TypeVar
@@ -35,7 +35,7 @@ class Ledger:
     # The mode's budget, if it has one.
     most_tokens: int | None
     # The ids of the documents that the run scans.
-    to_scan: Sequence[str] = ()
+    to_scan: set[str] = field(default_factory=set)
     # What it may cite beside the frozen evidence: flagged clauses, and what it looked up in profiles.
     admitted: list[Passage] = field(default_factory=list)
     frozen: dict[ChunkKey, Passage] = field(default_factory=dict)
@@ -43,8 +43,10 @@ class Ledger:
     full: bool = False
     dropped: Counter[str] = field(default_factory=Counter)
     named_drops: list[DroppedPassage] = field(default_factory=list)
-    # The documents whose text or name may have reached the run's record.
+    # The ids of the documents that the answer cites or names, or that an LLM or a custom tool has read.
     sources: set[str] = field(default_factory=set)
+    # The ids of the documents of all frozen and admitted passages.
+    found: set[str] = field(default_factory=set)
 
     async def read(
         self, query: Callable[Concatenate[Connection, Scope, P], T], scope: Scope, *args: P.args, **kwargs: P.kwargs
@@ -69,7 +71,11 @@ class Ledger:
     def admit(self, passages: Iterable[Passage]) -> None:
         for passage in passages:
             self.admitted.append(passage)
-            self.sources.add(passage.document_id)
+            self.found.add(passage.document_id)
+
+    def freeze(self, key: ChunkKey, passage: Passage) -> None:
+        self.frozen.setdefault(key, passage)
+        self.found.add(passage.document_id)
 
     def drop(self, reason: str, issued: ChunkKey | None = None) -> None:
         """A reference that was never issued is only counted. The others are named when the run is read."""
@@ -96,6 +102,7 @@ class Ledger:
                     citation.answer.CopyFrom(claimed.answer)
                 if citation.quote == claimed.quote:
                     citations.append(citation)
+        self.sources.update(citation.document_id for citation in citations)
         text = only_markers(answer.text, [citation.number for citation in citations])
         verified = Answer(text=text, answered=answer.answered and bool(citations), citations=citations)
         if answer.HasField("final_prompt"):

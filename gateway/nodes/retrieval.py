@@ -64,8 +64,7 @@ async def evidence(candidates: Candidates, settings: EvidenceSettings, state: Se
             passage.score = candidate.score
             passage.scores.update(candidate.scores)
             passage.content_hash = hashlib.sha256(passage.text.encode()).hexdigest()
-            ledger.frozen.setdefault(key, passage)
-            ledger.sources.add(passage.document_id)
+            ledger.freeze(key, passage)
     for key, node in state.left_out.items():
         if key not in wanted:
             ledger.drop(f"left_out_by_{node}", key)

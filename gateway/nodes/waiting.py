@@ -26,8 +26,10 @@ async def ingest(documents: Documents, state: SearchState, context: Context) -> 
         unfinished = next((each for each in found if each.state not in (STATE_READY, STATE_FAILED)), None)
         if not unfinished:
             break
-        if told != (told := f"{unfinished.name}: {unfinished.detail or 'Waiting for the ingest service.'}"):
-            await context.progress(told)
+        progress = f"{unfinished.name}: {unfinished.detail or 'Waiting for the ingest service.'}"
+        if progress != told:
+            told = progress
+            await context.progress(progress)
         await asyncio.sleep(POLL_SECONDS)
     else:
         raise NotFoundError("There is no such document.")
@@ -36,7 +38,8 @@ async def ingest(documents: Documents, state: SearchState, context: Context) -> 
         raise InvalidInputError(" ".join(failures))
     for failure in failures:
         context.warn(failure, partial=True)
-    return Documents(ids=[each.id for each in found if each.state == STATE_READY], named=documents.named)
+    ready = [each.id for each in found if each.state == STATE_READY]
+    return Documents(ids=ready, named=documents.named, playbook=documents.playbook)
 
 
 INGEST = waiting.nodes["gateway.ingest"].declaration

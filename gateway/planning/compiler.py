@@ -7,25 +7,16 @@ from graphlib import CycleError, TopologicalSorter
 
 from citebus.errors import InvalidInputError
 from citebus.formats.definitions import plain, struct
-from citebus.v1.artifacts_pb2 import History, Queries, Question
 from citebus.v1.definitions_pb2 import Pipeline, PipelineNode
-from citebus.v1.flags_pb2 import Documents
 from citebus.v1.node_pb2 import STAGE_CHUNK, STAGE_EVIDENCE, STAGE_RETRIEVAL, Stage
-from citebus.v1.papers_pb2 import Brief, Caveats, ReferenceFiles
-from citebus.v1.playbooks_pb2 import Playbook
-from citebus.v1.research_settings_pb2 import SharedSettings
 
+from ..artifacts import is_run_input
 from .added_stages import ADDED, KIND, Adder, switch_of
 from .expansion import INNER, RERANK, Graph, Types, expand, is_leg, is_on, rank
 from .node_settings import pack_settings
 from .plan import EVIDENCE, JOIN, Edge, Plan, Step
 
 KEPT_FOR_TOOLS = 100
-# Every run starts with these.
-RUN_INPUTS = {artifact.DESCRIPTOR.full_name for artifact in (Question, Queries, History)}
-# One that scans also starts with these, and one that researches with those.
-RUN_INPUTS |= {artifact.DESCRIPTOR.full_name for artifact in (Documents, Playbook)}
-RUN_INPUTS |= {artifact.DESCRIPTOR.full_name for artifact in (Brief, Caveats, ReferenceFiles, SharedSettings)}
 
 
 def compile_pipeline(
@@ -96,7 +87,7 @@ def _check_inputs(step: Step, plan: Plan) -> None:
         artifact = need.type.rpartition(".")[2]
         producers = [each for each in before if need.type in each.type.gives]
         optional = has_alternative if need.alternative else need.optional
-        if not (producers or optional or need.type in RUN_INPUTS):
+        if not (producers or optional or is_run_input(need.type)):
             raise InvalidInputError(
                 f"The node {step.id!r} needs {artifact}, which no node that is switched on before it gives."
             )
@@ -120,8 +111,9 @@ def _check_shape(graph: Graph, types: Types) -> None:
             raise InvalidInputError(f"The id {name!r} is taken by a node inside the retrieval tool. Choose another.")
     kinds = {node.id: types[node.type] for node in graph.nodes}
     for edge in graph.edges:
-        for end in {edge.source, edge.target} - uses.keys():
-            raise InvalidInputError(f"An edge names the node {end!r}, which the pipeline lacks, or does not run.")
+        for end in edge.source, edge.target:
+            if end not in uses:
+                raise InvalidInputError(f"An edge names the node {end!r}, which the pipeline lacks, or does not run.")
         source = kinds[edge.source]
         if edge.branch and edge.branch not in source.branches:
             choices = ", ".join(source.branches) or "none"

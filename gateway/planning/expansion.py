@@ -95,8 +95,10 @@ def expand(pipeline: Pipeline, types: Types, capability: str = "") -> Graph:
     settings, place = retrieval_settings(pipeline, capability), tools[""].id
     groups = plain(settings)
     on = {leg: settings.mode in (leg, "hybrid") for leg in LEGS} | {RERANK: settings.use_rerank}
-    on |= {"freshness": True} if settings.freshness.HasField("half_life_days") else {}
-    on |= {"per_document": True} if settings.per_document.HasField("most") else {}
+    if settings.freshness.HasField("half_life_days"):
+        on["freshness"] = True
+    if settings.per_document.HasField("most"):
+        on["per_document"] = True
     for name, enabled in on.items():
         nodes.append(inner := PipelineNode(id=name, type=INNER[name], enabled=enabled))
         inner.settings.update(groups.get(name, {}))
@@ -108,8 +110,12 @@ def expand(pipeline: Pipeline, types: Types, capability: str = "") -> Graph:
         for target in (LEGS if edge.target == place else [edge.target])
     ]
     edges += [*(Edge(leg, RERANK) for leg in LEGS), *(Edge(*pair) for pair in pairwise(chain))]
-    # One long document could fill the usual number of candidates, and leave no others to move up.
-    keep = MOST_KEPT if "per_document" in on else max(settings.join.keep, settings.rerank.pool * settings.use_rerank)
+    keep = settings.join.keep
+    if "per_document" in on:
+        # One long document could fill the usual number of candidates, and leave no others to move up.
+        keep = MOST_KEPT
+    elif settings.use_rerank:
+        keep = max(keep, settings.rerank.pool)
     join = groups.get("join", {}) | {"keep": keep}
     return Graph(nodes, list(dict.fromkeys(edges)), join, evidence | {"top_k": settings.top_k})
 

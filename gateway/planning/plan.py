@@ -35,6 +35,10 @@ class Step:
     ancestors: frozenset[str] = frozenset()
     instructions: tuple[str, ...] = ()
     model: str = ""
+    # The node gets no LLM, although its type can use one.
+    without_llm: bool = False
+    # The full name of an artifact's message. In a run that has no such artifact, the step is left out with no event.
+    only_with: str = ""
 
     def gives(self, artifact: ArtifactType) -> bool:
         return artifact.DESCRIPTOR.full_name in self.type.gives

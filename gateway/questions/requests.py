@@ -14,6 +14,7 @@ from citebus.settings import Limits
 from citebus.text.markers import only_markers
 from citebus.v1.artifacts_pb2 import FocusedDocument, History, Turn
 from citebus.v1.definitions_pb2 import Mode, Pipeline
+from citebus.v1.flags_pb2 import Flags
 from citebus.v1.history_pb2 import StoredRun
 from citebus.v1.node_pb2 import Scope
 from citebus.v1.query_pb2 import RunOptions
@@ -21,7 +22,6 @@ from citebus.v1.query_pb2 import RunOptions
 from ..authoring.applying import pending
 from ..authoring.drafts import Author
 from ..authoring.snapshots import Snapshot, Snapshots
-from ..review.requests import Scanning, asked_for, scans
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Beginning:
     history_sources: set[str]
     # The ids of those of the conversation's attachments that are in that scope.
     attachments: list[str]
-    # None when nothing is to be scanned.
-    scanning: Scanning | None
+    # It is to be answered by a pipeline that has a scan stage.
+    may_scan: bool
     # False for a search, and for a mode that only retrieves.
     answering: bool
 
@@ -92,15 +92,16 @@ def begin(
             options = deepcopy(options)
             options.new_subject = True
     if options.attachments:
-        for name in set(map(canonical, options.attachments)) - attached.keys():
-            raise NotFoundError(f"The conversation has no attachment named {name!r}.")
+        for name in map(canonical, options.attachments):
+            if name not in attached:
+                raise NotFoundError(f"The conversation has no attachment named {name!r}.")
         scope = Scope(connection_ids=[conversation], document_ids=[attached[canonical(n)] for n in options.attachments])
     scope = scopes.narrow(db, scope, options.connections, options.documents)
     if options.filter.strip():
         scope.filter.CopyFrom(parse_filter(options.filter, limits))
     in_scope = [each for each in attached.values() if each in (scope.document_ids or [each])]
     answering = answering and mode.policy != "retrieve"
-    may_scan = answering and scans(snapshot.plan(pipeline))
+    has_scan_stage = any(step.enabled and step.gives(Flags) for step in snapshot.plan(pipeline).values())
     return Beginning(
         question=question,
         options=options,
@@ -112,7 +113,7 @@ def begin(
         history=history,
         history_sources=runs.sources_of(db, [turn.info.id for turn in turns]) if turns else set(),
         attachments=in_scope if conversation in scope.connection_ids else [],
-        scanning=asked_for(db, question, options, scope) if may_scan else None,
+        may_scan=answering and has_scan_stage,
         answering=answering,
     )
 

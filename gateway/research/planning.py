@@ -10,8 +10,14 @@ from citebus.formats.definitions import plain, struct
 from citebus.settings import Settings
 from citebus.v1.definitions_pb2 import Pipeline
 from citebus.v1.node_pb2 import RECOVERY_FAIL, NodeType
-from citebus.v1.papers_pb2 import Publication, Synthesis
-from citebus.v1.research_settings_pb2 import PaperRetrievalSettings, ProviderSwitches, RunConfig, SharedSettings
+from citebus.v1.papers_pb2 import Gaps, Publication, Synthesis
+from citebus.v1.research_settings_pb2 import (
+    PaperRetrievalSettings,
+    ProviderSwitches,
+    RunConfig,
+    SharedSettings,
+    SynthesisSettings,
+)
 
 from ..planning.compiler import compile_pipeline
 from ..planning.expansion import Types, is_research
@@ -58,11 +64,20 @@ def plan_research(
     if not any(step.enabled and step.gives(Publication) for step in steps.values()):
         raise InvalidInputError("Nothing can be reported: report_generation, which writes the report, is switched off.")
     controls = settings.pipeline.model_dump() | plain(config.pipeline)
+    steps = {name: _controlled(step, controls, config) for name, step in steps.items()}
+    if not _synthesis_may_use_llm(steps):
+        steps = {name: replace(step, without_llm=step.gives(Gaps)) for name, step in steps.items()}
     return ResearchPlan(
-        {name: _controlled(step, controls, config) for name, step in steps.items()},
+        steps,
         config.llm_mode or settings.research.llm_mode,
         SharedSettings(llm=config.llm, embedding=config.embedding),
     )
+
+
+def _synthesis_may_use_llm(steps: Plan) -> bool:
+    """Its setting also holds for the stage that looks for gaps."""
+    own = (step.settings.value for step in steps.values() if step.takes(SynthesisSettings()))
+    return all(SynthesisSettings.FromString(settings).llm_enabled for settings in own)
 
 
 def _undotted(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -78,8 +93,9 @@ def _undotted(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _run_config(values: dict[str, Any], stages: list[str]) -> RunConfig:
     own = list(RunConfig.DESCRIPTOR.fields_by_name)
-    for name in values.keys() - own:
-        raise InvalidInputError(f"The config has no section {name!r}. It has: {', '.join([*own, *stages])}.")
+    for name in values:
+        if name not in own:
+            raise InvalidInputError(f"The config has no section {name!r}. It has: {', '.join([*own, *stages])}.")
     # YAML reads on and off as flags.
     if isinstance(values.get("llm_mode"), bool):
         values["llm_mode"] = "on" if values["llm_mode"] else "off"
@@ -87,15 +103,17 @@ def _run_config(values: dict[str, Any], stages: list[str]) -> RunConfig:
         config = cast(RunConfig, settings_of("config", NodeType(settings_type=RunConfig.DESCRIPTOR.full_name), values))
     except InvalidInputError as error:
         raise InvalidInputError(str(error).replace("The node 'config'", "The config")) from None
-    for name in set(config.pipeline.enabled_stages).difference(stages):
-        raise InvalidInputError(f"There is no stage {name!r} to switch. There are: {', '.join(stages)}.")
+    for name in config.pipeline.enabled_stages:
+        if name not in stages:
+            raise InvalidInputError(f"There is no stage {name!r} to switch. There are: {', '.join(stages)}.")
     return config
 
 
 def _only(providers: Sequence[str]) -> dict[str, Any]:
     wanted = {name.strip().lower().replace("-", "_") for name in providers}
-    for name in wanted.difference(_PROVIDERS):
-        raise InvalidInputError(f"There is no provider {name!r}. There are: {', '.join(_PROVIDERS)}.")
+    for name in sorted(wanted):
+        if name not in _PROVIDERS:
+            raise InvalidInputError(f"There is no provider {name!r}. There are: {', '.join(_PROVIDERS)}.")
     switches = {name: {"enabled": name in wanted} for name in _PROVIDERS if name != "files" or name in wanted}
     return {"providers": switches} if wanted else {}
 

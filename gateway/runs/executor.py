@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from google.protobuf import any_pb2
@@ -11,23 +11,35 @@ from google.protobuf.message import Message
 from opentelemetry import trace
 from opentelemetry.trace import Tracer
 
-from citebus.errors import CitebusError, UnavailableError
+from citebus.errors import AuthenticationError, CitebusError, ClientGoneError, UnavailableError
 from citebus.kit.context import Emit
 from citebus.monitoring import telemetry
 from citebus.runtime.tasks import together
 from citebus.v1 import query_pb2 as pb
 from citebus.v1.artifacts_pb2 import Answer, Evidence, Route
-from citebus.v1.node_pb2 import RECOVERY_SKIP, RECOVERY_WITHOUT_LLM, NodeEvent, NodeReply, NodeRequest
+from citebus.v1.node_pb2 import (
+    RECOVERY_SKIP,
+    RECOVERY_WITHOUT_LLM,
+    RECOVERY_WITHOUT_LLM_THEN_SKIP,
+    NodeEvent,
+    NodeReply,
+    NodeRequest,
+)
 
 from ..planning.plan import Plan, Step
 from .journal import Journal
-from .previews import describe
+from .previews import preview_of
 
 M = TypeVar("M", bound=Message)
 # Calls the step's node, within its timeout.
 Invoke = Callable[[Step, NodeRequest, Emit], Awaitable[NodeReply]]
 # Takes the evidence stage's output, and gives what the nodes after it get.
-Gather = Callable[[Evidence], Awaitable[Evidence]]
+Gather = Callable[[Evidence, "Execution"], Awaitable[Evidence]]
+# Inputs of the run that are made only when a node needs them, by their type.
+LateInputs = Mapping[type[Message], Callable[["Execution"], Awaitable[Message]]]
+
+# No recovery helps when the caller has lost its key, or has left.
+_ENDS_THE_RUN = AuthenticationError, ClientGoneError
 
 
 @dataclass
@@ -53,11 +65,11 @@ class Execution:
         self._tracer = tracer
         self._outcomes = {name: _Outcome() for name in plan}
         self._inputs: list[any_pb2.Any] = []
+        self._late_inputs: LateInputs = {}
 
-    async def run(self, inputs: Iterable[Message]) -> None:
-        for artifact in inputs:
-            self._inputs.append(packed := any_pb2.Any())
-            packed.Pack(artifact)
+    async def run(self, inputs: Iterable[Message], late_inputs: LateInputs) -> None:
+        self._inputs = [_packed(artifact) for artifact in inputs]
+        self._late_inputs = late_inputs
         await together(self._take(step) for step in self._plan.values())
 
     def last(self, kind: type[M]) -> M | None:
@@ -84,7 +96,11 @@ class Execution:
         sources = [(self._outcomes[edge.source], edge.branch) for edge in step.incoming if not edge.only_waits]
         outcome.started = time.perf_counter()
         outcome.reached = not sources or any(each.reached and branch in ("", each.branch) for each, branch in sources)
-        if not outcome.reached:
+        if step.only_with and not self._nearest(step.only_with, step.ancestors):
+            # In a row of nodes the run goes on past it. Beside a routing node's other branches it must not.
+            after_router = any(self._plan[edge.source].type.branches for edge in step.incoming)
+            outcome.reached = outcome.reached and not after_router
+        elif not outcome.reached:
             await self._report(step, pb.STAGE_STATE_SKIPPED, "Its branch was not taken.")
         elif not step.enabled:
             await self._report(step, pb.STAGE_STATE_SKIPPED, "It is switched off.")
@@ -94,7 +110,7 @@ class Execution:
                 await self._run(step, outcome)
             for output in _of_type(Evidence.DESCRIPTOR.full_name, outcome.outputs):
                 if self._gather:
-                    output.Pack(await self._gather(Evidence.FromString(output.value)))
+                    output.Pack(await self._gather(Evidence.FromString(output.value), self))
         routes = [Route.FromString(each.value).branch for each in _of_type(Route.DESCRIPTOR.full_name, outcome.outputs)]
         outcome.branch = next(iter([*routes, *step.type.branches]), "")
         outcome.ended.set()
@@ -108,7 +124,7 @@ class Execution:
                 await self._journal.send(pb.AskResponse(token=event.token))
 
         try:
-            request = self._request(step)
+            request = await self._request(step)
             try:
                 reply = await self._invoke(step, request, emit)
             except CitebusError as error:
@@ -118,17 +134,20 @@ class Execution:
             await self._report(step, pb.STAGE_STATE_FAILED, str(error))
             raise
         self._journal.warn(*reply.warnings)
-        self._journal.partial |= reply.partial or bool(outcome.error)
+        if reply.partial or outcome.error:
+            self._journal.partial = True
         if reply.skipped:
-            self._journal.warn(*[f"The {step.id} stage was skipped. {reply.skipped}"] * reply.partial)
-            return await self._report(step, pb.STAGE_STATE_SKIPPED, reply.skipped, reply.replica)
+            if reply.partial:
+                self._journal.warn(f"The {step.id} stage was skipped. {reply.skipped}")
+            await self._report(step, pb.STAGE_STATE_SKIPPED, reply.skipped, reply.replica)
+            return
         outcome.outputs = [output for output in reply.outputs if output.TypeName() in step.type.gives]
         state = pb.STAGE_STATE_RECOVERED if outcome.error else pb.STAGE_STATE_FINISHED
-        return await self._report(step, state, str(outcome.error or ""), reply.replica)
+        await self._report(step, state, str(outcome.error or ""), reply.replica)
 
-    def _request(self, step: Step) -> NodeRequest:
+    async def _request(self, step: Step) -> NodeRequest:
         request = NodeRequest(settings=step.settings)
-        available = [(need, self._nearest(need.type, step.ancestors)) for need in step.type.needs]
+        available = [(need, await self._available(need.type, step)) for need in step.type.needs]
         has_alternative = any(found for need, found in available if need.alternative)
         for need, found in available:
             if not found and (not need.optional or (need.alternative and not has_alternative)):
@@ -138,22 +157,39 @@ class Execution:
             request.inputs.extend(found if need.many else found[-1:])
         return request
 
+    async def _available(self, kind: str, step: Step) -> list[any_pb2.Any]:
+        if found := self._nearest(kind, step.ancestors):
+            return found
+        for message, make in self._late_inputs.items():
+            if message.DESCRIPTOR.full_name == kind:
+                return [_packed(await make(self))]
+        return []
+
     async def _recover(self, step: Step, request: NodeRequest, emit: Emit, error: CitebusError) -> NodeReply:
+        """Follows the recovery that the node's type declares."""
+        recovery = step.type.recovery
         # Text that has reached the client can't be taken back.
-        if self._outcomes[step.id].has_streamed:
+        if isinstance(error, _ENDS_THE_RUN) or self._outcomes[step.id].has_streamed:
             raise error
-        if step.type.recovery == RECOVERY_SKIP:
+        if recovery == RECOVERY_SKIP:
             return NodeReply(warnings=[f"The {step.id} stage was left out. {error}"])
-        if step.type.recovery == RECOVERY_WITHOUT_LLM:
-            request.without_llm = True
-            reply = await self._invoke(step, request, emit)
-            reply.warnings.insert(0, f"The {step.id} stage ran again with no LLM. {error}")
-            return reply
-        raise error
+        if recovery not in (RECOVERY_WITHOUT_LLM, RECOVERY_WITHOUT_LLM_THEN_SKIP):
+            if not step.type.name.startswith("gateway."):
+                error.args = (f"The {step.id} stage failed. {error}",)
+            raise error
+        try:
+            # It gets its type's own time, since a timeout that was set to cut the LLM short must not cut this too.
+            reply = await self._invoke(replace(step, timeout=None, without_llm=True), request, emit)
+        except CitebusError as second_error:
+            if recovery == RECOVERY_WITHOUT_LLM or isinstance(second_error, _ENDS_THE_RUN):
+                raise
+            reply = NodeReply(skipped=str(second_error), partial=True)
+        reply.warnings.insert(0, f"The {step.id} stage ran again with no LLM. {error}")
+        return reply
 
     async def _report(self, step: Step, state: "pb.StageState.ValueType", detail: str = "", replica: str = "") -> None:
         outcome = self._outcomes[step.id]
-        counts, preview = describe(outcome.outputs)
+        preview = preview_of(outcome.outputs)
         event = pb.StageEvent(
             node=step.id,
             node_type=step.type.name,
@@ -162,14 +198,20 @@ class Execution:
             state=state,
             start_ms=(outcome.started - self._journal.started) * 1000,
             duration_ms=(time.perf_counter() - outcome.started) * 1000,
-            counts=counts,
-            preview=preview,
+            counts=preview.counts,
+            preview=preview.text,
             detail=detail,
             uses_llm=step.type.uses_llm,
         )
         if state == pb.STAGE_STATE_RECOVERED:
             trace.get_current_span().set_attribute(telemetry.NODE_RECOVERED, True)
         await self._journal.stage(event)
+
+
+def _packed(artifact: Message) -> any_pb2.Any:
+    packed = any_pb2.Any()
+    packed.Pack(artifact)
+    return packed
 
 
 def _of_type(kind: str, artifacts: Iterable[any_pb2.Any]) -> list[any_pb2.Any]:

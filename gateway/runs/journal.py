@@ -1,7 +1,7 @@
 """What a run tells its client as it goes, kept also for its result and its record."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
 
@@ -13,12 +13,18 @@ from citebus.v1 import query_pb2 as pb
 MOST_EVENTS = 2000
 _UNDER_WAY = pb.STAGE_STATE_STARTED, pb.STAGE_STATE_PROGRESS
 
+Send = Callable[[pb.AskResponse], Awaitable[None]]
+
+
+async def discard(_: pb.AskResponse) -> None:
+    """For a run whose events nobody follows."""
+
 
 @dataclass
 class Journal:
-    send: Callable[[pb.AskResponse], Awaitable[None]]
+    send: Send
     started: float = field(default_factory=time.perf_counter)
-    # The orchestrator's step.
+    # The number of the step that a deep question has reached.
     step: int = 1
     partial: bool = False
     warnings: list[str] = field(default_factory=list)
@@ -54,4 +60,8 @@ class Journal:
 
     @property
     def endings(self) -> list[pb.StageEvent]:
-        return [each for each in self.events if each.state not in _UNDER_WAY]
+        return endings_of(self.events)
+
+
+def endings_of(events: Iterable[pb.StageEvent]) -> list[pb.StageEvent]:
+    return [each for each in events if each.state not in _UNDER_WAY]

@@ -3,13 +3,12 @@
 import asyncio
 import logging
 import time
-from collections.abc import Collection
 
 from citebus.catalog import Catalog, runs
+from citebus.catalog.runs import Record
 from citebus.errors import CitebusError
 from citebus.runtime.times import DAY
 from citebus.settings import RunSettings
-from citebus.v1.history_pb2 import StoredRun
 
 log = logging.getLogger(__name__)
 
@@ -21,27 +20,35 @@ class Recorder:
     def __init__(self, catalog: Catalog, settings: RunSettings) -> None:
         self._catalog = catalog
         self._kept_seconds = settings.retention_days * DAY
-        self._pending: set[asyncio.Task[None]] = set()
+        self._pending: set[asyncio.Task[str]] = set()
 
-    def store(self, principal_id: str, run: StoredRun, sources: Collection[str], *, is_turn: bool) -> None:
-        """In the background, so that a search never waits for the disk."""
+    def store(self, record: Record) -> asyncio.Task[str]:
+        """Writes in the background, so that a search never waits for the disk. The task gives a failure's cause."""
+        task = asyncio.create_task(self._write(record))
+        self._pending.add(task)
+        task.add_done_callback(self._pending.discard)
+        return task
+
+    async def _write(self, record: Record) -> str:
         if not self._kept_seconds:
-            run.ClearField("details")
-        if self._kept_seconds or is_turn:
-            task = asyncio.create_task(self._write(principal_id, run, sources, is_turn))
-            self._pending.add(task)
-            task.add_done_callback(self._pending.discard)
-
-    async def _write(self, principal_id: str, run: StoredRun, sources: Collection[str], is_turn: bool) -> None:
+            if not record.is_turn:
+                return ""
+            record.run.ClearField("details")
         try:
-            await self._catalog.write(runs.store, principal_id, run, sources, is_turn=is_turn)
+            await self._catalog.write(runs.store, record)
         except CitebusError as error:
-            log.error("The run %s could not be stored. %s", run.info.id, error)
+            log.error("The run %s could not be stored. %s", record.run.info.id, error)
+            return str(error)
+        return ""
 
-    async def settle(self, *, only_if_behind: bool = False) -> None:
+    async def settle(self) -> None:
         """Returns when the runs that have ended are stored."""
-        if len(self._pending) > (MOST_PENDING if only_if_behind else 0):
+        if self._pending:
             await asyncio.wait(self._pending)
+
+    async def slow_down_if_behind(self) -> None:
+        if len(self._pending) > MOST_PENDING:
+            await self.settle()
 
     async def expire(self) -> None:
         await self._catalog.write(runs.expire, time.time() - self._kept_seconds)

@@ -25,6 +25,7 @@ from ..api.keys import Keys
 from ..api.queries import QueryApi
 from ..api.research import ResearchApi
 from ..api.scans import ScanApi
+from ..runs.capacity import Capacity
 
 log = logging.getLogger(__name__)
 
@@ -34,24 +35,6 @@ class Api(Protocol):
     def descriptor(self) -> Any: ...
 
 
-class Places:
-    """The runs that a gateway takes at once. None waits for a place, so an overload piles nothing up."""
-
-    def __init__(self, count: int) -> None:
-        self._free = count
-
-    @contextmanager
-    def taken(self, operation: str) -> Iterator[None]:
-        if not self._free:
-            metrics.REQUESTS.labels(GATEWAY, operation, "busy").inc()
-            raise BusyError("The gateway is busy (CITEBUS_BUS__CAPACITY). Try again, or run more replicas of it.")
-        self._free -= 1
-        try:
-            yield
-        finally:
-            self._free += 1
-
-
 @dataclass(frozen=True)
 class Rpc:
     api: Api
@@ -59,7 +42,7 @@ class Rpc:
     keys: Keys
     tracer: Tracer
     # For the RPCs that start a run.
-    places: Places | None
+    capacity: Capacity | None
 
     @property
     def name(self) -> str:
@@ -87,17 +70,23 @@ class Rpc:
                 if send:
                     await send(response)
 
-        with (
-            # Before the key is looked up, or refusing would take as much time as it saves.
-            self.places.taken(self.method.name) if self.places else nullcontext(),
-            telemetry.span(self.tracer, self.name, attributes, SpanKind.SERVER, headers),
-            self._observed() as facts,
-        ):
+        # Before the key is looked up, or refusing would take as much time as it saves.
+        self._refuse_if_full()
+        with telemetry.span(self.tracer, self.name, attributes, SpanKind.SERVER, headers), self._observed() as facts:
             caller = await self.keys.authenticate(headers)
             facts["key_id"] = caller.key.id
             require(caller, self.method.GetOptions().Extensions[open_to] or ROLE_ADMIN, f"call {self.method.name}")
             streams = [send_in_turn] if self.method.server_streaming else []
-            return await getattr(self.api, handler)(await request(), caller, *streams)
+            with self.capacity.taken(caller.principal_id) if self.capacity else nullcontext():
+                return await getattr(self.api, handler)(await request(), caller, *streams)
+
+    def _refuse_if_full(self) -> None:
+        try:
+            if self.capacity:
+                self.capacity.refuse_if_full()
+        except BusyError:
+            metrics.REQUESTS.labels(GATEWAY, self.method.name, "busy").inc()
+            raise
 
     @contextmanager
     def _observed(self) -> Iterator[dict[str, object]]:
@@ -118,10 +107,10 @@ class Rpc:
 
 
 def rpcs_of(apis: Sequence[Api], keys: Keys, tracer: Tracer, capacity: int) -> list[Rpc]:
-    places = {QueryApi.descriptor.full_name: Places(capacity)}
+    places = {QueryApi.descriptor.full_name: Capacity(capacity)}
     # Research and scans have places of their own, since their runs are long.
-    places |= dict.fromkeys(ResearchApi.runs, Places(capacity))
-    places |= dict.fromkeys(ScanApi.runs, Places(capacity))
+    places |= dict.fromkeys(ResearchApi.runs, Capacity(capacity))
+    places |= dict.fromkeys(ScanApi.runs, Capacity(capacity))
     rpcs = [
         Rpc(api, method, keys, tracer, places.get(method.full_name) or places.get(api.descriptor.full_name))
         for api in apis

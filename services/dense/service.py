@@ -13,7 +13,7 @@ from citebus.models.loading import load_embedder
 from citebus.runtime.extras import needing
 from citebus.text.passages import labelled
 from citebus.v1.artifacts_pb2 import Matches, Queries, Ranking
-from citebus.v1.endpoints_pb2 import Embeddings, EmbedRequest, IndexWrite
+from citebus.v1.endpoints_pb2 import Embeddings, EmbedRequest, IndexWrites
 from citebus.v1.settings_pb2 import DenseSettings
 
 from .index import EmbeddedVectors, VectorIndex
@@ -30,7 +30,8 @@ class Dense:
         values = (await embedder.embed(request.texts, request.priority)).astype("<f4").tobytes()
         return Embeddings(dimensions=embedder.dimensions, values=values, model_digest=embedder.digest)
 
-    async def write(self, *requests: IndexWrite) -> None:
+    async def write(self, batch: IndexWrites) -> None:
+        requests = batch.writes
         index = await self.indexes.get(requests[0].generation)
         texts = [labelled(each.title, entry.section, entry.text) for each in requests for entry in each.entries]
         vectors = await (await self.embedders.of(index.model)).embed(texts, requests[0].priority)
@@ -61,7 +62,6 @@ async def setup(host: Host) -> AsyncIterator[Dense]:
 service = Service("dense", setup)
 service.endpoint(EMBED, Dense.embed)
 service.endpoint(DENSE_INDEX.write, Dense.write)
-service.endpoint(DENSE_INDEX.write_many, lambda dense, request: dense.write(*request.writes))
 service.endpoint(DENSE_INDEX.create, lambda dense, request: dense.indexes.create(request))
 service.endpoint(DENSE_INDEX.relabel, lambda dense, request: dense.indexes.relabel(request))
 service.endpoint(DENSE_INDEX.remove, lambda dense, request: dense.indexes.remove(request))

@@ -1,6 +1,8 @@
 """Keeps both indexes in step with the catalog."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+
+from sqlalchemy import Connection
 
 from citebus.bus.endpoints import DENSE_INDEX, SPARSE_INDEX
 from citebus.catalog import Catalog, generations, versions
@@ -18,6 +20,8 @@ from citebus.v1.endpoints_pb2 import (
 
 INDEXES = DENSE_INDEX, SPARSE_INDEX
 BATCH_CHUNKS = 256
+# Is told how many of a version's chunks have been indexed.
+Progress = Callable[[str, int], Awaitable[None]]
 
 
 class Projection:
@@ -33,37 +37,40 @@ class Projection:
         return await self._catalog.read(generations.written)
 
     async def write(
-        self, version_id: str, generation: int, bulk: bool, progress: Callable[[int], Awaitable[None]] | None = None
-    ) -> bool:
-        """False when the version was erased meanwhile."""
-        done, revisions = 0, set[int]()
-        while request := await self._catalog.read(versions.index_write, version_id, done, BATCH_CHUNKS):
-            revisions.add(request.labels.revision)
-            if not request.entries:
-                # The metadata changed meanwhile, and a batch may have landed after the job that told the indexes.
-                if len(revisions) > 1:
-                    await self.relabel(request.document_id)
-                return True
-            if done and progress:
-                await progress(done)
-            request.generation = generation
-            request.priority = PRIORITY_BULK if bulk else PRIORITY_UPLOAD
-            await together(self._host.call(index.write, request) for index in INDEXES)
-            done += len(request.entries)
-        return False
-
-    async def write_many(self, writes: Iterable[IndexWrite], generation: int) -> None:
-        request = IndexWrites(writes=[each for each in writes if each.entries])
-        for each in request.writes:
-            each.generation, each.priority = generation, PRIORITY_BULK
-        if request.writes:
-            await together(self._host.call(index.write_many, request) for index in INDEXES)
+        self, version_ids: Sequence[str], generation: int, bulk: bool, progress: Progress | None = None
+    ) -> list[str]:
+        """Sends the chunks in batches, which short versions share. Gives those that were erased meanwhile."""
+        sent = dict.fromkeys(version_ids, 0)
+        first_labels: dict[str, int] = {}
+        erased = []
+        while sent:
+            batch = IndexWrites()
+            for version_id, write in (await self._catalog.read(_next_writes, sent)).items():
+                if write is None:
+                    erased.append(version_id)
+                    del sent[version_id]
+                elif write.entries:
+                    first_labels.setdefault(version_id, write.labels.revision)
+                    if sent[version_id] and progress:
+                        await progress(version_id, sent[version_id])
+                    write.generation, write.priority = generation, PRIORITY_BULK if bulk else PRIORITY_UPLOAD
+                    batch.writes.append(write)
+                    sent[version_id] += len(write.entries)
+                else:
+                    # If the metadata changed meanwhile, a batch may have landed after the job that told the indexes.
+                    if first_labels.get(version_id, write.labels.revision) != write.labels.revision:
+                        await self.relabel(write.document_id)
+                    del sent[version_id]
+            if batch.writes:
+                await together(self._host.call(index.write, batch) for index in INDEXES)
+        return erased
 
     async def relabel(self, document_id: str) -> None:
         """Until what was sent is still the latest, since a server may apply two workers' changes in either order."""
         sent: list[IndexRelabel] = []
         while (latest := await self._catalog.read(versions.relabels, document_id)) != sent:
-            for request in (sent := latest):
+            sent = latest
+            for request in sent:
                 await together(self._host.call(index.relabel, request) for index in INDEXES)
                 # Its sweep may have come first.
                 if not await self._catalog.read(versions.find, request.version_id):
@@ -77,3 +84,15 @@ class Projection:
 
     async def switch(self, generation: int) -> None:
         await together(self._host.call(index.switch, IndexGeneration(generation=generation)) for index in INDEXES)
+
+
+def _next_writes(db: Connection, sent: Mapping[str, int]) -> dict[str, IndexWrite | None]:
+    """`sent` has the number of chunks that each version has had sent. One that has had all gets no entries."""
+    writes, room = {}, BATCH_CHUNKS
+    for version_id, start in sent.items():
+        if not room:
+            break
+        write = versions.index_write(db, version_id, start, room)
+        writes[version_id] = write
+        room -= len(write.entries) if write else 0
+    return writes

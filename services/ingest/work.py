@@ -1,6 +1,7 @@
 """What each kind of job does. Every step can be done twice, since a worker may die at any point."""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from sqlalchemy import Connection
 from citebus.bus.endpoints import JOB_CHANGES
 from citebus.catalog import Catalog, generations, jobs, tickets, versions
 from citebus.catalog.jobs import Job, Kind
-from citebus.errors import InvalidInputError
+from citebus.errors import ClientGoneError, InvalidInputError
 from citebus.kit import Host
 from citebus.profiles.completing import complete_profiles
 from citebus.profiles.naming import named_profile
@@ -32,9 +33,6 @@ class ReadVersion:
     chunks: list[Passage]
     profile: Profile
 
-    def store(self, db: Connection, version_id: str) -> None:
-        versions.store(db, version_id, self.title, self.extracted.text, self.extracted.pages, self.chunks, self.profile)
-
 
 class Work:
     def __init__(self, host: Host, catalog: Catalog, chunker: Chunker, parsers: Parsers, threads: Executor) -> None:
@@ -45,13 +43,17 @@ class Work:
         self._threads = threads
         self._indexes = Projection(host, catalog)
 
-    async def do(self, job: Job) -> None:
-        await {
-            Kind.INGEST: self._ingest,
-            Kind.SWEEP: self._sweep,
-            Kind.RELABEL: self._relabel,
-            Kind.REINDEX: self._reindex,
-        }[job.kind](job)
+    async def do(self, held: Sequence[Job]) -> None:
+        """Only documents to ingest come several at a time."""
+        job = held[0]
+        if job.kind is Kind.INGEST:
+            await self._ingest(held)
+        elif job.kind is Kind.SWEEP:
+            await self._sweep(job)
+        elif job.kind is Kind.RELABEL:
+            await self._relabel(job)
+        else:
+            await self._reindex(job)
 
     async def give_up(self, job: Job, cause: str) -> None:
         def fail(db: Connection) -> list[Job]:
@@ -64,29 +66,37 @@ class Work:
 
         await tickets.publish(self._host.bus, await self._catalog.write(fail))
 
-    async def _ingest(self, job: Job) -> None:
-        version = await self._catalog.read(versions.find, job.subject)
-        total = 0 if version is None else version.chunk_count or await self._extract(job, version)
+    async def _ingest(self, held: Sequence[Job]) -> None:
+        """Each step takes all the documents at once, since it costs more than a short document does."""
+        by_version = {job.subject: job for job in held}
+        chunk_counts = await self._read_and_store(held)
 
-        async def progress(done: int) -> None:
-            await self._report(job, f"Indexed {done:,} of {total:,} chunks.")
+        async def progress(version_id: str, done: int) -> None:
+            await self._report(by_version[version_id], f"Indexed {done:,} of {chunk_counts[version_id]:,} chunks.")
 
-        await complete_profiles(self._host, self._catalog, [job.subject])
+        await complete_profiles(self._host, self._catalog, list(by_version))
         indexed: set[int] = set()
-        sweeps = None
-        while sweeps is None:
+        unfinished = list(held)
+        while unfinished:
             for generation in await self._indexes.written_generations() - indexed:
-                await self._indexes.write(job.subject, generation, job.bulk, progress)
+                await self._indexes.write([job.subject for job in unfinished], generation, held[0].bulk, progress)
                 indexed.add(generation)
-            sweeps = await self._catalog.write(versions.make_current, job, indexed)
-        await tickets.publish(self._host.bus, sweeps)
+            unfinished, sweeps = await self._catalog.write(_make_current, unfinished, indexed)
+            await tickets.publish(self._host.bus, sweeps)
 
-    async def _extract(self, job: Job, version: versions.Version) -> int:
-        read = await self.read(job, version)
-        await self._catalog.write(read.store, version.id)
-        return len(read.chunks)
+    async def _read_and_store(self, held: Sequence[Job]) -> dict[str, int]:
+        """Gives the number of chunks of each version. What an earlier attempt stored is not read again."""
+        chunk_counts: dict[str, int] = {}
+        read: dict[str, ReadVersion] = {}
+        for job, version in (await self._catalog.read(_versions_of, held)).items():
+            chunk_counts[version.id] = version.chunk_count
+            if not version.chunk_count:
+                read[version.id] = await self._read(job, version)
+                chunk_counts[version.id] = len(read[version.id].chunks)
+        await self._catalog.write(_store, read)
+        return chunk_counts
 
-    async def read(self, job: Job, version: versions.Version) -> ReadVersion:
+    async def _read(self, job: Job, version: versions.Version) -> ReadVersion:
         name, in_thread = version.document_name, asyncio.get_running_loop().run_in_executor
         with ExitStack() as held:
             path = await in_thread(self._threads, held.enter_context, self._catalog.originals.on_disk(version.sha256))
@@ -120,15 +130,41 @@ class Work:
 
         async def copy() -> None:
             for started, version_id in remaining:
-                await self._report(job, f"Indexing document {started + 1:,} of {len(current):,}.")
-                if not await self._indexes.write(version_id, generation, bulk=True):
-                    await self._indexes.remove(version_id)
+                detail = f"Indexing document {started + 1:,} of {len(current):,}."
+                if not await self._catalog.write(jobs.report, job, detail):
+                    raise ClientGoneError("The reindex was cancelled, or has passed to another worker.")
+                await self._host.bus.broadcast(JOB_CHANGES, job.id.encode())
+                for erased in await self._indexes.write([version_id], generation, bulk=True):
+                    await self._indexes.remove(erased)
 
         await together(copy() for _ in range(self._host.settings.ingest.workers))
-        await self._catalog.write(generations.activate, generation)
-        await self._indexes.switch(generation)
+        if await self._catalog.write(generations.activate, generation):
+            await self._indexes.switch(generation)
         await self._catalog.write(jobs.finish, job)
 
     async def _report(self, job: Job, detail: str) -> None:
         await self._catalog.write(jobs.report, job, detail)
         await self._host.bus.broadcast(JOB_CHANGES, job.id.encode())
+
+
+def _versions_of(db: Connection, held: Sequence[Job]) -> dict[Job, versions.Version]:
+    """Without those that have been erased."""
+    found = {job: versions.find(db, job.subject) for job in held}
+    return {job: version for job, version in found.items() if version}
+
+
+def _store(db: Connection, read: Mapping[str, ReadVersion]) -> None:
+    for version_id, each in read.items():
+        versions.store(db, version_id, each.title, each.extracted.text, each.extracted.pages, each.chunks, each.profile)
+
+
+def _make_current(db: Connection, held: Sequence[Job], indexed: set[int]) -> tuple[list[Job], list[Job]]:
+    """Gives the jobs whose version a reindex that began meanwhile needs too, and the sweeps that follow."""
+    unfinished, sweeps = [], []
+    for job in held:
+        following = versions.make_current(db, job, indexed)
+        if following is None:
+            unfinished.append(job)
+        else:
+            sweeps.extend(following)
+    return unfinished, sweeps

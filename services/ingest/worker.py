@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 
 from opentelemetry.trace import SpanKind
+from sqlalchemy import Connection
 
 from citebus.bus.endpoints import BULK_QUEUE, JOB_CHANGES, UPLOAD_QUEUE
 from citebus.catalog import Catalog, jobs, tickets
@@ -17,7 +18,6 @@ from citebus.runtime.tasks import background
 from citebus.system.services import INGEST
 from citebus.v1.endpoints_pb2 import JobTicket
 
-from .batch import Batches
 from .leases import keep_leases
 from .work import Work
 
@@ -34,42 +34,49 @@ class Worker:
         self._attempts = host.settings.ingest.attempts
         self._catalog = catalog
         self._work = work
-        self._batches = Batches(host, catalog, work)
         self._suspects = asyncio.Lock()
 
     async def take(self, item: bytes) -> float | None:
         """Files that a dying worker held are tried one at a time, so only the one at fault uses up its attempts."""
         ticket = JobTicket.FromString(item)
-        if ticket.companion_ids:
-            with self._observed("batch", ticket):
-                await self._batches.take([ticket.job_id, *ticket.companion_ids])
-            return None
         async with self._suspects if await self._catalog.read(jobs.was_dropped, ticket.job_id) else nullcontext():
             return await self._take(ticket)
 
     async def _take(self, ticket: JobTicket) -> float | None:
-        job = await self._claim(ticket.job_id)
-        if not isinstance(job, Job):
-            return job
+        """Gives the seconds after which the ticket is to come again, if it is to."""
+        held = await self._claim(ticket)
+        if isinstance(held, float):
+            return held
+        if not held:
+            return None
         try:
-            with self._observed(job.kind, ticket):
-                async with background(keep_leases(self._catalog, [job])):
-                    await self._attempt(job)
-            metrics.JOBS.labels(job.kind, "done").inc()
+            with self._observed("batch" if ticket.companion_ids else held[0].kind, ticket):
+                async with background(keep_leases(self._catalog, held)):
+                    await self._attempt(held)
+            metrics.JOBS.labels(held[0].kind, "done").inc(len(held))
         except asyncio.CancelledError:
-            await self._catalog.write(jobs.hand_back, job)
+            await self._catalog.write(_hand_back, held)
             raise
         except CitebusError as error:
-            if not job.kind.can_fail or (error.retryable and job.attempts < self._attempts):
-                pause = float(min(2 ** min(job.attempts - 1, 10), LONGEST_PAUSE_SECONDS))
-                await self._catalog.write(jobs.postpone, job, pause, f"Waiting to try again: {error}")
-                metrics.JOBS.labels(job.kind, "postponed").inc()
-                return pause
-            await self._work.give_up(job, str(error))
-            metrics.JOBS.labels(job.kind, "failed").inc()
+            if not ticket.companion_ids:
+                return await self._postpone_or_give_up(held[0], error)
+            # Each gets a ticket of its own, so that only the one at fault fails.
+            await self._catalog.write(_hand_back, held)
+            await tickets.publish(self._bus, held)
         finally:
             with suppress(CitebusError):
-                await self._bus.broadcast(JOB_CHANGES, job.id.encode())
+                for job in held:
+                    await self._bus.broadcast(JOB_CHANGES, job.id.encode())
+        return None
+
+    async def _postpone_or_give_up(self, job: Job, error: CitebusError) -> float | None:
+        if not job.kind.can_fail or (error.retryable and job.attempts < self._attempts):
+            pause = float(min(2 ** min(job.attempts - 1, 10), LONGEST_PAUSE_SECONDS))
+            await self._catalog.write(jobs.postpone, job, pause, f"Waiting to try again: {error}")
+            metrics.JOBS.labels(job.kind, "postponed").inc()
+            return pause
+        await self._work.give_up(job, str(error))
+        metrics.JOBS.labels(job.kind, "failed").inc()
         return None
 
     @contextmanager
@@ -79,21 +86,23 @@ class Worker:
         with span, metrics.measured(INGEST, f"job.{kind}"):
             yield
 
-    async def _claim(self, job_id: str) -> Job | float | None:
-        claiming = asyncio.create_task(self._catalog.write(jobs.claim, job_id))
+    async def _claim(self, ticket: JobTicket) -> list[Job] | float:
+        claiming = asyncio.create_task(self._catalog.write(_claim, ticket))
         try:
             return await asyncio.shield(claiming)
         except asyncio.CancelledError:
-            # The transaction goes through anyway, and would hold the job until its lease ran out.
-            if isinstance(job := await claiming, Job):
-                await self._catalog.write(jobs.hand_back, job)
+            # The transaction goes through anyway, and would hold the jobs until their lease ran out.
+            held = await claiming
+            if isinstance(held, list):
+                await self._catalog.write(_hand_back, held)
             raise
 
-    async def _attempt(self, job: Job) -> None:
+    async def _attempt(self, held: Sequence[Job]) -> None:
+        job = held[0]
         if job.attempts > self._attempts and job.kind.can_fail:
             raise CitebusError(f"The ingest service stopped each of the {self._attempts} times that it tried this.")
         try:
-            await self._work.do(job)
+            await self._work.do(held)
         except CitebusError:
             raise
         except Exception as error:
@@ -116,3 +125,19 @@ class Worker:
                 for job in await self._catalog.read(jobs.free):
                     if job.kind is Kind.SWEEP:
                         await self._take(JobTicket(job_id=job.id))
+
+
+def _claim(db: Connection, ticket: JobTicket) -> list[Job] | float:
+    """Gives the jobs that are to be done now, or the seconds until the ticket's job is free to take."""
+    if ticket.companion_ids:
+        # One that was tried before may have killed its worker. `republish` gives it a ticket of its own.
+        return jobs.claim_untried(db, [ticket.job_id, *ticket.companion_ids])
+    claimed = jobs.claim(db, ticket.job_id)
+    if isinstance(claimed, float):
+        return claimed
+    return [claimed] if claimed else []
+
+
+def _hand_back(db: Connection, held: Sequence[Job]) -> None:
+    for job in held:
+        jobs.hand_back(db, job)

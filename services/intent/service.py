@@ -10,7 +10,7 @@ from citebus.models.lazy import Lazy
 from citebus.models.loading import load_embedder
 from citebus.settings import ModelSettings
 from citebus.text.greetings import is_only_greeting, without_greeting
-from citebus.text.scan_requests import asks_only_for_a_scan
+from citebus.text.scan_requests import asks_only_for_a_scan, scan_request
 from citebus.v1.answering_pb2 import Intent
 from citebus.v1.artifacts_pb2 import Answer, Focus, Queries, Question, Route
 from citebus.v1.flags_pb2 import Documents
@@ -38,12 +38,18 @@ service = Service("intent", setup)
 
 
 @service.node(Stage.INTENT, timeout=10, recovery=Recovery.SKIP, branches=BRANCHES)
-async def classify(question: Question, documents: Documents | None) -> Route:
+async def classify(question: Question, attached: Documents | None, context: Context) -> tuple[Route, Documents | None]:
     """Sends a greeting or thanks past retrieval, and a document to the scan. A question about it is answered too."""
-    if documents:
-        only_scan = documents.named or is_only_greeting(question.text) or asks_only_for_a_scan(question.text)
-        return Route(branch="scan" if only_scan else "scan_and_question")
-    return Route(branch="greeting" if is_only_greeting(question.text) else "question")
+    request = scan_request(question.text)
+    if attached:
+        only_scan = is_only_greeting(question.text) or asks_only_for_a_scan(question.text)
+        branch = "scan" if only_scan else "scan_and_question"
+        return Route(branch=branch), Documents(ids=attached.ids, playbook=request.playbook)
+    if request.target:
+        named = await context.find_to_scan(request.target)
+        if named.ids:
+            return Route(branch="scan"), Documents(ids=named.ids, named=True, playbook=request.playbook)
+    return Route(branch="greeting" if is_only_greeting(question.text) else "question"), None
 
 
 @service.node(Stage.QUERY, timeout=120, recovery=Recovery.SKIP)

@@ -34,7 +34,7 @@ async def query_understanding(brief: Brief) -> Brief:
     return understood
 
 
-@stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.WITHOUT_LLM, uses_llm=True)
+@stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.WITHOUT_LLM_THEN_SKIP, uses_llm=True)
 async def query_expansion(
     brief: Brief, shared: pb.SharedSettings, settings: pb.QueryExpansionSettings, context: Context
 ) -> Brief:

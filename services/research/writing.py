@@ -38,7 +38,7 @@ async def clustering(
     return await find_themes(papers.papers, vectors, settings.min_cluster_size, Concepts(brief), context.embed)
 
 
-@stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.WITHOUT_LLM, uses_llm=True)
+@stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.WITHOUT_LLM_THEN_SKIP, uses_llm=True)
 async def synthesis(
     papers: Papers, brief: Brief, shared: pb.SharedSettings, settings: pb.SynthesisSettings, context: Context
 ) -> Synthesis:
@@ -74,7 +74,7 @@ async def _weigh_findings(found: Synthesis, papers: Papers, brief: Brief, contex
     found.MergeFrom(Synthesis(agreements=agreements, disagreements=disagreements))
 
 
-@stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.WITHOUT_LLM, uses_llm=True)
+@stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.WITHOUT_LLM_THEN_SKIP, uses_llm=True)
 async def gap_analysis(
     papers: Papers,
     brief: Brief,

@@ -9,7 +9,7 @@ from citebus.indexes.generations import SPARE_MATCHES, Generations, Store
 from citebus.kit import Context, Host, Recovery, Service, Stage
 from citebus.runtime.extras import needing
 from citebus.v1.artifacts_pb2 import Matches, Queries
-from citebus.v1.endpoints_pb2 import IndexWrite
+from citebus.v1.endpoints_pb2 import IndexWrites
 from citebus.v1.settings_pb2 import SparseSettings
 
 from .index import EmbeddedKeywords, KeywordIndex
@@ -34,13 +34,13 @@ async def setup(host: Host) -> AsyncIterator[Indexes]:
         yield await Generations(host, WHAT, stores).start()
 
 
-async def write(indexes: Indexes, *requests: IndexWrite) -> None:
-    await (await indexes.get(requests[0].generation)).write(*requests)
+async def write(indexes: Indexes, batch: IndexWrites) -> None:
+    index = await indexes.get(batch.writes[0].generation)
+    await index.write(*batch.writes)
 
 
 service = Service("sparse", setup)
 service.endpoint(SPARSE_INDEX.write, write)
-service.endpoint(SPARSE_INDEX.write_many, lambda indexes, request: write(indexes, *request.writes))
 service.endpoint(SPARSE_INDEX.create, Generations.create)
 service.endpoint(SPARSE_INDEX.relabel, Generations.relabel)
 service.endpoint(SPARSE_INDEX.remove, Generations.remove)

@@ -4,7 +4,15 @@ from citebus.catalog.tables.access import audit, connections, keys, principals
 from citebus.catalog.tables.authoring import drafts, node_types, revisions, singletons
 from citebus.catalog.tables.base import LARGEST_INTEGER, Text, new_id, new_ordered_id, schema
 from citebus.catalog.tables.contents import chunks, documents, profile_clauses, profile_words, profiles, texts, versions
-from citebus.catalog.tables.history import conversations, report_sources, reports, run_sources, runs
+from citebus.catalog.tables.history import (
+    conversations,
+    long_runs,
+    report_sources,
+    reports,
+    run_documents,
+    run_sources,
+    runs,
+)
 from citebus.catalog.tables.review import decisions, flag_quotes, flags, playbooks, scan_results, scans
 from citebus.catalog.tables.upkeep import generations, jobs
 
@@ -23,6 +31,7 @@ __all__ = [
     "generations",
     "jobs",
     "keys",
+    "long_runs",
     "new_id",
     "new_ordered_id",
     "node_types",
@@ -34,6 +43,7 @@ __all__ = [
     "report_sources",
     "reports",
     "revisions",
+    "run_documents",
     "run_sources",
     "runs",
     "scan_results",

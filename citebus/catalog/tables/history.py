@@ -1,5 +1,6 @@
 """Conversations, runs and reports."""
 
+import sqlalchemy
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, LargeBinary, Table
 
 from citebus.catalog.tables.base import Text, schema
@@ -34,6 +35,9 @@ run_sources = Table(
     schema,
     Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
     Column("document_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True, index=True),
+    # The answer cites or names the document, or was written by something that read it.
+    # When this is false, only the run's details hold passages of it.
+    Column("in_answer", Boolean, nullable=False, server_default=sqlalchemy.true()),
 )
 
 reports = Table(
@@ -56,4 +60,43 @@ report_sources = Table(
     schema,
     Column("report_id", Text, ForeignKey("reports.id", ondelete="CASCADE"), primary_key=True),
     Column("document_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True, index=True),
+)
+
+# What a long run needs beside its row in `runs`, so that any gateway replica can take it over.
+long_runs = Table(
+    "long_runs",
+    schema,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    # Which kind of long run it is, and so what its request means.
+    Column("kind", Text, nullable=False),
+    # It is checked again whenever the run is taken over.
+    Column("key_id", Text, nullable=False),
+    # Emptied when the run ends.
+    Column("request", LargeBinary, nullable=False),
+    # A RunState.
+    Column("state", Integer, nullable=False, index=True),
+    # Only the replica that holds the latest attempt may change the run.
+    Column("attempt", Integer, nullable=False),
+    # How often a replica has died with the run in hand.
+    Column("crashes", Integer, nullable=False),
+    # No other replica may take the run over before this time. It is 0 for a run that was handed back.
+    Column("held_until", Double, nullable=False),
+    # A RunProgress.
+    Column("progress", LargeBinary, nullable=False),
+    Column("error", Text, nullable=False),
+    Column("error_code", Integer, nullable=False),
+    Column("ended_at", Double),
+)
+
+# The documents of a scan of many. A row is deleted with its document.
+run_documents = Table(
+    "run_documents",
+    schema,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True, autoincrement=False),
+    # None for a name that no document had.
+    Column("document_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), index=True),
+    # Both are empty until the document is finished.
+    Column("scan_id", Text, nullable=False),
+    Column("error", Text, nullable=False),
 )

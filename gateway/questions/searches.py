@@ -1,39 +1,33 @@
-"""Prepares one pass through a pipeline: its plan under the request's options, and its scope."""
+"""Prepares a search of a question: its plan under the request's options, and its scope."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citebus.catalog import scopes
 from citebus.errors import InvalidInputError
 from citebus.filtering.parser import parse_stored_filter
 from citebus.v1.filter_pb2 import OPERATOR_AND, Filter
-from citebus.v1.node_pb2 import Scope
+from citebus.v1.flags_pb2 import Documents
+from citebus.v1.node_pb2 import STAGE_SCAN, Scope
 from citebus.v1.settings_pb2 import DenseSettings, EvidenceSettings, RerankSettings, RetrievalSettings
 
-from ..evidence.ledger import Ledger
 from ..evidence.search_state import SearchState
 from ..planning.plan import EVIDENCE, JOIN, Plan
-from ..review.requests import without_scan
-from ..runs.journal import Journal
-from ..runs.node_calls import Calls, RunContext
+from ..runs.run import Run
 from .requests import Beginning
 
 
 @dataclass(frozen=True)
-class Passes:
+class Searches:
     start: Beginning
-    context: RunContext
-    ledger: Ledger
-    journal: Journal
+    run: Run
 
-    async def prepare(self, capability: str = "") -> tuple[Plan, Calls]:
-        plan = self._overridden(self.start.snapshot.plan(self.start.pipeline, capability))
-        if not self.start.scanning:
-            plan = without_scan(plan)
-        scope = await self._scope(self.start.snapshot.retrieval(self.start.pipeline, capability))
-        top_k = EvidenceSettings.FromString(plan[EVIDENCE].settings.value).top_k if EVIDENCE in plan else 0
+    async def prepare(self, capability: str = "") -> tuple[Plan, SearchState]:
+        """A capability names one of the pipeline's other retrieval tools."""
         start = self.start
-        state = SearchState(self.ledger, scope, start.pipeline.limits, top_k, start.options, start.answering)
-        return plan, Calls(self.context, state)
+        plan = _scanning_only_with_documents(self._overridden(start.snapshot.plan(start.pipeline, capability)))
+        scope = await self._scope(start.snapshot.retrieval(start.pipeline, capability))
+        top_k = EvidenceSettings.FromString(plan[EVIDENCE].settings.value).top_k if EVIDENCE in plan else 0
+        return plan, SearchState(self.run.ledger, scope, start.pipeline.limits, top_k, start.options, start.answering)
 
     def _overridden(self, plan: Plan) -> Plan:
         options = self.start.options
@@ -45,7 +39,9 @@ class Passes:
         for field, _ in options.ListFields():
             if settings := overrides.get(field.name):
                 if not any(step.enabled and step.takes(settings) for step in plan.values()):
-                    self.journal.warn(f"The request's {field.name} is ignored: the stage that it is for does not run.")
+                    self.run.journal.warn(
+                        f"The request's {field.name} is ignored: the stage that it is for does not run."
+                    )
                 plan = {name: step.overridden(settings) for name, step in plan.items()}
         return plan
 
@@ -55,10 +51,10 @@ class Passes:
         scope.CopyFrom(start.scope)
         if start.options.attachments:
             return scope
-        if for_review := self.ledger.caller.for_review:
+        if for_review := self.run.ledger.caller.for_review:
             scope.connection_ids[:] = [each for each in start.scope.connection_ids if each not in for_review]
         if tool.connections or tool.documents:
-            scope = await self.ledger.catalog.read(scopes.confine, scope, tool.connections, tool.documents)
+            scope = await self.run.ledger.catalog.read(scopes.confine, scope, tool.connections, tool.documents)
             if start.attachments:
                 scope.connection_ids.append(start.options.conversation_id)
                 scope.document_ids.extend(start.attachments if tool.documents else ())
@@ -66,9 +62,19 @@ class Passes:
             try:
                 stored = parse_stored_filter(tool.filter)
             except InvalidInputError as error:
-                self.journal.warn(warning := f"The pipeline's filter was ignored. {error}")
-                self.journal.notes[JOIN] = warning
+                warning = f"The pipeline's filter was ignored. {error}"
+                self.run.journal.warn(warning)
+                self.run.journal.notes[JOIN] = warning
             else:
                 both = Filter(operator=OPERATOR_AND, operands=[scope.filter, stored])
                 scope.filter.CopyFrom(both if scope.HasField("filter") else stored)
         return scope
+
+
+def _scanning_only_with_documents(plan: Plan) -> Plan:
+    """Most questions scan nothing, and their events should not list the scan's stages."""
+    documents = Documents.DESCRIPTOR.full_name
+    return {
+        name: replace(step, only_with=documents) if step.type.stage == STAGE_SCAN else step
+        for name, step in plan.items()
+    }

@@ -11,17 +11,17 @@ from citebus.v1.artifacts_pb2 import ChunkRef, Passage
 from citebus.v1.endpoints_pb2 import RunDocument
 from citebus.v1.flags_pb2 import Fact, Flag, Flags, Scan
 
-from ..evidence.ledger import Ledger
+from .ledger import Ledger
 
 
-async def keep(claimed: Flags, ledger: Ledger) -> Flags:
-    kept = await ledger.catalog.write(_keep, claimed, ledger)
+async def check_and_store(claimed: Flags, ledger: Ledger) -> Flags:
+    kept = await ledger.catalog.write(_check_and_store, claimed, ledger)
     ledger.admit(kept.passages)
     ledger.sources.update(scan.document_id for scan in kept.scans)
     return kept
 
 
-def _keep(db: Connection, claimed: Flags, ledger: Ledger) -> Flags:
+def _check_and_store(db: Connection, claimed: Flags, ledger: Ledger) -> Flags:
     scope, kept = ledger.still_allowed(db, ledger.scope), Flags()
     for scan in claimed.scans:
         if scan.document_id not in ledger.to_scan:
@@ -33,8 +33,10 @@ def _keep(db: Connection, claimed: Flags, ledger: Ledger) -> Flags:
             raise InvalidInputError(
                 f"The scan of {document.name} is refused: it quotes what the document does not say."
             )
-        scans.store(db, scan := deepcopy(scan))
-        kept.scans.append(stored := scans.find(db, scope, scan.id))
+        new = deepcopy(scan)
+        scans.store(db, new)
+        stored = scans.find(db, scope, new.id)
+        kept.scans.append(stored)
         del kept.scans[-1].clauses[:]
         kept.passages.extend(_passage(db, stored, document, flag) for flag in stored.flags if flag.clause_text)
     return kept

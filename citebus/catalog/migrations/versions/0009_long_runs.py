@@ -1,8 +1,0 @@
-"""Long runs."""
-
-revision = "0009"
-down_revision = "0008"
-
-
-def upgrade() -> None:
-    pass
