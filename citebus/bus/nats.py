@@ -73,7 +73,7 @@ class NatsTransport:
                     user=settings.user,
                     password=settings.password.get_secret_value() if settings.password else None,
                     max_reconnect_attempts=-1,
-                    reconnect_time_wait=RECONNECT_SECONDS,
+                    reconnect_time_wait=RECONNECT_SECONDS,  # type: ignore[arg-type]
                     # With the defaults, it would take minutes to notice a server that has frozen or vanished.
                     ping_interval=2,
                     max_outstanding_pings=3,

@@ -134,6 +134,7 @@ def _find(db: Connection, connection_id: str, named: ColumnElement[bool]) -> lis
 
 
 def _free_name(db: Connection, connection_id: str, header: pb.UploadHeader) -> str:
+    names: Iterator[str]
     if file := record_of(header.name):
         files = _files_for_record(db, connection_id, file, header)
         names = (each + header.name.removeprefix(file) for each in files)

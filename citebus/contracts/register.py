@@ -53,8 +53,12 @@ def rows(scans: Iterable[Scan], query: RegisterQuery) -> list[Contract]:
         row.undetermined = value == ""
         if not value or str(start or date.min) <= value <= str(end or date.max):
             found.append(row)
-    in_order = cmp_to_key(lambda first, second: _compare(first, second, query.descending))
-    return sorted(found, key=lambda row: in_order(key_of(row, query)))
+
+    def compare(first: tuple[Key, Contract], second: tuple[Key, Contract]) -> int:
+        return _compare(first[0], second[0], query.descending)
+
+    keyed = [(key_of(row, query), row) for row in found]
+    return [row for _, row in sorted(keyed, key=cmp_to_key(compare))]
 
 
 def after(last: Key, found: Iterable[Contract], query: RegisterQuery) -> list[Contract]:

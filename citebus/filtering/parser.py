@@ -89,7 +89,7 @@ def _parse(source: str, levels: int) -> tuple[pb.Filter, list[Token]]:
     try:
         parser = _parser(levels).parse_interactive(source)
         tokens = parser.exhaust_lexer()
-        condition, _ = parser.feed_eof()
+        condition, _ = parser.feed_eof()  # type: ignore[no-untyped-call]
     except UnexpectedInput as error:
         ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
         position = len(source) if ended else error.pos_in_stream or 0

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citebus.errors import SetupError
-from citebus.models.files import ModelFiles
+from citebus.models.files import Head, ModelFiles
 from citebus.models.pool import shared_pool
-from citebus.models.sessions import FAMILIES, Head, UnsupportedModelError, open_session, run
+from citebus.models.sessions import FAMILIES, UnsupportedModelError, open_session, run
 from citebus.settings import ModelSettings
 from citebus.v1.endpoints_pb2 import PRIORITY_QUERY
 

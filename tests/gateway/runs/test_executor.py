@@ -6,15 +6,13 @@ from contextlib import aclosing
 import pytest
 
 from citebus.errors import DeadlineError, InvalidInputError, UnavailableError
-from citebus.gateway.evidence.search_state import SearchState
 from citebus.gateway.planning.plan import Edge, Step
-from citebus.gateway.runs.node_calls import Calls
+from citebus.gateway.runs.passes import watchdog_seconds
 from citebus.kit import Context, Recovery, Service, Stage
 from citebus.text.passages import cite
 from citebus.v1 import query_pb2 as pb
 from citebus.v1.artifacts_pb2 import Answer, Candidates, ChunkRef, Evidence, Passage, Queries, Question
 from citebus.v1.node_pb2 import NodeType
-from citebus.v1.settings_pb2 import PipelineLimits
 from tests.support.system import NOTICE, states
 
 
@@ -216,7 +214,7 @@ async def test_a_tools_scores_are_kept_by_name_but_it_cannot_change_the_joins_or
 
 @pytest.mark.parametrize(
     ("timeouts", "limit", "seconds"),
-    [((10, 20, 30), None, 300), ((200, 250, 100), None, 350), ((3000, 1, 3000), None, 3600), ((1, 1, 1), 7, 7)],
+    [((10, 20, 30), 0, 300), ((200, 250, 100), 0, 350), ((3000, 1, 3000), 0, 3600), ((1, 1, 1), 7, 7)],
 )
 def test_the_watchdog_is_the_longest_paths_timeouts_within_its_bounds(timeouts, limit, seconds):
     kind, edges = NodeType(name="a.b"), {"c": (Edge("a", "c"), Edge("b", "c"))}
@@ -224,4 +222,4 @@ def test_the_watchdog_is_the_longest_paths_timeouts_within_its_bounds(timeouts, 
         name: Step(name, kind, timeout=timeout, incoming=edges.get(name, ()))
         for name, timeout in zip("abc", timeouts, strict=True)
     }
-    assert Calls(None, SearchState(None, None, PipelineLimits(seconds=limit), 0)).watchdog(plan) == seconds
+    assert watchdog_seconds(plan, lambda step: step.timeout, limit) == seconds
