@@ -54,7 +54,7 @@ def build(data_dir, real, size, model):
     with closing(Catalog(Settings(data_dir=data_dir))) as catalog:
         catalog.migrate()
         with catalog.transaction() as db:
-            connections.put(db, audit.SYSTEM, connections.by_default("default"))
+            connections.make(db, audit.SYSTEM, connections.by_default("default"))
             generations.start_first(db)
             owner = {"connection_id": connections.id_of(db, "default"), "origin": "", "updated_at": 0}
             for number, (title, chunks, vectors) in enumerate(cycle(real)):

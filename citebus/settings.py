@@ -181,6 +181,7 @@ class RunSettings(Section):
 
 class Limits(Section):
     file_bytes: PositiveInt = 100 * MIB
+    attachment_bytes: PositiveInt = 1024 * MIB
     unpacked_bytes: PositiveInt = 1024 * MIB
     parse_seconds: PositiveFloat = 600
     parse_memory_bytes: PositiveInt = 2048 * MIB

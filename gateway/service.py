@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from citebus.bus.endpoints import FIND_TO_SCAN, JOB_CHANGES, READ_DOCUMENT, RUN_CHANGES, SEARCH_LIBRARY
+from citebus.bus.endpoints import FIND_TO_SCAN, INDEX_OPENED, JOB_CHANGES, READ_DOCUMENT, RUN_CHANGES, SEARCH_LIBRARY
 from citebus.catalog import Catalog, audit, open_catalog, revisions
 from citebus.kit import Host, Service
 from citebus.profiles.completing import keep_profiling, name_some
@@ -33,6 +33,7 @@ from .research.library import search_library
 from .research.researcher import ResearchKind
 from .review.many_scans import ManyScansKind
 from .review.targets import find_to_scan
+from .runs.index_watch import IndexWatch
 from .runs.lifecycle import Lifecycle
 from .runs.long_runs import LongRuns
 from .runs.node_requests import read_document
@@ -53,7 +54,9 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         host.readiness.append(catalog.ping)
         registry, keys, recorder = Registry(bus, catalog), Keys(settings, catalog), Recorder(catalog, settings.runs)
         facilities, snapshots = Facilities(host, catalog, registry), Snapshots(settings.pipeline.enabled_stages)
-        lifecycle = Lifecycle(facilities, recorder)
+        indexes = IndexWatch(host, catalog)
+        host.readiness.append(indexes.require_whole)
+        lifecycle = Lifecycle(facilities, recorder, indexes)
         kinds = ResearchKind(lifecycle, snapshots), ManyScansKind(lifecycle), ReindexKind(catalog)
         long_runs = LongRuns(facilities, kinds)
         job_watch, run_watch = JobWatch(catalog, registry), RunWatch(catalog, long_runs)
@@ -66,6 +69,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         await _end_layout_if_alone(catalog, registry)
         await catalog.write(follow_deployment, Author(audit.SYSTEM, registry.types, settings))
         await bus.listen(JOB_CHANGES, job_watch.notice)
+        await bus.listen(INDEX_OPENED, indexes.forget)
         await bus.listen(RUN_CHANGES, run_watch.notice)
         await bus.serve(READ_DOCUMENT.at(bus.replica).subject, partial(read_document, lifecycle))
         await bus.serve(FIND_TO_SCAN.at(bus.replica).subject, partial(find_to_scan, lifecycle))
@@ -73,7 +77,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         # A small library can then be asked about by name from the first question after an upgrade.
         await name_some(catalog)
         upkeep = recorder.keep_expiring(), job_watch.measure_queues(), keep_profiling(host, catalog)
-        await stack.enter_async_context(background(*upkeep))
+        await stack.enter_async_context(background(*upkeep, indexes.keep_watching()))
         await stack.enter_async_context(long_runs.running())
         apis: list[Api] = [
             QueryApi(Questions(lifecycle, snapshots)),
@@ -84,7 +88,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
             PlaybookApi(host, catalog),
             ScanApi(lifecycle, long_runs),
             ResearchApi(facilities, snapshots, long_runs, run_watch),
-            SystemApi(host, catalog, registry, long_runs),
+            SystemApi(facilities, long_runs, indexes, recorder),
         ]
         rpcs = rpcs_of(apis, keys, bus.tracer, settings.bus.capacity)
         # Both servers close at once, so that they share the time to drain.

@@ -18,6 +18,8 @@ ROLL_CALL = "roll-call"
 JOB_CHANGES = "job-changes"
 # Carries the id of a long run whose row in the catalog has changed.
 RUN_CHANGES = "run-changes"
+# Says that a replica has opened an index, which may hold less than it did before.
+INDEX_OPENED = "index-opened"
 # Carries the id of a long run that has been cancelled.
 RUN_CANCELLATIONS = "run-cancellations"
 # Each queue has workers of its own, so an upload never waits for a bulk load.
@@ -46,6 +48,7 @@ class IndexEndpoints:
         self.write = Endpoint(f"{service}.index.write", pb.IndexWrites, Empty, timeout=600)
         self.relabel = Endpoint(f"{service}.index.relabel", pb.IndexRelabel, Empty)
         self.remove = Endpoint(f"{service}.index.remove", pb.IndexRemoval, Empty)
+        self.count = Endpoint(f"{service}.index.count", pb.IndexCensus, pb.IndexCount)
         # Drops the generations before the one named.
         self.switch = Endpoint(f"{service}.index.switch", pb.IndexGeneration, Empty)
 

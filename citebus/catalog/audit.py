@@ -25,8 +25,24 @@ def record(db: Connection, who: Actor, action: str, subject: str, detail: str = 
     db.execute(insert(audit).values(at=time.time(), principal=who.principal, key_id=who.key_id, **facts))
 
 
-def newest(db: Connection, before: int | None, limit: int) -> list[AuditEntry]:
+@dataclass(frozen=True)
+class Wanted:
+    """Which entries to list. A part that is empty allows all."""
+
+    principal: str = ""
+    action: str = ""
+    subject: str = ""
+
+
+def newest(db: Connection, wanted: Wanted, before: int | None, limit: int) -> list[AuditEntry]:
     query = select(audit).order_by(audit.c.number.desc()).limit(limit)
+    if wanted.principal:
+        query = query.where(audit.c.principal == wanted.principal)
+    if wanted.action:
+        action = wanted.action.lower()
+        query = query.where((audit.c.action == action) | audit.c.action.startswith(f"{action}.", autoescape=True))
+    if wanted.subject:
+        query = query.where(audit.c.subject.icontains(wanted.subject, autoescape=True))
     rows = db.execute(query.where(audit.c.number < before) if before else query)
     return [
         AuditEntry(

@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DatabaseError, InternalError, OperationalError
 
 from citebus.catalog.databases import postgres, sqlite
@@ -23,10 +23,11 @@ T = TypeVar("T")
 
 
 @asynccontextmanager
-async def open_catalog(settings: Settings) -> AsyncIterator["Catalog"]:
+async def open_catalog(settings: Settings, *, restoring: bool = False) -> AsyncIterator["Catalog"]:
+    """Only a restore may start a new catalog beside original files."""
     catalog = await asyncio.to_thread(Catalog, settings)
     try:
-        await asyncio.to_thread(catalog.migrate)
+        await asyncio.to_thread(catalog.migrate, restoring)
         yield catalog
     finally:
         await asyncio.to_thread(catalog.close)
@@ -51,6 +52,15 @@ class Catalog:
         """Runs alone among all processes, and is durable when it returns."""
         return await self._run(self._writer, self._database.begin_write, lambda db: change(db, *args, **kwargs))
 
+    async def erase(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """A write that deletes text, which then has to leave the log too."""
+        result = await self.write(change, *args, **kwargs)
+        await self.empty_log()
+        return result
+
+    async def empty_log(self) -> bool:
+        return await asyncio.get_running_loop().run_in_executor(self._writer, self._database.empty_log)
+
     async def ping(self) -> None:
         await self.read(lambda db: db.exec_driver_sql("SELECT 1").all())
 
@@ -71,11 +81,16 @@ class Catalog:
             db.exec_driver_sql(begin or self._database.begin_write)
             yield db
 
-    def migrate(self) -> None:
+    def migrate(self, restoring: bool = False) -> None:
         config, name = Config(), self._database.name
         config.set_main_option("script_location", "citebus.catalog:migrations")
         try:
             with self._database.migrating(), self.transaction() as db:
+                if not restoring and not inspect(db).has_table("documents") and self.originals.holds_files():
+                    raise SetupError(
+                        f"The catalog {name} is empty or missing, but original files are stored. Restore a backup "
+                        "with `citebus restore`. To start anew instead, move the originals and the indexes away."
+                    )
                 config.attributes["connection"] = db
                 command.upgrade(config, "head")
         except CommandError:

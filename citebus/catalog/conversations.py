@@ -3,11 +3,11 @@
 import time
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from citebus.catalog import jobs, uploads
 from citebus.catalog.connections import ATTACHMENTS
-from citebus.catalog.tables import connections, conversations, documents, new_ordered_id
+from citebus.catalog.tables import connections, conversations, documents, new_ordered_id, versions
 from citebus.errors import NotFoundError
 from citebus.runtime.times import timestamp
 from citebus.v1.history_pb2 import Conversation
@@ -61,3 +61,10 @@ def remove(db: Connection, conversation_id: str) -> list[jobs.Job]:
     db.execute(delete(conversations).where(conversations.c.id == conversation_id))
     db.execute(delete(connections).where(connections.c.id == conversation_id))
     return sweeps
+
+
+def attached_bytes(db: Connection, principal_id: str) -> int:
+    """The size of the files in all of a principal's conversations."""
+    own = select(conversations.c.id).where(conversations.c.principal_id == principal_id)
+    sizes = select(func.sum(versions.c.size)).join_from(versions, documents)
+    return int(db.scalar(sizes.where(documents.c.connection_id.in_(own))) or 0)

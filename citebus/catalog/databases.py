@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import URL, Engine, create_engine, event, make_url
@@ -15,6 +16,7 @@ from citebus.runtime.extras import needing
 
 # Any number will do that nothing else in the database locks.
 WRITE_LOCK = 0x43495445
+LOG_WAIT_SECONDS = 2
 # A replica that freezes or loses its network in mid-write must not stop all others for long.
 _POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=120s -c lock_timeout=150s"
 
@@ -27,6 +29,8 @@ class Database:
     begin_read: str
     begin_write: str
     migrating: Callable[[], AbstractContextManager[object]] = nullcontext
+    # Takes erased rows out of the write-ahead log, and says whether it could. PostgreSQL sees to its own log.
+    empty_log: Callable[[], bool] = lambda: True
 
 
 def sqlite(path: Path) -> Database:
@@ -34,7 +38,16 @@ def sqlite(path: Path) -> Database:
     engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": 60}, hide_parameters=True)
     event.listen(engine, "connect", _configure)
     # Two processes that both switch a new file to WAL would not wait for each other.
-    return Database(str(path), engine, "BEGIN", "BEGIN IMMEDIATE", lambda: locked(path.with_suffix(".lock"), wait=True))
+    migrating = partial(locked, path.with_suffix(".lock"), wait=True)
+    return Database(str(path), engine, "BEGIN", "BEGIN IMMEDIATE", migrating, partial(_empty_log, path))
+
+
+def _empty_log(path: Path) -> bool:
+    """Writers wait while this waits for readers, so it soon gives up."""
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path, timeout=LOG_WAIT_SECONDS)) as db:
+        is_busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not is_busy
+    return False
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -34,6 +34,11 @@ def plan_next(db: Connection) -> jobs.Job:
     return jobs.add(db, jobs.Kind.REINDEX, str(number))
 
 
+def plan_successor(db: Connection, number: int) -> jobs.Job | None:
+    """None when that generation has been replaced already."""
+    return plan_next(db) if active(db) == number else None
+
+
 def start_building(db: Connection, number: int) -> None:
     _move(db, number, PLANNED, BUILDING)
 

@@ -22,6 +22,8 @@ class Kind(StrEnum):
     SWEEP = "sweep"
     # Gives the indexes a document's new metadata.
     RELABEL = "relabel"
+    # Indexes a version again, under the connection that its document has moved to.
+    MOVE = "move"
     REINDEX = "reindex"
 
     @property
@@ -134,6 +136,15 @@ def free(db: Connection) -> list[Job]:
 def unfinished(db: Connection, kind: Kind) -> Job | None:
     row = db.execute(select(jobs).where(UNFINISHED, jobs.c.kind == kind)).first()
     return _job(row) if row else None
+
+
+def is_at_work_on(db: Connection, document_id: str) -> bool:
+    """Whether an unfinished job may write a document's chunks to the indexes."""
+    its_versions = select(versions.c.id).where(versions.c.document_id == document_id)
+    writes_it = jobs.c.kind.in_([Kind.INGEST, Kind.MOVE]) & jobs.c.subject.in_(its_versions)
+    return (
+        db.execute(select(jobs.c.id).where(UNFINISHED, writes_it | (jobs.c.kind == Kind.REINDEX))).first() is not None
+    )
 
 
 def _visible(scope: Scope, upkeep: bool) -> ColumnElement[bool]:

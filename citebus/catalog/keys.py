@@ -69,7 +69,7 @@ def _caller(db: Connection, row: Row[Any] | None) -> Caller:
     if row.expires_at is not None and row.expires_at <= time.time():
         raise AuthenticationError(f"The API key has expired. {remedy}")
     principal = principals.from_row(row)
-    allowed = {name: each for name, each in connections.by_id(db).items() if connections.allows(principal.grants, each)}
+    allowed = connections.open_to(db, row.principal_id, principal.grants)
     for_review = frozenset(name for name, each in allowed.items() if each.review)
     return Caller(_key(row), row.principal_id, principal, Scope(connection_ids=allowed), for_review)
 

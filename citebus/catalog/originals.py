@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import tempfile
 import time
 from collections.abc import Iterator
@@ -99,6 +100,13 @@ class Originals:
             incoming.write(data)
             self.stage(incoming)
             self.keep(incoming)
+
+    def holds_files(self) -> bool:
+        if not self._bucket:
+            return any(self._folder.glob("[0-9a-f]" * 64))
+        with suppress(FileNotFoundError, UnavailableError), self._in_bucket("", absent_is_outage=False) as prefix:
+            return any(re.search("/[0-9a-f]{64}$", key) for key in self._s3.ls(prefix))
+        return False
 
     def is_intact(self, sha256: str, size: int | None = None) -> bool:
         """Quick enough for each upload: a file in a bucket is not fetched, and is judged by the `size` it must have."""

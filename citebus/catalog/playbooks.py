@@ -6,11 +6,13 @@ from functools import cache
 from sqlalchemy import Connection, delete, insert, select
 
 from citebus.catalog import audit
+from citebus.catalog.keys import Caller
 from citebus.catalog.tables import playbooks
 from citebus.contracts.playbook_file import read_playbook
 from citebus.contracts.playbooks import built_in_sources
-from citebus.errors import ConflictError, InvalidInputError, NotFoundError
+from citebus.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
 from citebus.runtime.times import timestamp
+from citebus.v1.options_pb2 import ROLE_ADMIN
 from citebus.v1.playbooks_pb2 import Playbook, PlaybookVersion
 
 
@@ -45,17 +47,20 @@ def newest(db: Connection, name: str) -> PlaybookVersion:
 
 
 def save(
-    db: Connection, who: audit.Actor, playbook: Playbook, source: str, based_on: int | None
+    db: Connection, caller: Caller, playbook: Playbook, source: str, based_on: int | None
 ) -> tuple[PlaybookVersion, bool]:
     """Also says whether it is a new version."""
     before = newest(db, playbook.name) if _spelling(playbook.name, names(db)) else PlaybookVersion()
     if before.source == source:
         return before, False
+    if before.playbook.name:
+        _require_its_author(db, caller, before.playbook.name)
     if based_on not in (None, before.playbook.version):
         raise ConflictError(
             f"The playbook {playbook.name!r} is at version {before.playbook.version} by now. "
             "Load it again, or rename yours."
         )
+    who = caller.actor
     saved = PlaybookVersion(playbook=playbook, source=source, saved_by=who.principal, saved_at=timestamp(time.time()))
     name = saved.playbook.name = before.playbook.name or playbook.name
     saved.playbook.version = before.playbook.version + 1
@@ -64,8 +69,18 @@ def save(
     return saved, True
 
 
-def remove(db: Connection, who: audit.Actor, name: str) -> None:
+def _require_its_author(db: Connection, caller: Caller, name: str) -> None:
+    """Its author is who saved its first version."""
+    first = versions(db, name)[-1]
+    if caller.principal.role == ROLE_ADMIN or first.saved_by == caller.principal.name:
+        return
+    who_may = "is built in, so only an admin" if first.built_in else f"is {first.saved_by}'s, so only they or an admin"
+    raise ForbiddenError(f"The playbook {name!r} {who_may} may change it. Save yours under another name.")
+
+
+def remove(db: Connection, caller: Caller, name: str) -> None:
     name = newest(db, name).playbook.name
+    _require_its_author(db, caller, name)
     if not db.execute(delete(playbooks).where(playbooks.c.name == name)).rowcount:
         raise InvalidInputError(f"The playbook {name!r} is built in, and has no stored version to delete.")
-    audit.record(db, who, "playbook.delete", name)
+    audit.record(db, caller.actor, "playbook.delete", name)

@@ -4,10 +4,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from citebus.catalog import audit, conversations, jobs
+from citebus.catalog import audit, connections, conversations, jobs
 from citebus.catalog.connections import EVERY_COMPARTMENT
 from citebus.catalog.tables import new_id, principals
-from citebus.errors import InvalidInputError, NotFoundError
+from citebus.errors import ConflictError, InvalidInputError, NotFoundError
 from citebus.formats.grants import spell_grant
 from citebus.formats.names import spoken
 from citebus.v1 import access_pb2 as pb
@@ -36,8 +36,22 @@ def id_of(db: Connection, name: str) -> str:
     return str(found.id)
 
 
-def put(db: Connection, who: audit.Actor, changes: pb.Principal, *, clear_grants: bool = False) -> pb.Principal:
+def put(
+    db: Connection,
+    who: audit.Actor,
+    changes: pb.Principal,
+    *,
+    clear_grants: bool = False,
+    based_on: pb.Principal | None = None,
+) -> pb.Principal:
     stored = _find(db, changes.name)
+    if based_on is not None and based_on != (from_row(stored) if stored else pb.Principal()):
+        why = "was changed by someone else meanwhile" if based_on.name else "exists already"
+        raise ConflictError(f"The principal {changes.name!r} {why}. Nothing was saved.")
+    if not stored:
+        changes.name = changes.name.strip()
+        _refuse_a_twin(db, changes.name)
+    _refuse_a_split_name(db, changes)
     principal = from_row(stored) if stored else pb.Principal(role=ROLE_READER)
     if changes.grants or clear_grants:
         principal.ClearField("grants")
@@ -52,6 +66,23 @@ def put(db: Connection, who: audit.Actor, changes: pb.Principal, *, clear_grants
     detail = f"{spoken(Role.Name(principal.role))}; {'; '.join(map(spell_grant, principal.grants)) or 'no grant'}"
     audit.record(db, who, "principal.change" if stored else "principal.create", principal.name, detail)
     return principal
+
+
+def _refuse_a_twin(db: Connection, name: str) -> None:
+    for other in db.scalars(select(principals.c.name)):
+        if other.casefold().split() == name.casefold().split():
+            raise ConflictError(f"There is a principal named {other!r} already. Spell it so, or choose another name.")
+
+
+def _refuse_a_split_name(db: Connection, principal: pb.Principal) -> None:
+    """Written without quotes, a grant on "Smith, Jones" arrives as one on "Smith" and on "Jones"."""
+    for connection in connections.by_id(db).values():
+        parts = {part.strip() for part in connection.compartment.split(",")}
+        if len(parts) > 1 and any(parts <= set(grant.compartments) for grant in principal.grants):
+            raise InvalidInputError(
+                f'A grant names the parts of the compartment "{connection.compartment}". For that compartment, '
+                "put its name in double quotes. For the parts, give a grant for each."
+            )
 
 
 def ensure_admin(db: Connection) -> None:

@@ -22,6 +22,7 @@ from citebus.catalog.tables import (
 from citebus.errors import InvalidInputError, NotFoundError
 from citebus.filtering.matching import matches
 from citebus.formats import metadata
+from citebus.formats.names import canonical
 from citebus.runtime.times import timestamp
 from citebus.text.passages import page_at
 from citebus.v1.artifacts_pb2 import ChunkRef, Page, Passage, Span
@@ -135,6 +136,7 @@ def list_documents(db: Connection, scope: Scope, after: tuple[str, str], limit: 
 def find_document(db: Connection, scope: Scope, name: str, connection: str) -> Document:
     scope = scopes.narrow(db, scope, [connection] if connection else [], [name])
     found = list_documents(db, scope, ("", ""), len(scope.document_ids))
+    found = [document for document in found if document.connection == canonical(connection)] or found
     if len(found) > 1:
         choices = ", ".join(document.connection for document in found)
         raise InvalidInputError(f"Several connections have {name!r}. Name one of them: {choices}.")

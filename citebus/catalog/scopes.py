@@ -5,7 +5,9 @@ from copy import deepcopy
 
 from sqlalchemy import ColumnElement, Connection, select
 
+from citebus.catalog.connections import OWN_REVIEW
 from citebus.catalog.tables import connections, documents
+from citebus.contracts import FOR_REVIEW
 from citebus.errors import NotFoundError
 from citebus.formats.names import canonical
 from citebus.v1.node_pb2 import Scope
@@ -26,16 +28,21 @@ def narrow(db: Connection, scope: Scope, connection_names: Sequence[str], docume
     connection_names, document_names = [*map(canonical, connection_names)], [*map(canonical, document_names)]
     scope = deepcopy(scope)
     if connection_names:
-        wanted = connections.c.id.in_(scope.connection_ids), connections.c.name.in_(connection_names)
-        rows = db.execute(select(connections.c.id, connections.c.name).where(*wanted)).all()
-        _require("connection", connection_names, {row.name for row in rows})
-        scope.connection_ids[:] = [row.id for row in rows]
+        in_scope = select(connections.c.id, connections.c.name).where(connections.c.id.in_(scope.connection_ids))
+        answering = {row.id: _answers_to(row.name) & set(connection_names) for row in db.execute(in_scope)}
+        _require("connection", connection_names, set[str]().union(*answering.values()))
+        scope.connection_ids[:] = [connection_id for connection_id, names in answering.items() if names]
     if document_names:
         named = select(documents.c.id, documents.c.name).where(within(scope), documents.c.name.in_(document_names))
         rows = db.execute(named).all()
         _require("document", document_names, {row.name for row in rows})
         scope.document_ids[:] = [row.id for row in rows]
     return scope
+
+
+def _answers_to(name: str) -> set[str]:
+    """A principal's own review connection is also meant by the name that its drafts were sent to."""
+    return {name, FOR_REVIEW} if name.startswith(OWN_REVIEW) else {name}
 
 
 def confine(db: Connection, scope: Scope, connection_names: Sequence[str], document_names: Sequence[str]) -> Scope:

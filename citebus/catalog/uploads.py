@@ -16,11 +16,16 @@ from citebus.v1 import documents_pb2 as pb
 Outcome = tuple[pb.Receipt | None, list[jobs.Job]]
 
 
-def match(db: Connection, who: audit.Actor, connection_id: str, header: pb.UploadHeader) -> Outcome:
-    """Settles an upload whose bytes are stored already and have not failed. No receipt when they are needed."""
+def match(
+    db: Connection, who: audit.Actor, originals: Originals, connection_id: str, header: pb.UploadHeader
+) -> Outcome:
+    """Settles an upload whose bytes are stored whole already and have not failed. No receipt when they are needed."""
     if not header.sha256:
         return None, []
-    return _match(db, who, identities.place_of(db, connection_id, header).stored, header)
+    stored = identities.place_of(db, connection_id, header).stored
+    if stored and stored.sha256 == header.sha256 and not originals.is_intact(header.sha256, header.size or None):
+        return None, []
+    return _match(db, who, stored, header)
 
 
 def _match(db: Connection, who: audit.Actor, stored: Stored | None, header: pb.UploadHeader) -> Outcome:
@@ -44,11 +49,14 @@ def accept(
     connection_id: str,
     header: pb.UploadHeader,
     incoming: Incoming,
-) -> Outcome:
+) -> tuple[pb.Receipt, list[jobs.Job]]:
     place = identities.place_of(db, connection_id, header)
     stored = place.stored
     receipt, relabels = _match(db, who, stored, header)
     if receipt:
+        if not originals.is_intact(incoming.sha256, incoming.size):
+            receipt.warnings.append("The server's copy of the file was missing or damaged, and has been repaired.")
+        originals.keep(incoming)
         return receipt, relabels
     if stored:
         document_id = stored.id

@@ -43,16 +43,20 @@ async def list_connections(client: "AsyncClient", as_json: bool) -> None:
 
 @connections.command("set")
 @click.argument("name")
-@click.option("--compartment", default="", help="New ones: the connection's own name.")
+@click.option("--compartment", help="New ones: the connection's own name.")
 @click.option("--sensitivity", type=click.Choice(list(SENSITIVITIES), case_sensitive=False), help="New ones: internal.")
 @click.option("--review/--no-review", default=None, help="Keep its documents for scanning, and out of searches.")
 @json_option
 @with_client()
 async def set_connection(
-    client: "AsyncClient", name: str, compartment: str, sensitivity: str, review: bool | None, as_json: bool
+    client: "AsyncClient", name: str, compartment: str | None, sensitivity: str, review: bool | None, as_json: bool
 ) -> None:
     """Make a connection, or change its labels, which its documents inherit at once."""
-    made = await client.set_connection(name, compartment=compartment, sensitivity=sensitivity or "", review=review)
+    if compartment == "":
+        raise InvalidInputError("A connection's compartment cannot be empty. Its own name will do.")
+    made = await client.set_connection(
+        name, compartment=compartment or "", sensitivity=sensitivity or "", review=review
+    )
     _say_connections([made], as_json)
 
 
@@ -67,7 +71,8 @@ async def delete_connection(client: "AsyncClient", name: str) -> None:
 
 def _say_connections(found: Sequence[Connection], as_json: bool) -> None:
     def row(each: Connection) -> list[str]:
-        return [*fields(each, "name", "compartment", "sensitivity").values(), "review" if each.review else "search"]
+        sensitivity = "unlabelled" if each.unlabelled else fields(each, "sensitivity")["sensitivity"]
+        return [each.name, each.compartment, sensitivity, "review" if each.review else "search"]
 
     say_list(found, as_json, "connection, compartment, sensitivity, for", row)
 
@@ -202,11 +207,14 @@ async def revoke(client: "AsyncClient", key_id: str) -> None:
 @click.command()
 @limit_option
 @json_option
+@click.option("--by", "principal", default="", metavar="PRINCIPAL", help="Only what this principal did.")
+@click.option("--action", default="", help="Only this action, such as document.delete, or all that start so: document.")
+@click.option("--subject", default="", help="Only the entries whose subject holds this text.")
 @with_client()
-async def audit(client: "AsyncClient", limit: int, as_json: bool) -> None:
-    """Show who changed keys, principals, connections, drafts and revisions, newest first."""
+async def audit(client: "AsyncClient", limit: int, principal: str, action: str, subject: str, as_json: bool) -> None:
+    """Show who changed or downloaded what, newest first."""
     say_list(
-        await client.audit(limit),
+        await client.audit(limit, principal=principal, action=action, subject=subject),
         as_json,
         "at, by, action, subject, detail",
         lambda each: [when(each.at), each.principal or "(gateway)", each.action, each.subject, each.detail],

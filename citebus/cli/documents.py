@@ -1,9 +1,12 @@
 """`citebus documents`."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from citebus.cli.calls import with_client
+from citebus.cli.labels import parse_pairs
 from citebus.cli.operating import INDEXING_SERVICES
 from citebus.cli.output import counted, fields, json_option, say_json, say_table
 from citebus.cli.session import connected
@@ -14,12 +17,15 @@ from citebus.runtime.process import run
 from citebus.runtime.terminal import note, say
 from citebus.v1.documents_pb2 import Document
 
+if TYPE_CHECKING:
+    from citebus.client import AsyncClient
+
 connection_option = click.option("--connection", default="", help="Look only in this connection.")
 
 
 @click.group()
 def documents() -> None:
-    """List, show and delete stored documents."""
+    """List, show, label, move and delete stored documents."""
 
 
 @documents.command("list")
@@ -92,6 +98,31 @@ def delete(name: str, connection: str, as_json: bool) -> None:
                     say(f"Deleted {deleted.name}.")
 
     run(command())
+
+
+@documents.command()
+@click.argument("name")
+@click.argument("to", metavar="CONNECTION")
+@connection_option
+@with_client(INDEXING_SERVICES)
+async def move(client: "AsyncClient", name: str, to: str, connection: str) -> None:
+    """Move a document to another connection, with its flags and their decisions."""
+    moved = await client.move(name, to, connection)
+    say(f"Moved {moved.name} to {moved.connection}.")
+
+
+@documents.command()
+@click.argument("name")
+@click.option("--set", "added", multiple=True, metavar="KEY=VALUE", callback=parse_pairs, help="Add or change a label.")
+@click.option("--remove", multiple=True, metavar="KEY", help="Take a label away. Repeatable.")
+@connection_option
+@with_client(INDEXING_SERVICES)
+async def label(
+    client: "AsyncClient", name: str, added: dict[str, metadata.Value], remove: Sequence[str], connection: str
+) -> None:
+    """Change a document's labels, which are the metadata that filters go by, and print them."""
+    changed = await client.label(name, connection, add=added, remove=remove)
+    say_json(metadata.unpack(changed.metadata))
 
 
 def _described(document: Document) -> dict[str, Any]:

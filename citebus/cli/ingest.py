@@ -1,6 +1,5 @@
 """`citebus ingest`."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from citebus.cli.clashes import Clashes, clash_options, kept_both
+from citebus.cli.labels import parse_pairs
 from citebus.cli.operating import INDEXING_SERVICES
 from citebus.cli.output import json_option, say_json, warn
 from citebus.cli.progress import Progress
@@ -37,26 +37,13 @@ if TYPE_CHECKING:
 FILES_AT_ONCE = 8
 # More files than this are a bulk load, which other people's uploads may overtake.
 LARGEST_UPLOAD = 3
-# "007" and a 20-digit account number stay text, since a number would not keep their digits.
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", re.ASCII)
 _VERBS = {"added": "added", "replaced": "replaced", "metadata": "relabelled", "none": "unchanged"}
-
-
-def _parse_meta(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, Value]:
-    values: dict[str, Value] = {}
-    for pair in pairs:
-        key, equals, text = (part.strip() for part in pair.partition("="))
-        if not (key and equals):
-            raise click.BadParameter(f"{pair!r} is not KEY=VALUE.")
-        number = float(text) if _NUMBER.fullmatch(text) else None
-        values[key] = number if number is not None else {"true": True, "false": False}.get(text.lower(), text)
-    return values
 
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option("--connection", default="default", show_default=True, help="The collection to store them in.")
-@click.option("--meta", metavar="KEY=VALUE", multiple=True, callback=_parse_meta, help="Metadata for every file.")
+@click.option("--meta", metavar="KEY=VALUE", multiple=True, callback=parse_pairs, help="Metadata for every file.")
 @click.option(
     "--sync", is_flag=True, help="Also delete the documents that have left these folders or JSON Lines files."
 )

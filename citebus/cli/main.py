@@ -5,6 +5,7 @@ import click
 from citebus.cli.access import audit, connections, keys, principals
 from citebus.cli.backups import backup, restore
 from citebus.cli.calibrate import calibrate
+from citebus.cli.check import check
 from citebus.cli.contracts import contracts
 from citebus.cli.definitions import modes, pipelines, prompts, tools
 from citebus.cli.documents import documents
@@ -29,7 +30,7 @@ from citebus.cli.serving import cluster, serve, up
         *(scan, flags, playbooks, contracts),
         *(research, papers, reports),
         *(evaluate, calibrate),
-        *(cluster, backup, restore),
+        *(cluster, backup, restore, check),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -16,7 +16,7 @@ INDEXING_SERVICES = "dense", "sparse", "ingest"
 @click.command()
 @json_option
 def status(as_json: bool) -> None:
-    """Show the services and what is stored. Exits with 1 when a service is down."""
+    """Show the services and what is stored. Exits with 1 when a service is down or there is another problem."""
     run(_status(as_json))
 
 
@@ -28,7 +28,7 @@ async def _status(as_json: bool) -> bool:
     if as_json:
         services = [fields(service, "name", "replicas", "node_types") for service in found.services]
         totals = fields(found, "version", "bus", "documents", "chunks", "unfinished_jobs", "waiting", "generation")
-        say_json({"running": was_running, **totals, "services": services})
+        say_json({"running": was_running, **totals, "problems": list(found.problems), "services": services})
     else:
         if not was_running:
             note(f"Citebus was not running on {settings.data_dir}, so it was started for this command.")
@@ -37,10 +37,12 @@ async def _status(as_json: bool) -> bool:
         say(f"{', '.join(stored)}, {counted(found.unfinished_jobs, 'unfinished job')}")
         for reason, count in sorted(found.waiting.items()):
             say(f"  {counted(count, 'job')}: {reason}")
+        for problem in found.problems:
+            say(f"Problem: {problem}")
         say()
         rows = [(each.name, len(each.replicas) or "not running", len(each.node_types) or "") for each in found.services]
         say_table([("SERVICE", "REPLICAS", "NODE TYPES"), *rows])
-    return all(service.replicas for service in found.services)
+    return not found.problems and all(service.replicas for service in found.services)
 
 
 @click.command()

@@ -94,7 +94,8 @@ class _Asker:
         """In a batch, a question that fails does so alone, and still gets its line of JSON."""
         texts = _read_batch(batch) if batch else texts
         succeeded = True
-        async with connected([name for name in service_names() if name != INGEST or self.attach]) as client:
+        services = [name for name in service_names() if name != INGEST or self.attach]
+        async with connected(services, to_search=True) as client:
             await self._join_conversation(client)
             for number, text in enumerate(texts, 1):
                 if batch and not self.as_json:

@@ -68,10 +68,13 @@ class AccessCalls(Caller):
     async def revoke_key(self, key_id: str) -> pb.Key:
         return (await self._call(AccessServiceStub(self._channel).RevokeKey, pb.RevokeKeyRequest, id=key_id)).key
 
-    async def audit(self, limit: int | None = 100) -> list[pb.AuditEntry]:
-        """Newest first."""
+    async def audit(
+        self, limit: int | None = 100, *, principal: str = "", action: str = "", subject: str = ""
+    ) -> list[pb.AuditEntry]:
+        """Newest first. `action` is like "document.delete" or "document", and `subject` is any part of the subject."""
         rpc = AccessServiceStub(self._channel).ListAuditEntries
-        return await self._pages(rpc, pb.ListAuditEntriesRequest, "entries", limit)
+        wanted = {"principal": principal, "action": action, "subject": subject}
+        return await self._pages(rpc, pb.ListAuditEntriesRequest, "entries", limit, **wanted)
 
 
 def chosen(name: str, choices: Mapping[str, int]) -> int:

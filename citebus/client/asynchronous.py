@@ -68,6 +68,14 @@ class AsyncClient(ScanCalls, ResearchCalls, AuthoringCalls, AccessCalls, Playboo
     async def status(self) -> system_pb2.GetStatusResponse:
         return await self._call(SystemServiceStub(self._channel).GetStatus, system_pb2.GetStatusRequest)
 
+    async def check(self, *, repair: bool = False, on_progress: OnProgress | None = None) -> system_pb2.CheckResponse:
+        """Looks for damage. With `repair`, it waits for indexes to be rebuilt, and gives the faults that remain."""
+        found = await self._call(SystemServiceStub(self._channel).Check, system_pb2.CheckRequest, repair=repair)
+        if not found.job_id:
+            return found
+        await self._wait(found.job_id, Listener(on_progress))
+        return await self.check()
+
     async def reindex(self, on_progress: OnProgress | None = None, *, on_wait: OnProgress | None = None) -> None:
         """Rebuilds both indexes from the catalog, and returns when searches use the new ones."""
         started = await self._call(SystemServiceStub(self._channel).Reindex, system_pb2.ReindexRequest)

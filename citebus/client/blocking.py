@@ -72,9 +72,12 @@ class Client:
     ingest = _blocking(AsyncClient.ingest)
     documents = _blocking(AsyncClient.documents)
     read = _blocking(AsyncClient.read)
+    move = _blocking(AsyncClient.move)
+    label = _blocking(AsyncClient.label)
     delete = _blocking(AsyncClient.delete)
     answers_erased_with = _blocking(AsyncClient.answers_erased_with)
     status = _blocking(AsyncClient.status)
+    check = _blocking(AsyncClient.check)
     reindex = _blocking(AsyncClient.reindex)
     start_reindex = _blocking(AsyncClient.start_reindex)
 

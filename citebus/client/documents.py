@@ -170,6 +170,29 @@ class DocumentCalls(Caller):
         pieces[0].text = "".join(piece.text for piece in pieces)
         return pieces[0]
 
+    async def move(self, name: str, to: str, connection: str = "") -> pb.Document:
+        """Moves a document to the connection `to`, and returns when searches find it there."""
+        return await self._change(name=name, connection=connection, move_to=to)
+
+    async def label(
+        self,
+        name: str,
+        connection: str = "",
+        *,
+        add: Mapping[str, values.Value] | None = None,
+        remove: Sequence[str] = (),
+    ) -> pb.Document:
+        """Changes a document's metadata, and returns when filters go by the new."""
+        changes = {"set_labels": values.pack(add or {}), "remove_labels": remove}
+        return await self._change(name=name, connection=connection, **changes)
+
+    async def _change(self, **request: object) -> pb.Document:
+        rpc = DocumentServiceStub(self._channel).ChangeDocument
+        changed = await self._call(rpc, pb.ChangeDocumentRequest, **request)
+        for job_id in changed.job_ids:
+            await self._wait(job_id, Listener())
+        return changed.document
+
     async def delete(self, name: str, connection: str = "", *, conversation_id: str = "") -> pb.Document:
         which = {"name": name, "connection": connection, "conversation_id": conversation_id}
         return (
@@ -184,7 +207,8 @@ class DocumentCalls(Caller):
 
 
 def _ingested(receipt: pb.Receipt, warnings: list[str]) -> Ingested:
-    return Ingested(receipt.name, receipt.document_id, spoken(pb.Change.Name(receipt.change)), warnings)
+    change = spoken(pb.Change.Name(receipt.change))
+    return Ingested(receipt.name, receipt.document_id, change, [*receipt.warnings, *warnings])
 
 
 async def _pieces(header: pb.UploadHeader, file: IO[bytes]) -> AsyncIterator[pb.UploadDocumentRequest]:

@@ -24,6 +24,7 @@ LARGEST_UPLOAD = 20
 async def ingest_records(path: Path, shared: UploadHeader, store: Store, listener: Listener) -> Ingested:
     changes: dict[str, str] = {}
     bad_lines: list[tuple[int, str]] = []
+    warnings: list[str] = []
     left_out: dict[str, None] = {}
 
     # How far each record is would only be noise.
@@ -39,6 +40,7 @@ async def ingest_records(path: Path, shared: UploadHeader, store: Store, listene
                     bad_lines.append((record.line, str(stored)))
                 else:
                     changes[stored.name] = stored.change
+                    warnings.extend(stored.warnings)
                     left_out.update(dict.fromkeys(record.left_out))
             listener.tell(f"Stored {len(changes):,} records.")
 
@@ -49,10 +51,11 @@ async def ingest_records(path: Path, shared: UploadHeader, store: Store, listene
         raise InvalidInputError(f"The file has no record that could be stored. {listed(bad_lines)}".rstrip())
     kinds = set(changes.values())
     change = kinds.pop() if len(kinds) == 1 else "metadata" if kinds == {"metadata", "none"} else "replaced"
-    fields = ", ".join(list(left_out)[:10])
-    warnings = [f"These fields are too long or too nested to be metadata, and were left out: {fields}."]
+    if left_out:
+        fields = ", ".join(list(left_out)[:10])
+        warnings.append(f"These fields are too long or too nested to be metadata, and were left out: {fields}.")
     stored_name = record_of(next(iter(changes)))
-    return Ingested(stored_name, "", change, warnings if left_out else [], changes, sorted(bad_lines))
+    return Ingested(stored_name, "", change, list(dict.fromkeys(warnings)), changes, sorted(bad_lines))
 
 
 def _grouped(records: Iterable[Record], shared: UploadHeader) -> Iterator[list[Record]]:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from citebus.errors import InvalidInputError
 
+DEFAULT_CONNECTION = "default"
 LONGEST_NAME = 1024
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _BY_ENDING = {

@@ -2,13 +2,14 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Protocol, Self, TypeVar
 
 from citebus.errors import SetupError
+from citebus.indexes.generations import LostIndexError
 from citebus.indexes.labels import Labels
 from citebus.runtime.datafiles import locked, private_folder
 from citebus.v1.endpoints_pb2 import IndexRelabel
@@ -20,6 +21,8 @@ class Files(Protocol):
     labels: Labels
 
     def remove(self, version_id: str) -> None: ...
+
+    def count(self, version_ids: Sequence[str]) -> int: ...
 
     def close(self) -> None: ...
 
@@ -37,6 +40,10 @@ class EmbeddedIndex(Generic[F]):
     async def remove(self, version_id: str) -> None:
         await asyncio.to_thread(self.files.remove, version_id)
         await asyncio.to_thread(self.files.labels.remove, version_id)
+
+    async def count(self, version_ids: Sequence[str], revision: int) -> int:
+        up_to_date = [each for each in version_ids if self.files.labels.revision(each) >= revision]
+        return await asyncio.to_thread(self.files.count, up_to_date)
 
     def close(self) -> None:
         self.files.close()
@@ -88,9 +95,8 @@ class Folder(Generic[Kind]):
                 try:
                     self._open[number] = await asyncio.to_thread(self._open_index, self._path / str(number))
                 except Exception as error:
-                    raise SetupError(
-                        f"The {self._what} is damaged ({str(error)[:100]}). Rebuild it with `citebus reindex`."
-                    ) from None
+                    cause = str(error)[:100]
+                    raise LostIndexError(f"The {self._what} is damaged ({cause}), and has to be rebuilt.") from None
             return self._open[number]
 
     async def drop(self, number: int) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Generic, Protocol, Self, TypeVar
 
+from citebus.bus.endpoints import INDEX_OPENED
 from citebus.errors import SetupError
 from citebus.kit.host import Host
-from citebus.v1.endpoints_pb2 import IndexGeneration, IndexRelabel, IndexRemoval
+from citebus.v1.endpoints_pb2 import IndexCensus, IndexCount, IndexGeneration, IndexRelabel, IndexRemoval
 
 # An index is asked for this many more than are needed, to cover entries that wait to be swept.
 SPARE_MATCHES = 10
@@ -19,6 +20,9 @@ class Index(Protocol):
     async def relabel(self, request: IndexRelabel) -> None: ...
 
     async def remove(self, version_id: str) -> None: ...
+
+    async def count(self, version_ids: Sequence[str], revision: int) -> int:
+        """How many chunks of these versions it holds, with labels of that revision or a later one."""
 
 
 Kind = TypeVar("Kind", bound=Index)
@@ -37,8 +41,12 @@ class Store(Protocol[Kind_co]):
     async def drop(self, number: int) -> None: ...
 
 
-def missing(what: str) -> SetupError:
-    return SetupError(f"The {what} is missing. Rebuild it with `citebus reindex`.")
+class LostIndexError(SetupError):
+    """A generation is missing or damaged. The gateway notices, and has the indexes rebuilt."""
+
+
+def missing(what: str) -> LostIndexError:
+    return LostIndexError(f"The {what} is missing, and has to be rebuilt.")
 
 
 class Generations(Generic[Kind]):
@@ -56,6 +64,7 @@ class Generations(Generic[Kind]):
     async def start(self) -> Self:
         await self._host.bus.listen(self._switches, self._hear_of_switch)
         self._host.readiness.append(self._stores[0].numbers)
+        await self._host.bus.broadcast(INDEX_OPENED, b"")
         return self
 
     async def get(self, number: int) -> Kind:
@@ -91,6 +100,17 @@ class Generations(Generic[Kind]):
     async def relabel(self, request: IndexRelabel) -> None:
         for index in await self._all():
             await index.relabel(request)
+
+    async def count(self, request: IndexCensus) -> IndexCount:
+        by_revision: dict[int, list[str]] = {}
+        for version_id, revision in request.revisions.items():
+            by_revision.setdefault(revision, []).append(version_id)
+        try:
+            index = await self.get(request.generation)
+            counts = [await index.count(version_ids, revision) for revision, version_ids in by_revision.items()]
+        except LostIndexError:
+            return IndexCount()
+        return IndexCount(chunks=sum(counts))
 
     async def switch(self, request: IndexGeneration) -> None:
         await self._hear_of_switch(body := request.SerializeToString())

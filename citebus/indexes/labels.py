@@ -31,6 +31,10 @@ class Labels:
                 self._forget(version_id)
                 self._hold(version_id, IndexLabels.FromString(stored))
 
+    def revision(self, version_id: str) -> int:
+        labels = self._labels.get(version_id)
+        return labels.revision if labels else 0
+
     def remove(self, version_id: str) -> None:
         with self._lock:
             if version_id in self._labels:

@@ -52,6 +52,7 @@ class Connection(_message.Message):
     COMPARTMENT_FIELD_NUMBER: _builtins.int
     SENSITIVITY_FIELD_NUMBER: _builtins.int
     REVIEW_FIELD_NUMBER: _builtins.int
+    UNLABELLED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     compartment: _builtins.str
     """A new connection's default is its own name."""
@@ -61,6 +62,10 @@ class Connection(_message.Message):
     """Its documents are kept to be scanned, and no search sees them. Can be set only while it has none.
     A new connection's default is true for the name "for-review".
     """
+    unlabelled: _builtins.bool
+    """Set by the server. True while no admin has labelled a connection that an upload made. Until then a grant on "*"
+    opens it only if its ceiling is restricted, or if it is a grant of the principal whose upload made it.
+    """
     def __init__(
         self,
         *,
@@ -68,10 +73,11 @@ class Connection(_message.Message):
         compartment: _builtins.str = ...,
         sensitivity: Global___Sensitivity.ValueType = ...,
         review: _builtins.bool | None = ...,
+        unlabelled: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_review", b"_review", "review", b"review"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_review", b"_review", "compartment", b"compartment", "name", b"name", "review", b"review", "sensitivity", b"sensitivity"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_review", b"_review", "compartment", b"compartment", "name", b"name", "review", b"review", "sensitivity", b"sensitivity", "unlabelled", b"unlabelled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__review: _TypeAlias = _typing.Literal["review"]  # noqa: Y015
     _WhichOneofArgType__review: _TypeAlias = _typing.Literal["_review", b"_review"]  # noqa: Y015
@@ -296,16 +302,22 @@ class SetConnectionRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CONNECTION_FIELD_NUMBER: _builtins.int
+    BASED_ON_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def connection(self) -> Global___Connection: ...
+    @_builtins.property
+    def based_on(self) -> Global___Connection:
+        """As the caller last saw it, or empty if it is to be new. The call is refused when that no longer holds."""
+
     def __init__(
         self,
         *,
         connection: Global___Connection | None = ...,
+        based_on: Global___Connection | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["based_on", b"based_on", "connection", b"connection"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["based_on", b"based_on", "connection", b"connection"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -406,21 +418,27 @@ class SetPrincipalRequest(_message.Message):
 
     PRINCIPAL_FIELD_NUMBER: _builtins.int
     CLEAR_GRANTS_FIELD_NUMBER: _builtins.int
+    BASED_ON_FIELD_NUMBER: _builtins.int
     clear_grants: _builtins.bool
     """Takes away the grants that it has, even when there are no new ones."""
     @_builtins.property
     def principal(self) -> Global___Principal:
         """Grants, when there are any, replace those that it has."""
 
+    @_builtins.property
+    def based_on(self) -> Global___Principal:
+        """As the caller last saw it, or empty if it is to be new. The call is refused when that no longer holds."""
+
     def __init__(
         self,
         *,
         principal: Global___Principal | None = ...,
         clear_grants: _builtins.bool = ...,
+        based_on: Global___Principal | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["based_on", b"based_on", "principal", b"principal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clear_grants", b"clear_grants", "principal", b"principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["based_on", b"based_on", "clear_grants", b"clear_grants", "principal", b"principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -615,18 +633,30 @@ class ListAuditEntriesRequest(_message.Message):
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PRINCIPAL_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """100 by default and at most."""
     page_token: _builtins.str
+    principal: _builtins.str
+    """Only what this principal did."""
+    action: _builtins.str
+    """Only this action, such as "document.delete", or the actions on one kind of thing, such as "document"."""
+    subject: _builtins.str
+    """Only the entries whose subject holds this text, in any letter case."""
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        principal: _builtins.str = ...,
+        action: _builtins.str = ...,
+        subject: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "page_size", b"page_size", "page_token", b"page_token", "principal", b"principal", "subject", b"subject"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

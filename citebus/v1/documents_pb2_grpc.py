@@ -66,6 +66,11 @@ class DocumentServiceStub:
                 request_serializer=citebus_dot_v1_dot_documents__pb2.ReadDocumentRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_documents__pb2.ReadDocumentResponse.FromString,
                 _registered_method=True)
+        self.ChangeDocument = channel.unary_unary(
+                '/citebus.v1.DocumentService/ChangeDocument',
+                request_serializer=citebus_dot_v1_dot_documents__pb2.ChangeDocumentRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_documents__pb2.ChangeDocumentResponse.FromString,
+                _registered_method=True)
         self.DeleteDocument = channel.unary_unary(
                 '/citebus.v1.DocumentService/DeleteDocument',
                 request_serializer=citebus_dot_v1_dot_documents__pb2.DeleteDocumentRequest.SerializeToString,
@@ -119,6 +124,13 @@ class DocumentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ChangeDocument(self, request, context):
+        """Moves a document to another connection, or changes its labels. It keeps its text, its flags and their decisions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteDocument(self, request, context):
         """No search returns the document once this has returned.
         """
@@ -158,6 +170,11 @@ def add_DocumentServiceServicer_to_server(servicer, server):
                     servicer.ReadDocument,
                     request_deserializer=citebus_dot_v1_dot_documents__pb2.ReadDocumentRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_documents__pb2.ReadDocumentResponse.SerializeToString,
+            ),
+            'ChangeDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChangeDocument,
+                    request_deserializer=citebus_dot_v1_dot_documents__pb2.ChangeDocumentRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_documents__pb2.ChangeDocumentResponse.SerializeToString,
             ),
             'DeleteDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteDocument,
@@ -329,6 +346,33 @@ class DocumentService:
             '/citebus.v1.DocumentService/ReadDocument',
             citebus_dot_v1_dot_documents__pb2.ReadDocumentRequest.SerializeToString,
             citebus_dot_v1_dot_documents__pb2.ReadDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChangeDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.DocumentService/ChangeDocument',
+            citebus_dot_v1_dot_documents__pb2.ChangeDocumentRequest.SerializeToString,
+            citebus_dot_v1_dot_documents__pb2.ChangeDocumentResponse.FromString,
             options,
             channel_credentials,
             insecure,

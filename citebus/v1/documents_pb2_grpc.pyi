@@ -46,6 +46,8 @@ class DocumentServiceStub:
     ListDocuments: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ListDocumentsRequest, _documents_pb2.ListDocumentsResponse]
     ReadDocument: _grpc.UnaryStreamMultiCallable[_documents_pb2.ReadDocumentRequest, _documents_pb2.ReadDocumentResponse]
     """Streams the extracted text. The first message also has the document and its pages."""
+    ChangeDocument: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ChangeDocumentRequest, _documents_pb2.ChangeDocumentResponse]
+    """Moves a document to another connection, or changes its labels. It keeps its text, its flags and their decisions."""
     DeleteDocument: _grpc.UnaryUnaryMultiCallable[_documents_pb2.DeleteDocumentRequest, _documents_pb2.DeleteDocumentResponse]
     """No search returns the document once this has returned."""
 
@@ -67,6 +69,8 @@ class DocumentServiceAsyncStub(DocumentServiceStub):
     ListDocuments: _aio.UnaryUnaryMultiCallable[_documents_pb2.ListDocumentsRequest, _documents_pb2.ListDocumentsResponse]  # type: ignore[assignment]
     ReadDocument: _aio.UnaryStreamMultiCallable[_documents_pb2.ReadDocumentRequest, _documents_pb2.ReadDocumentResponse]  # type: ignore[assignment]
     """Streams the extracted text. The first message also has the document and its pages."""
+    ChangeDocument: _aio.UnaryUnaryMultiCallable[_documents_pb2.ChangeDocumentRequest, _documents_pb2.ChangeDocumentResponse]  # type: ignore[assignment]
+    """Moves a document to another connection, or changes its labels. It keeps its text, its flags and their decisions."""
     DeleteDocument: _aio.UnaryUnaryMultiCallable[_documents_pb2.DeleteDocumentRequest, _documents_pb2.DeleteDocumentResponse]  # type: ignore[assignment]
     """No search returns the document once this has returned."""
 
@@ -121,6 +125,14 @@ class DocumentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_documents_pb2.ReadDocumentResponse], _abc.AsyncIterator[_documents_pb2.ReadDocumentResponse]]:
         """Streams the extracted text. The first message also has the document and its pages."""
+
+    @_abc_1.abstractmethod
+    def ChangeDocument(
+        self,
+        request: _documents_pb2.ChangeDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.ChangeDocumentResponse, _abc.Awaitable[_documents_pb2.ChangeDocumentResponse]]:
+        """Moves a document to another connection, or changes its labels. It keeps its text, its flags and their decisions."""
 
     @_abc_1.abstractmethod
     def DeleteDocument(

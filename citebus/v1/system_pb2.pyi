@@ -96,6 +96,8 @@ class GetStatusResponse(_message.Message):
     WAITING_FIELD_NUMBER: _builtins.int
     TRACE_URL_FIELD_NUMBER: _builtins.int
     HAS_LLM_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    CATCHING_UP_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     bus: _builtins.str
     documents: _builtins.int
@@ -108,11 +110,17 @@ class GetStatusResponse(_message.Message):
     """The address of a trace in the operator's dashboard, with "{trace_id}" for its id. Empty when there is none."""
     has_llm: _builtins.bool
     """Whether some service has an LLM."""
+    catching_up: _builtins.bool
+    """Whether an index is behind the catalog and a rebuild is under way or waiting."""
     @_builtins.property
     def services(self) -> _containers.RepeatedCompositeFieldContainer[Global___ServiceStatus]: ...
     @_builtins.property
     def waiting(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """How many of the unfinished jobs wait, by the reason."""
+
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What is wrong, apart from services that are down: a full disk, or an index that is behind the catalog."""
 
     def __init__(
         self,
@@ -127,14 +135,91 @@ class GetStatusResponse(_message.Message):
         waiting: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         trace_url: _builtins.str = ...,
         has_llm: _builtins.bool = ...,
+        problems: _abc.Iterable[_builtins.str] | None = ...,
+        catching_up: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bus", b"bus", "chunks", b"chunks", "documents", b"documents", "generation", b"generation", "has_llm", b"has_llm", "services", b"services", "trace_url", b"trace_url", "unfinished_jobs", b"unfinished_jobs", "version", b"version", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bus", b"bus", "catching_up", b"catching_up", "chunks", b"chunks", "documents", b"documents", "generation", b"generation", "has_llm", b"has_llm", "problems", b"problems", "services", b"services", "trace_url", b"trace_url", "unfinished_jobs", b"unfinished_jobs", "version", b"version", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetStatusResponse: _TypeAlias = GetStatusResponse  # noqa: Y015
+
+@_typing.final
+class CheckRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPAIR_FIELD_NUMBER: _builtins.int
+    repair: _builtins.bool
+    """Starts to rebuild the indexes if one is behind the catalog."""
+    def __init__(
+        self,
+        *,
+        repair: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["repair", b"repair"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckRequest: _TypeAlias = CheckRequest  # noqa: Y015
+
+@_typing.final
+class Fault(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PART_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    SHA256_FIELD_NUMBER: _builtins.int
+    part: _builtins.str
+    """"catalog", "original" or "index"."""
+    message: _builtins.str
+    sha256: _builtins.str
+    """For an original, the checksum that its file should have."""
+    def __init__(
+        self,
+        *,
+        part: _builtins.str = ...,
+        message: _builtins.str = ...,
+        sha256: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "part", b"part", "sha256", b"sha256"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Fault: _TypeAlias = Fault  # noqa: Y015
+
+@_typing.final
+class CheckResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORIGINALS_FIELD_NUMBER: _builtins.int
+    FAULTS_FIELD_NUMBER: _builtins.int
+    JOB_ID_FIELD_NUMBER: _builtins.int
+    originals: _builtins.int
+    """How many original files were read."""
+    job_id: _builtins.str
+    """The job that rebuilds the indexes, if the call asked for a repair and they need one."""
+    @_builtins.property
+    def faults(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fault]: ...
+    def __init__(
+        self,
+        *,
+        originals: _builtins.int = ...,
+        faults: _abc.Iterable[Global___Fault] | None = ...,
+        job_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "job_id", b"job_id", "originals", b"originals"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckResponse: _TypeAlias = CheckResponse  # noqa: Y015
 
 @_typing.final
 class ReindexRequest(_message.Message):

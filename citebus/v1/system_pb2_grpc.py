@@ -45,6 +45,11 @@ class SystemServiceStub:
                 request_serializer=citebus_dot_v1_dot_system__pb2.ReindexRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_system__pb2.ReindexResponse.FromString,
                 _registered_method=True)
+        self.Check = channel.unary_unary(
+                '/citebus.v1.SystemService/Check',
+                request_serializer=citebus_dot_v1_dot_system__pb2.CheckRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_system__pb2.CheckResponse.FromString,
+                _registered_method=True)
 
 
 class SystemServiceServicer:
@@ -64,6 +69,13 @@ class SystemServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Check(self, request, context):
+        """Looks for damage in the catalog, in every original file and in the indexes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SystemServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -76,6 +88,11 @@ def add_SystemServiceServicer_to_server(servicer, server):
                     servicer.Reindex,
                     request_deserializer=citebus_dot_v1_dot_system__pb2.ReindexRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_system__pb2.ReindexResponse.SerializeToString,
+            ),
+            'Check': grpc.unary_unary_rpc_method_handler(
+                    servicer.Check,
+                    request_deserializer=citebus_dot_v1_dot_system__pb2.CheckRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_system__pb2.CheckResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -133,6 +150,33 @@ class SystemService:
             '/citebus.v1.SystemService/Reindex',
             citebus_dot_v1_dot_system__pb2.ReindexRequest.SerializeToString,
             citebus_dot_v1_dot_system__pb2.ReindexResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Check(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.SystemService/Check',
+            citebus_dot_v1_dot_system__pb2.CheckRequest.SerializeToString,
+            citebus_dot_v1_dot_system__pb2.CheckResponse.FromString,
             options,
             channel_credentials,
             insecure,

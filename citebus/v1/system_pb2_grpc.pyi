@@ -36,6 +36,8 @@ class SystemServiceStub:
     GetStatus: _grpc.UnaryUnaryMultiCallable[_system_pb2.GetStatusRequest, _system_pb2.GetStatusResponse]
     Reindex: _grpc.UnaryUnaryMultiCallable[_system_pb2.ReindexRequest, _system_pb2.ReindexResponse]
     """Starts to rebuild both indexes from the catalog. DocumentService.WatchJob follows the job."""
+    Check: _grpc.UnaryUnaryMultiCallable[_system_pb2.CheckRequest, _system_pb2.CheckResponse]
+    """Looks for damage in the catalog, in every original file and in the indexes."""
 
 @_typing.type_check_only
 class SystemServiceAsyncStub(SystemServiceStub):
@@ -45,6 +47,8 @@ class SystemServiceAsyncStub(SystemServiceStub):
     GetStatus: _aio.UnaryUnaryMultiCallable[_system_pb2.GetStatusRequest, _system_pb2.GetStatusResponse]  # type: ignore[assignment]
     Reindex: _aio.UnaryUnaryMultiCallable[_system_pb2.ReindexRequest, _system_pb2.ReindexResponse]  # type: ignore[assignment]
     """Starts to rebuild both indexes from the catalog. DocumentService.WatchJob follows the job."""
+    Check: _aio.UnaryUnaryMultiCallable[_system_pb2.CheckRequest, _system_pb2.CheckResponse]  # type: ignore[assignment]
+    """Looks for damage in the catalog, in every original file and in the indexes."""
 
 class SystemServiceServicer(metaclass=_abc_1.ABCMeta):
     """Looks after the deployment. Every call needs the metadata "authorization: Bearer KEY"."""
@@ -63,5 +67,13 @@ class SystemServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_system_pb2.ReindexResponse, _abc.Awaitable[_system_pb2.ReindexResponse]]:
         """Starts to rebuild both indexes from the catalog. DocumentService.WatchJob follows the job."""
+
+    @_abc_1.abstractmethod
+    def Check(
+        self,
+        request: _system_pb2.CheckRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_system_pb2.CheckResponse, _abc.Awaitable[_system_pb2.CheckResponse]]:
+        """Looks for damage in the catalog, in every original file and in the indexes."""
 
 def add_SystemServiceServicer_to_server(servicer: SystemServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

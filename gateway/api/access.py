@@ -37,7 +37,9 @@ class AccessApi:
         given.compartment = given.compartment and checked_name("compartment", given.compartment)
         if given.sensitivity:
             _check_sensitivity(given.sensitivity, "A sensitivity")
-        return pb.SetConnectionResponse(connection=await self._catalog.write(connections.put, caller.actor, given))
+        based_on = request.based_on if request.HasField("based_on") else None
+        stored = await self._catalog.write(connections.put, caller.actor, given, based_on)
+        return pb.SetConnectionResponse(connection=stored)
 
     async def delete_connection(
         self, request: pb.DeleteConnectionRequest, caller: Caller
@@ -56,12 +58,15 @@ class AccessApi:
         for grant in given.grants:
             grant.compartments[:] = [checked_name("compartment", each) for each in grant.compartments or [""]]
             _check_sensitivity(grant.ceiling, "A grant's ceiling")
-        stored = await self._catalog.write(principals.put, caller.actor, given, clear_grants=request.clear_grants)
+        based_on = request.based_on if request.HasField("based_on") else None
+        stored = await self._catalog.write(
+            principals.put, caller.actor, given, clear_grants=request.clear_grants, based_on=based_on
+        )
         return pb.SetPrincipalResponse(principal=stored)
 
     async def delete_principal(self, request: pb.DeletePrincipalRequest, caller: Caller) -> pb.DeletePrincipalResponse:
         name = checked_name("principal's name", request.name)
-        await tickets.publish(self._bus, await self._catalog.write(principals.remove, caller.actor, name))
+        await tickets.publish(self._bus, await self._catalog.erase(principals.remove, caller.actor, name))
         return pb.DeletePrincipalResponse()
 
     async def create_key(self, request: pb.CreateKeyRequest, caller: Caller) -> pb.CreateKeyResponse:
@@ -87,7 +92,9 @@ class AccessApi:
     async def list_audit_entries(
         self, request: pb.ListAuditEntriesRequest, caller: Caller
     ) -> pb.ListAuditEntriesResponse:
-        found = await self._catalog.read(audit.newest, number_in(request), to_fetch(request))
+        given = request.principal, request.action, request.subject
+        wanted = audit.Wanted(*(text and checked_name("filter of the audit log", text) for text in given))
+        found = await self._catalog.read(audit.newest, wanted, number_in(request), to_fetch(request))
         entries, token = page(request, found, lambda each: each.number)
         return pb.ListAuditEntriesResponse(entries=entries, next_page_token=token)
 

@@ -2,10 +2,23 @@ import base64
 
 from sqlalchemy import Connection
 
-from citebus.catalog import Catalog, document_audit, reading, run_erasure, scopes, tickets, uploads
+from citebus.catalog import (
+    Catalog,
+    changes,
+    connections,
+    document_audit,
+    keys,
+    reading,
+    run_erasure,
+    scopes,
+    tickets,
+    uploads,
+)
 from citebus.catalog.jobs import Job
 from citebus.catalog.keys import Caller, require
 from citebus.errors import InvalidInputError
+from citebus.formats import metadata
+from citebus.formats.names import checked_name
 from citebus.kit import Host
 from citebus.v1 import documents_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN, ROLE_EDITOR
@@ -14,6 +27,7 @@ from ..authoring.snapshots import Snapshots
 from ..evidence.scope import scope_for, with_attachments
 from ..planning.registry import Registry
 from . import Stream
+from .headers import check_metadata
 from .job_watch import JobWatch
 from .uploads import UploadApi
 
@@ -61,6 +75,26 @@ class DocumentApi(UploadApi):
         for start in range(TEXT_PIECE, len(text), TEXT_PIECE):
             await send(pb.ReadDocumentResponse(text=text[start : start + TEXT_PIECE]))
 
+    async def change_document(self, request: pb.ChangeDocumentRequest, caller: Caller) -> pb.ChangeDocumentResponse:
+        def change(db: Connection) -> tuple[pb.Document, list[Job]]:
+            scope = keys.again(db, caller).scope
+            document = reading.find_document(db, scope, request.name, request.connection)
+            jobs = changes.relabel(db, caller.actor, document.id, added, request.remove_labels)
+            if request.move_to:
+                target = connections.id_of(db, checked_name("connection's name", request.move_to))
+                if not target or target not in scope.connection_ids:
+                    raise connections.missing(request.move_to)
+                jobs += changes.move(db, caller.actor, document.id, target)
+            changed = reading.find_document(db, scope, document.name, request.move_to or document.connection)
+            check_metadata(changed.metadata, self._limits)
+            return changed, jobs
+
+        check_metadata(request.set_labels, self._limits)
+        added = metadata.unpack(request.set_labels)
+        document, jobs = await self._catalog.write(change)
+        await tickets.publish(self._bus, jobs)
+        return pb.ChangeDocumentResponse(document=document, job_ids=[job.id for job in jobs])
+
     async def delete_document(self, request: pb.DeleteDocumentRequest, caller: Caller) -> pb.DeleteDocumentResponse:
         if not request.conversation_id:
             require(caller, ROLE_EDITOR, "delete documents")
@@ -73,5 +107,5 @@ class DocumentApi(UploadApi):
             return uploads.delete_document(db, document.id)
 
         if not request.dry_run:
-            await tickets.publish(self._bus, await self._catalog.write(delete))
+            await tickets.publish(self._bus, await self._catalog.erase(delete))
         return pb.DeleteDocumentResponse(document=document, erased_answers=erased)

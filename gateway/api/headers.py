@@ -2,13 +2,14 @@
 
 import hashlib
 import math
+from collections.abc import Mapping
 
 from citebus.errors import InvalidInputError, past_limit
-from citebus.formats.names import checked_name, format_of
+from citebus.formats.names import DEFAULT_CONNECTION, checked_name, format_of
 from citebus.settings import MIB, Limits
 from citebus.v1.documents_pb2 import OnClash, UploadDocumentsRequest, UploadHeader
+from citebus.v1.filter_pb2 import MetadataValue
 
-DEFAULT_CONNECTION = "default"
 MOST_TOGETHER = 100
 
 
@@ -24,16 +25,20 @@ def checked(given: UploadHeader, limits: Limits) -> UploadHeader:
         raise InvalidInputError(f"on_clash must be one of {', '.join(OnClash.keys())}.")
     if given.connection and given.conversation_id:
         raise InvalidInputError("A file goes to a connection or to a conversation, not to both.")
-    for key, value in header.metadata.items():
-        checked_name("metadata key", key)
-        if not value.WhichOneof("kind") or not math.isfinite(value.number):
-            raise InvalidInputError(f"The metadata {key!r} must be text, a finite number, or true or false.")
-    if UploadHeader(metadata=header.metadata, origin=header.origin).ByteSize() > limits.metadata_bytes:
-        raise past_limit("The metadata", limits.metadata_bytes, "bytes", "metadata_bytes")
+    check_metadata(header.metadata, limits, header.origin)
     format_of(header.name)
     if header.HasField("size"):
         check_size(header.size, limits)
     return header
+
+
+def check_metadata(metadata: Mapping[str, MetadataValue], limits: Limits, origin: str = "") -> None:
+    for key, value in metadata.items():
+        checked_name("metadata key", key)
+        if not value.WhichOneof("kind") or not math.isfinite(value.number):
+            raise InvalidInputError(f"The metadata {key!r} must be text, a finite number, or true or false.")
+    if UploadHeader(metadata=metadata, origin=origin).ByteSize() > limits.metadata_bytes:
+        raise past_limit("The metadata", limits.metadata_bytes, "bytes", "metadata_bytes")
 
 
 def checked_together(request: UploadDocumentsRequest, limits: Limits) -> list[UploadHeader]:

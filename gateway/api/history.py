@@ -54,7 +54,7 @@ class HistoryApi:
         def remove(db: Connection) -> list[jobs.Job]:
             return conversations.remove(db, conversations.find(db, caller.principal_id, request.id).id)
 
-        await tickets.publish(self._bus, await self._catalog.write(remove))
+        await tickets.publish(self._bus, await self._catalog.erase(remove))
         return pb.DeleteConversationResponse()
 
     async def list_runs(self, request: pb.ListRunsRequest, caller: Caller) -> pb.ListRunsResponse:

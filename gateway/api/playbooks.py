@@ -49,11 +49,11 @@ class PlaybookApi:
     async def save_playbook(self, request: pb.SavePlaybookRequest, caller: Caller) -> pb.SavePlaybookResponse:
         playbook = await asyncio.to_thread(checked_playbook, request.source, self._limits)
         based_on = request.based_on if request.HasField("based_on") else None
-        saved, changed = await self._catalog.write(playbooks.save, caller.actor, playbook, request.source, based_on)
+        saved, changed = await self._catalog.write(playbooks.save, caller, playbook, request.source, based_on)
         return pb.SavePlaybookResponse(playbook=saved, changed=changed)
 
     async def delete_playbook(self, request: pb.DeletePlaybookRequest, caller: Caller) -> pb.DeletePlaybookResponse:
-        await self._catalog.write(playbooks.remove, caller.actor, request.name)
+        await self._catalog.write(playbooks.remove, caller, request.name)
         return pb.DeletePlaybookResponse()
 
     async def list_clause_types(self, request: pb.ListClauseTypesRequest, caller: Caller) -> pb.ListClauseTypesResponse:

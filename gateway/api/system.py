@@ -1,27 +1,35 @@
+import shutil
 from importlib.metadata import version
 
-from citebus.catalog import Catalog, generations, jobs, reading, tickets
+from citebus.catalog import generations, jobs, reading, tickets
+from citebus.catalog.damage import find_damage
 from citebus.catalog.keys import Caller
-from citebus.kit import Host
 from citebus.system.services import INGEST, service_names
 from citebus.v1 import system_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN
 
-from ..planning.registry import Registry
 from ..runs import reindexing
+from ..runs.index_watch import IndexWatch
 from ..runs.long_runs import LongRuns
+from ..runs.recorder import Recorder
+from ..runs.run import Facilities
 from .job_watch import NO_INGEST
+
+INDEX_CHECK_SECONDS = 3
+LEAST_FREE_BYTES = 16 * 1024 * 1024
 
 
 class SystemApi:
     descriptor = pb.DESCRIPTOR.services_by_name["SystemService"]
 
-    def __init__(self, host: Host, catalog: Catalog, registry: Registry, long_runs: LongRuns) -> None:
+    def __init__(self, facilities: Facilities, long_runs: LongRuns, indexes: IndexWatch, recorder: Recorder) -> None:
         self._long_runs = long_runs
-        self._bus = host.bus
-        self._trace_url = host.settings.trace_url
-        self._catalog = catalog
-        self._registry = registry
+        self._indexes = indexes
+        self._recorder = recorder
+        self._bus = facilities.host.bus
+        self._settings = facilities.host.settings
+        self._catalog = facilities.catalog
+        self._registry = facilities.registry
 
     async def get_status(self, request: pb.GetStatusRequest, caller: Caller) -> pb.GetStatusResponse:
         live = await self._registry.roll_call()
@@ -38,6 +46,7 @@ class SystemApi:
             )
             for name in dict.fromkeys([*service_names(), *live])
         ]
+        gaps = await self._indexes.current_gaps(INDEX_CHECK_SECONDS)
         return pb.GetStatusResponse(
             version=version("citebus"),
             bus=self._bus.transport.name,
@@ -47,9 +56,32 @@ class SystemApi:
             unfinished_jobs=await self._catalog.read(jobs.count_unfinished, caller.scope, upkeep=upkeep),
             waiting=waiting,
             generation=await self._catalog.read(generations.active),
-            trace_url=self._trace_url,
+            trace_url=self._settings.trace_url,
             has_llm=any(self._registry.llm_seconds.values()),
+            problems=[*gaps, *self._storage_problems()],
+            catching_up=bool(gaps and await self._catalog.read(jobs.unfinished, jobs.Kind.REINDEX)),
         )
+
+    def _storage_problems(self) -> list[str]:
+        problems = []
+        if shutil.disk_usage(self._settings.data_dir).free < LEAST_FREE_BYTES:
+            problems.append("The disk of the data folder is full, so nothing more can be stored.")
+        if self._recorder.last_failure:
+            problems.append(f"The last run could not be stored. {self._recorder.last_failure}")
+        return problems
+
+    async def check(self, request: pb.CheckRequest, caller: Caller) -> pb.CheckResponse:
+        found = await find_damage(self._catalog)
+        for what, is_behind in (await self._indexes.check_now()).items():
+            if is_behind is None:
+                found.faults.add(part="index", message=f"The {what} was not checked: its service did not answer.")
+            elif is_behind:
+                found.faults.add(part="index", message=f"The {what} is behind the catalog.")
+                if request.repair:
+                    job = await self._catalog.write(generations.plan_next)
+                    await tickets.publish(self._bus, [job])
+                    found.job_id = job.id
+        return found
 
     async def reindex(self, request: pb.ReindexRequest, caller: Caller) -> pb.ReindexResponse:
         job = await self._catalog.write(generations.plan_next)

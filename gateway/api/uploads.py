@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from sqlalchemy import Connection
 
-from citebus.catalog import Catalog, audit, connections, tickets, uploads
+from citebus.catalog import Catalog, audit, connections, conversations, tickets, uploads
 from citebus.catalog.jobs import Kind
 from citebus.catalog.keys import Caller
 from citebus.catalog.originals import Incoming
@@ -18,7 +18,7 @@ from ..authoring.applying import add_simple_pipeline
 from ..authoring.drafts import Author
 from ..authoring.snapshots import Snapshots
 from ..planning.registry import Registry
-from .destinations import destination
+from .destinations import NewConnection, destination
 from .headers import check_size, checked, checked_together, complete
 
 
@@ -75,10 +75,10 @@ class UploadApi:
         return pb.UploadDocumentsResponse(receipts=filter(None, receipts))
 
     def _match(self, db: Connection, caller: Caller, headers: list[pb.UploadHeader]) -> list[uploads.Outcome]:
-        connection_id = destination(db, caller, headers[0], self._snapshots)
-        if connection_id is None:
+        place = destination(db, caller, headers[0], self._snapshots)
+        if isinstance(place, NewConnection):
             return [(None, []) for _ in headers]
-        return [uploads.match(db, caller.actor, connection_id, header) for header in headers]
+        return [uploads.match(db, caller.actor, self._catalog.originals, place, header) for header in headers]
 
     def _accept(
         self, db: Connection, caller: Caller, files: list[tuple[pb.UploadHeader, Incoming]]
@@ -86,13 +86,27 @@ class UploadApi:
         """They all have one destination."""
         if not files:
             return []
-        header = files[0][0]
-        if not destination(db, caller, header, self._snapshots):
-            connections.put(db, caller.actor, connections.by_default(header.connection))
-        if not header.conversation_id:
+        header, notices = files[0][0], []
+        place = destination(db, caller, header, self._snapshots)
+        if isinstance(place, NewConnection):
+            notices = [place.notice] if place.connection.unlabelled else []
+            place = connections.make(db, caller.actor, place.connection, place.maker_id)
+        if header.conversation_id:
+            self._check_room(db, caller, sum(incoming.size for _, incoming in files))
+        else:
             add_simple_pipeline(db, Author(audit.SYSTEM, self._registry.types, self._settings))
-        connection_id = header.conversation_id or connections.id_of(db, header.connection) or ""
-        return [uploads.accept(db, caller.actor, self._catalog.originals, connection_id, *file) for file in files]
+        accepted = [uploads.accept(db, caller.actor, self._catalog.originals, place, *file) for file in files]
+        first_receipt, _ = accepted[0]
+        first_receipt.warnings.extend(notices)
+        return [*accepted]
+
+    def _check_room(self, db: Connection, caller: Caller, size: int) -> None:
+        limit = self._limits.attachment_bytes
+        if conversations.attached_bytes(db, caller.principal_id) + size > limit:
+            raise InvalidInputError(
+                f"Your attachments would take more than {limit:,} bytes in all (CITEBUS_LIMITS__ATTACHMENT_BYTES). "
+                "Delete a conversation that has some."
+            )
 
     async def _receive(self, requests: AsyncIterator[pb.UploadDocumentRequest], incoming: Incoming) -> None:
         async for request in requests:

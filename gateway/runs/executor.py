@@ -77,6 +77,11 @@ class Execution:
         found = self._nearest(kind.DESCRIPTOR.full_name, self._plan)
         return kind.FromString(found[-1].value) if found else None
 
+    def every(self, kind: type[M]) -> list[M]:
+        """The artifacts of a type that any node made."""
+        outputs = [artifact for outcome in self._outcomes.values() for artifact in outcome.outputs]
+        return [kind.FromString(each.value) for each in _of_type(kind.DESCRIPTOR.full_name, outputs)]
+
     def _nearest(self, kind: str, among: Iterable[str]) -> list[any_pb2.Any]:
         """From the producers that no later one has built on, or else from the run's inputs."""
         names = set(among)

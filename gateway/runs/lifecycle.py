@@ -6,8 +6,10 @@ from typing import Protocol, TypeVar
 from citebus.catalog.runs import CANCELLED
 from citebus.catalog.tables import new_ordered_id
 from citebus.errors import CitebusError, NotFoundError
+from citebus.v1.artifacts_pb2 import Matches
 
 from .executor import Execution
+from .index_watch import IndexWatch
 from .journal import Send
 from .passes import Pass, execute
 from .recorder import Recorder
@@ -31,7 +33,8 @@ class Work(Protocol[Result]):
 
 
 class Lifecycle:
-    def __init__(self, facilities: Facilities, recorder: Recorder) -> None:
+    def __init__(self, facilities: Facilities, recorder: Recorder, indexes: IndexWatch) -> None:
+        self._indexes = indexes
         self.facilities = facilities
         self._recorder = recorder
         self._running: dict[str, Run] = {}
@@ -64,6 +67,10 @@ class Lifecycle:
         self._running[run.id] = run
         try:
             execution = await execute(run, await work.plan(run))
+            searched = {matches.leg for matches in execution.every(Matches)}
+            if gaps := await self._indexes.gaps(searched, run.start.generation):
+                run.journal.warn(*gaps)
+                run.journal.partial = True
             return await work.finish(run, execution)
         finally:
             del self._running[run.id]

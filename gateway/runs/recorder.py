@@ -20,6 +20,8 @@ class Recorder:
     def __init__(self, catalog: Catalog, settings: RunSettings) -> None:
         self._catalog = catalog
         self._kept_seconds = settings.retention_days * DAY
+        # Why the last run could not be stored. Empty if it could.
+        self.last_failure = ""
         self._pending: set[asyncio.Task[str]] = set()
 
     def store(self, record: Record) -> asyncio.Task[str]:
@@ -38,8 +40,10 @@ class Recorder:
             await self._catalog.write(runs.store, record)
         except CitebusError as error:
             log.error("The run %s could not be stored. %s", record.run.info.id, error)
-            return str(error)
-        return ""
+            self.last_failure = str(error)
+        else:
+            self.last_failure = ""
+        return self.last_failure
 
     async def settle(self) -> None:
         """Returns when the runs that have ended are stored."""

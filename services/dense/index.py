@@ -103,6 +103,12 @@ class VectorIndex:
             if ids:
                 self._scan.remove_ids(faiss.IDSelectorBatch(np.array(ids)))
 
+    def count(self, version_ids: Sequence[str]) -> int:
+        with self._lock:
+            self._check_open()
+            query = f"SELECT count(*) FROM vectors WHERE version_id IN {_LIST}"
+            return int(self._db.execute(query, [json.dumps([*version_ids])]).fetchone()[0])
+
     def search(self, queries: Vectors, scope: Scope, limit: int) -> list[Ranking]:
         with self._lock:
             self._check_open()

@@ -65,6 +65,7 @@ service.endpoint(DENSE_INDEX.write, Dense.write)
 service.endpoint(DENSE_INDEX.create, lambda dense, request: dense.indexes.create(request))
 service.endpoint(DENSE_INDEX.relabel, lambda dense, request: dense.indexes.relabel(request))
 service.endpoint(DENSE_INDEX.remove, lambda dense, request: dense.indexes.remove(request))
+service.endpoint(DENSE_INDEX.count, lambda dense, request: dense.indexes.count(request))
 service.endpoint(DENSE_INDEX.switch, lambda dense, request: dense.indexes.switch(request))
 
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 import uuid
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -168,6 +168,15 @@ class WeaviateIndex:
                 raise UnavailableError(f"Weaviate could not delete {done.failed} chunks.")
             if not done.matches:
                 return
+
+    async def count(self, version_ids: Sequence[str], revision: int) -> int:
+        wanted = Filter.by_property("version").contains_any(list(version_ids))
+        up_to_date = Filter.by_property("revision").greater_or_equal(revision)
+        async with self._server.talking(WRITE_SECONDS):
+            if not await self._chunks.exists():
+                raise missing(WHAT)
+            found = await self._chunks.aggregate.over_all(filters=wanted & up_to_date, total_count=True)
+        return found.total_count or 0
 
     async def search(self, queries: Vectors, scope: Scope, limit: int) -> list[Ranking]:
         if not scope.connection_ids:

@@ -30,9 +30,10 @@ class Projection:
         self._catalog = catalog
 
     async def written_generations(self) -> set[int]:
-        """The first document makes the first generation."""
-        if not await self._catalog.read(generations.active):
-            await self.create(generations.FIRST)
+        """The first document makes the first generation. One that has been lost is made again, empty."""
+        active = await self._catalog.read(generations.active)
+        await self.create(active or generations.FIRST)
+        if not active:
             await self._catalog.write(generations.start_first)
         return await self._catalog.read(generations.written)
 

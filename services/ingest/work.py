@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from citebus.bus.endpoints import JOB_CHANGES
 from citebus.catalog import Catalog, generations, jobs, tickets, versions
 from citebus.catalog.jobs import Job, Kind
-from citebus.errors import ClientGoneError, InvalidInputError
+from citebus.errors import ClientGoneError, InvalidInputError, UnavailableError
 from citebus.kit import Host
 from citebus.profiles.completing import complete_profiles
 from citebus.profiles.naming import named_profile
@@ -52,6 +52,8 @@ class Work:
             await self._sweep(job)
         elif job.kind is Kind.RELABEL:
             await self._relabel(job)
+        elif job.kind is Kind.MOVE:
+            await self._move(job)
         else:
             await self._reindex(job)
 
@@ -114,10 +116,20 @@ class Work:
         if sha256:
             await self._catalog.write(versions.remove_unused_original, self._catalog.originals, sha256)
         await self._indexes.remove(version_id)
+        if not await self._catalog.empty_log():
+            raise UnavailableError("A long read, such as a backup, keeps erased text in the catalog's log.")
         await self._catalog.write(jobs.finish, job)
 
     async def _relabel(self, job: Job) -> None:
         await self._indexes.relabel(job.subject)
+        await self._catalog.write(jobs.finish, job)
+
+    async def _move(self, job: Job) -> None:
+        """A reindex that began meanwhile may have written the version before this removes it, so it is asked after."""
+        await self._indexes.remove(job.subject)
+        for generation in await self._indexes.written_generations():
+            for erased in await self._indexes.write([job.subject], generation, job.bulk):
+                await self._indexes.remove(erased)
         await self._catalog.write(jobs.finish, job)
 
     async def _reindex(self, job: Job) -> None:

@@ -56,6 +56,9 @@ class KeywordIndex:
         if self._index.searcher().doc_freq("version_id", version_id):
             self._commit(lambda writer: writer.delete_documents_by_term("version_id", version_id))
 
+    def count(self, version_ids: Sequence[str]) -> int:
+        return self._index.searcher().search(_one_of("version_id", version_ids), 1).count  # type: ignore[attr-defined, no-any-return]
+
     def _commit(self, change: Callable[[tantivy.IndexWriter], object]) -> None:
         with self._lock:
             if self._writer is None:

@@ -120,6 +120,14 @@ class OpenSearchIndex:
     async def remove(self, version_id: str) -> None:
         await self._by_query(self._client.delete_by_query, {"query": {"term": {"version_id": version_id}}})
 
+    async def count(self, version_ids: Sequence[str], revision: int) -> int:
+        wanted = [{"terms": {"version_id": list(version_ids)}}, {"range": {"revision": {"gte": revision}}}]
+        with _translated():
+            found = await self._client.count(index=self._alias, body={"query": {"bool": {"filter": wanted}}})
+        if found["_shards"]["successful"] < found["_shards"]["total"]:
+            raise _failure("not every shard answered")
+        return int(found["count"])
+
     async def _by_query(self, change: Callable[..., Awaitable[Json]], body: Json) -> None:
         with _translated():
             # A write whose reply was lost may not have been refreshed.

@@ -44,6 +44,7 @@ service.endpoint(SPARSE_INDEX.write, write)
 service.endpoint(SPARSE_INDEX.create, Generations.create)
 service.endpoint(SPARSE_INDEX.relabel, Generations.relabel)
 service.endpoint(SPARSE_INDEX.remove, Generations.remove)
+service.endpoint(SPARSE_INDEX.count, Generations.count)
 service.endpoint(SPARSE_INDEX.switch, Generations.switch)
 
 

@@ -23,6 +23,10 @@ connections = Table(
     Column("sensitivity", Integer, nullable=False, server_default="2"),
     # Its documents are not indexed.
     Column("review", Boolean, nullable=False, server_default=sqlalchemy.false()),
+    # An upload made it, and no admin has set its labels since.
+    Column("unlabelled", Boolean, nullable=False, server_default=sqlalchemy.false()),
+    # The principal whose upload made it, if that principal could not read it otherwise.
+    Column("maker_id", Text),
 )
 
 principals = Table(

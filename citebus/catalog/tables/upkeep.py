@@ -9,7 +9,7 @@ jobs = Table(
     schema,
     Column("id", Text, primary_key=True),
     Column("kind", Text, nullable=False),
-    # The version to ingest or sweep, the document to relabel, or the generation to build.
+    # The version to ingest, move or sweep, the document to relabel, or the generation to build.
     Column("subject", Text, nullable=False),
     Column("connection_id", Text),
     Column("bulk", Boolean, nullable=False),

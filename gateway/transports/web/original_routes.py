@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from citebus.catalog import Catalog, reading
+from citebus.catalog import Catalog, document_audit, reading
 from citebus.errors import CitebusError, InvalidInputError
 from citebus.formats.names import checked_name
 
@@ -27,7 +27,9 @@ def original_routes(keys: Keys, catalog: Catalog) -> list[Route]:
         document = await catalog.read(reading.find_document, scope, name, connection)
         if not document.version_id:
             raise InvalidInputError(f"{document.name} has no version that is ready.")
-        return await asyncio.to_thread(catalog.originals.read, document.sha256)
+        content = await asyncio.to_thread(catalog.originals.read, document.sha256)
+        await catalog.write(document_audit.record, caller.actor, "document.download", document.id)
+        return content
 
     async def original(request: Request) -> Response:
         try:
