@@ -11,7 +11,6 @@ import { enumChoices, SelectField, Switch, TextField } from "../ui/fields";
 import { spoken } from "../ui/format";
 import { Section, Table } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
-import { refuseTaken } from "./drafts";
 
 const { listConnections, setConnection, deleteConnection } = AccessService.method;
 const BLANK = create(ConnectionSchema, { sensitivity: Sensitivity.INTERNAL });
@@ -38,9 +37,15 @@ export function Connections() {
                   <th scope="row">{connection.name}</th>
                   <td>{connection.compartment}</td>
                   <td>
-                    <Badge tone={connection.sensitivity > Sensitivity.INTERNAL ? "warning" : "neutral"}>
-                      {spoken(Sensitivity[connection.sensitivity])}
-                    </Badge>
+                    {connection.unlabelled ? (
+                      <Badge tone="warning" title="Open only to grants that name its compartment, and to grants on everything up to restricted.">
+                        Unlabelled
+                      </Badge>
+                    ) : (
+                      <Badge tone={connection.sensitivity > Sensitivity.INTERNAL ? "warning" : "neutral"}>
+                        {spoken(Sensitivity[connection.sensitivity])}
+                      </Badge>
+                    )}
                   </td>
                   <td>{connection.review ? "Review only" : "Searched"}</td>
                   <td className="actions">
@@ -70,31 +75,19 @@ export function Connections() {
           )
         }
       </Loaded>
-      {editing && (
-        <ConnectionDialog
-          given={editing}
-          others={query.data?.connections ?? []}
-          onClose={() => setEditing(undefined)}
-        />
-      )}
+      {editing && <ConnectionDialog given={editing} onClose={() => setEditing(undefined)} />}
     </Section>
   );
 }
 
-function ConnectionDialog({
-  given,
-  others,
-  onClose,
-}: {
-  given: Connection;
-  others: Connection[];
-  onClose: () => void;
-}) {
+function ConnectionDialog({ given, onClose }: { given: Connection; onClose: () => void }) {
   const [connection, setValue] = useState(given);
   const set = (change: Partial<Connection>) => setValue({ ...connection, ...change });
   async function save() {
-    if (!given.name) refuseTaken("connection", connection.name, others);
-    await call(setConnection, { connection });
+    const name = given.name || connection.name.trim();
+    const compartment = connection.compartment === given.compartment ? given.compartment : connection.compartment.trim();
+    const changed = { ...connection, name, compartment: compartment || name };
+    await call(setConnection, { connection: changed, basedOn: given.name ? given : {} });
   }
   return (
     <FormDialog

@@ -8,15 +8,14 @@ import { call } from "../api/transport";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { Confirm, FormDialog } from "../ui/Dialog";
-import { enumChoices, SelectField, TextField, useTyped } from "../ui/fields";
+import { enumChoices, LinesField, SelectField, TextField } from "../ui/fields";
 import { spoken } from "../ui/format";
 import { Section, Table } from "../ui/layout";
 import { Loaded } from "../ui/states";
-import { refuseTaken } from "./drafts";
 
 const { listPrincipals, setPrincipal, deletePrincipal } = AccessService.method;
-const EVERYTHING = create(GrantSchema, { compartments: ["*"], ceiling: Sensitivity.INTERNAL });
-const BLANK = create(PrincipalSchema, { role: Role.READER, grants: [EVERYTHING] });
+const NEW_GRANT = create(GrantSchema, { ceiling: Sensitivity.INTERNAL });
+const BLANK = create(PrincipalSchema, { role: Role.READER });
 const ABILITIES = [
   "",
   "Asks, searches and reads.",
@@ -25,7 +24,8 @@ const ABILITIES = [
 ];
 
 function said({ compartments, ceiling }: Grant) {
-  return `${compartments.includes("*") ? "Everything" : compartments.join(", ")} up to ${Sensitivity[ceiling].toLowerCase()}`;
+  const names = compartments.map((name) => (name.includes(",") ? `“${name}”` : name));
+  return `${compartments.includes("*") ? "Everything" : names.join(", ")} up to ${Sensitivity[ceiling].toLowerCase()}`;
 }
 
 export function Principals() {
@@ -81,19 +81,18 @@ export function Principals() {
         )}
       </Loaded>
       {editing && (
-        <PrincipalDialog given={editing} others={query.data?.principals ?? []} onClose={() => setEditing(undefined)} />
+        <PrincipalDialog given={editing} onClose={() => setEditing(undefined)} />
       )}
     </Section>
   );
 }
 
-function PrincipalDialog({ given, others, onClose }: { given: Principal; others: Principal[]; onClose: () => void }) {
+function PrincipalDialog({ given, onClose }: { given: Principal; onClose: () => void }) {
   const [principal, setValue] = useState(given);
   const set = (change: Partial<Principal>) => setValue({ ...principal, ...change });
   const { grants } = principal;
   async function save() {
-    if (!given.name) refuseTaken("principal", principal.name, others);
-    await call(setPrincipal, { principal, clearGrants: true });
+    await call(setPrincipal, { principal, clearGrants: true, basedOn: given.name ? given : {} });
   }
   return (
     <FormDialog
@@ -110,6 +109,7 @@ function PrincipalDialog({ given, others, onClose }: { given: Principal; others:
         value={String(principal.role)}
         onChange={(role) => set({ role: Number(role) })}
       />
+      {!grants.length && <p className="muted">With no grant, it may read nothing.</p>}
       {grants.map((grant, index) => (
         <GrantRow
           key={index}
@@ -118,7 +118,7 @@ function PrincipalDialog({ given, others, onClose }: { given: Principal; others:
           onRemove={() => set({ grants: grants.toSpliced(index, 1) })}
         />
       ))}
-      <Button icon={Plus} onClick={() => set({ grants: [...grants, { ...EVERYTHING, compartments: [] }] })}>
+      <Button icon={Plus} onClick={() => set({ grants: [...grants, NEW_GRANT] })}>
         Add a grant
       </Button>
     </FormDialog>
@@ -134,20 +134,9 @@ function GrantRow({
   onChange: (grant: Grant) => void;
   onRemove: () => void;
 }) {
-  const parse = (text: string) =>
-    text
-      .split(",")
-      .map((name) => name.trim())
-      .filter(Boolean);
-  const typed = useTyped(
-    grant.compartments,
-    (names) => names.join(", "),
-    parse,
-    (compartments) => onChange({ ...grant, compartments }),
-  );
   return (
     <div className="grant">
-      <TextField label="Compartments" required help="With commas between, or * for all." {...typed} />
+      <LinesField label="Compartments" required rows={2} help="One on each line, or * for all." value={grant.compartments} onChange={(compartments) => onChange({ ...grant, compartments })} />
       <SelectField
         label="Up to"
         choices={enumChoices(Sensitivity)}

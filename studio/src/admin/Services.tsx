@@ -4,6 +4,7 @@ import { Badge } from "../ui/Badge";
 import { count } from "../ui/format";
 import { Figures, Section, Table } from "../ui/layout";
 import { Loaded, Problem, Warnings } from "../ui/states";
+import { Upkeep } from "./Upkeep";
 
 export function Services() {
   const query = useRpc(SystemService.method.getStatus, {}, { refetchInterval: 5000 });
@@ -13,6 +14,7 @@ export function Services() {
         {(status) => (
           <>
             <Problem error={query.error} />
+            <Warnings warnings={status.problems} />
             <Figures
               figures={{
                 Documents: status.documents,
@@ -48,6 +50,7 @@ export function Services() {
           </>
         )}
       </Loaded>
+      <Upkeep />
     </Section>
   );
 }

@@ -16,8 +16,16 @@ export function signIn(key: string, remember = false) {
   else useSession.setState({ key, ended: "" });
 }
 
-/** Reloads, so that nothing that this key could read stays in memory. */
+/** Every tab of this browser reloads, so that nothing that the key could read stays in memory. */
 export function signOut() {
+  otherTabs.postMessage("sign-out");
+  leave();
+}
+
+const otherTabs = new BroadcastChannel("citebus-session");
+otherTabs.onmessage = leave;
+
+function leave() {
   forget();
   history.replaceState(null, "", location.pathname);
   location.reload();

@@ -11,6 +11,7 @@ import {
 } from "@bufbuild/protobuf";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { expire, useSession } from "./session";
+import { inStudioWords } from "./wording";
 
 const PIECE_BYTES = 768 * 1024;
 export const UNREACHABLE = "The gateway cannot be reached. Check that Citebus is running, and try again.";
@@ -20,7 +21,7 @@ export class ApiError extends Error {
     message: string,
     readonly code = "unavailable",
   ) {
-    super(message);
+    super(inStudioWords(message));
   }
 }
 

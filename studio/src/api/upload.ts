@@ -1,5 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { DocumentService, State, type Receipt, type UploadHeaderSchema } from "@v1/documents_pb";
+import { Change, DocumentService, State, type Receipt, type UploadHeaderSchema } from "@v1/documents_pb";
 import { ApiError, authorization, call, decode, errorOf, pathOf, stream, UNREACHABLE, withFiles } from "./transport";
 
 const { offerDocument, uploadDocument, watchJob } = DocumentService.method;
@@ -17,11 +17,15 @@ export async function ingest(file: File, where: Header, report: Report, signal?:
     piece: { case: "data" as const, value },
   }));
   const receipt = await send(body, report, signal);
-  return { change: receipt.change, warnings: await finish(receipt, report, signal) };
+  const warnings = await finish(receipt.jobId, report, signal).catch((error: ApiError) => {
+    if (error.code !== "failed" || receipt.change !== Change.REPLACED) throw error;
+    throw new ApiError(`${error.message} The earlier version is still in use.`, error.code);
+  });
+  return { name: receipt.name, change: receipt.change, warnings: [...receipt.warnings, ...warnings] };
 }
 
-/** Waits for the receipt's job, and gives its warnings. */
-export async function finish({ jobId }: Receipt, report?: Report, signal?: AbortSignal): Promise<string[]> {
+/** Waits for a job, and gives its warnings. */
+export async function finish(jobId: string, report?: Report, signal?: AbortSignal): Promise<string[]> {
   if (!jobId) return [];
   for await (const { job } of stream(watchJob, { jobId }, signal)) {
     if (job?.state === State.FAILED) throw new ApiError(job.error, "failed");

@@ -1,8 +1,8 @@
 import { HistoryService } from "@v1/history_pb";
 import { TextQuote, Trash2, Workflow } from "lucide-react";
-import { useEffect, useMemo, useState } from "react";
-import { useRpc } from "../api/queries";
-import { call } from "../api/transport";
+import { useEffect, useMemo } from "react";
+import { queries, useRpc } from "../api/queries";
+import { ApiError, call, encode, pathOf } from "../api/transport";
 import { Exchange, Transcript } from "../runs/Exchange";
 import { Passages } from "../runs/Passages";
 import { storedTurn } from "../runs/turn";
@@ -19,6 +19,7 @@ import { Scanned } from "./Scanned";
 import { SidePanel } from "./SidePanel";
 import { forget, NEW, send, showSources, useChat } from "./store";
 import { TurnFooter } from "./TurnFooter";
+import { changeUnsent, useUnsent } from "./unsent";
 import { Welcome } from "./Welcome";
 
 const { getConversation, deleteConversation } = HistoryService.method;
@@ -28,13 +29,18 @@ export function ChatView() {
   const stored = useRpc(getConversation, { id }, { enabled: id !== NEW });
   const asked = useChat((chat) => chat.turns[id]);
   const stop = useChat((chat) => chat.stops[id]);
-  const turns = useMemo(() => asked ?? stored.data?.turns.map(storedTurn) ?? [], [asked, stored.data]);
-  const [files, setFiles] = useState<File[]>([]);
+  // It may have been deleted in another tab.
+  const isGone = stored.error instanceof ApiError && stored.error.code === "not_found";
+  const turns = useMemo(
+    () => (isGone ? [] : (asked ?? stored.data?.turns.map(storedTurn) ?? [])),
+    [asked, stored.data, isGone],
+  );
+  const { files } = useUnsent(id);
   useEffect(() => useChat.setState({ turn: undefined, quote: undefined }), [id]);
 
   function onSend(question: string) {
+    changeUnsent(id, { files: [], problem: undefined });
     void send(id, turns, question, files);
-    setFiles([]);
   }
   const exchanges = turns.map((turn, index) => (
     <Exchange key={index} turn={turn} onCite={(citation) => showSources(index, citation)}>
@@ -47,20 +53,20 @@ export function ChatView() {
         onMore={
           stop || index < turns.length - 1 ? undefined : (offset) => void send(id, turns, turn.question, [], offset)
         }
-        onRetry={stop || turn.attachments?.length ? undefined : () => onSend(turn.question)}
+        onRetry={stop || turn.attachments?.length ? undefined : () => void send(id, turns, turn.question, [])}
       />
     </Exchange>
   ));
-  const attachments = stored.data?.attachments ?? [];
+  const { attachments = [], conversation } = (!isGone && stored.data) || {};
   return (
     <>
       <DropArea
         className="page chat"
         label="Drop files to attach them"
-        onFiles={(added) => setFiles(withAdded(files, added))}
+        onFiles={(added) => changeUnsent(id, { files: withAdded(files, added) })}
       >
         <PageHeader
-          title={stored.data?.conversation?.title || turns[0]?.question || "New conversation"}
+          title={conversation?.title || turns[0]?.question || "New conversation"}
           lead={attachments.length > 0 && `Attached: ${attachments.join(", ")}`}
         >
           <PanelButtons />
@@ -72,8 +78,7 @@ export function ChatView() {
         {attachments.length > 0 && <Scanned conversationId={id} />}
         <ChatComposer
           chip={<FocusChip conversation={id} turns={turns} />}
-          files={files}
-          onFiles={setFiles}
+          conversation={id}
           onSend={onSend}
           onStop={stop}
         />
@@ -104,6 +109,7 @@ function DeleteButton({ id }: { id: string }) {
     await call(deleteConversation, { id });
     navigate("chat");
     forget(id);
+    queries.removeQueries({ queryKey: [pathOf(getConversation), encode(getConversation.input, { id })] });
   }
   return (
     <Confirm

@@ -6,6 +6,7 @@ import { ingest } from "../api/upload";
 import { ask, DEFAULT_PIPELINE, ended, newTurn, type Options, type Turn } from "../runs/turn";
 import { navigate } from "../shell/route";
 import type { Quote } from "../source/Source";
+import { changeUnsent } from "./unsent";
 
 /** One document, or all of them in place of those of the turn before. */
 type Subject = { name: string; connection: string } | "all";
@@ -75,11 +76,14 @@ export async function send(conversation: string, earlier: Turn[], question: stri
       forget(NEW);
       void refresh();
     }
-    for (const file of files) {
-      const report = (detail: string) => show({ ...turn, activity: `${file.name}: ${detail.replace(/\.$/, "")}` });
-      await ingest(file, { conversationId: conversation }, report, signal).catch((error: Error) => {
-        throw new Error(`${file.name} could not be attached. ${error.message}`);
-      });
+    const report = (activity: string) => show({ ...turn, activity });
+    const failures = await attach(conversation, files, report, signal);
+    if (failures.size) {
+      // Nothing was asked, so the question and the good files go back to where they can be sent again.
+      const problem = new Error([...failures.values()].join(" "));
+      changeUnsent(conversation, { text: question, files: files.filter((file) => !failures.has(file)), problem });
+      forget(conversation);
+      return await refresh();
     }
     await ask(
       turn,
@@ -91,6 +95,20 @@ export async function send(conversation: string, earlier: Turn[], question: stri
     show(ended(turn, error, signal));
   }
   await refresh();
+}
+
+/** Gives the cause for each file that could not be attached. */
+async function attach(conversationId: string, files: File[], report: (activity: string) => void, signal: AbortSignal) {
+  const failures = new Map<File, string>();
+  for (const file of files) {
+    try {
+      await ingest(file, { conversationId }, (detail) => report(`${file.name}: ${detail.replace(/\.$/, "")}`), signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      failures.set(file, `${file.name} could not be attached. ${(error as Error).message}`);
+    }
+  }
+  return failures;
 }
 
 export function forget(conversation: string) {

@@ -1,35 +1,32 @@
-import { DocumentService, State, type Document } from "@v1/documents_pb";
+import { State, type Document } from "@v1/documents_pb";
 import { ProfileState } from "@v1/profiles_pb";
-import { FileText, Tag, Trash2 } from "lucide-react";
+import { FileText, FileUp, FolderInput, Tag, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useRole } from "../api/queries";
-import { call } from "../api/transport";
-import { finish } from "../api/upload";
-import { forgetFinished } from "../chat/store";
+import { inStudioWords } from "../api/wording";
 import type { Quote } from "../source/Source";
 import { Badge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
-import { Confirm, FormDialog } from "../ui/Dialog";
-import { LinesField } from "../ui/fields";
+import { FilePicker } from "../ui/files";
 import { count, moment, size, spoken } from "../ui/format";
 import { Table } from "../ui/layout";
-import { metadataLines, parseMetadata } from "./metadata";
-
-export const METADATA_HELP = "One on each line, such as year = 2025. Filters can then name them.";
+import { DeleteDialog, MetadataDialog, MoveDialog } from "./DocumentDialogs";
+import { metadataLines } from "./metadata";
+import { uploads } from "./uploads";
 
 interface Props {
   documents: Document[];
-  onOpen: (quote?: Quote) => void;
+  /** Where a document may be moved to. */
+  connections: string[];
+  onOpen: (quote: Quote) => void;
+  onDeleted: () => void;
 }
 
-export function DocumentTable({ documents, onOpen }: Props) {
+export function DocumentTable({ documents, connections, onOpen, onDeleted }: Props) {
   const { isEditor } = useRole();
   const [labelling, setLabelling] = useState<Document>();
-  async function remove({ name, connection }: Document) {
-    await call(DocumentService.method.deleteDocument, { name, connection });
-    forgetFinished();
-    onOpen(undefined);
-  }
+  const [moving, setMoving] = useState<Document>();
+  const [deleting, setDeleting] = useState<Document>();
   return (
     <>
       <Table
@@ -53,7 +50,10 @@ export function DocumentTable({ documents, onOpen }: Props) {
                   document.name
                 )}
                 {document.error ? (
-                  <p className="field-error">{document.error}</p>
+                  <p className="field-error">
+{inStudioWords(document.error)}
+{document.versionId && " The earlier version is still in use."}
+</p>
                 ) : (
                   <p className="help muted">{facts(document)}</p>
                 )}
@@ -81,20 +81,19 @@ export function DocumentTable({ documents, onOpen }: Props) {
                   disabled={document.state !== State.READY}
                   onClick={() => setLabelling(document)}
                 />
-                <Confirm
-                  title="Delete this document?"
-                  submit="Delete"
-                  act={() => remove(document)}
-                  trigger={(open) => <IconButton icon={Trash2} label={`Delete ${document.name}`} onClick={open} />}
-                >
-                  <strong>{document.name}</strong> is erased for good, with the stored answers that drew on it.
-                </Confirm>
+                <FilePicker onFiles={([file]) => file && void uploads.upload(file, { connection: document.connection, replaces: document.name })}>
+                  {(open) => <IconButton icon={FileUp} label={`Replace ${document.name}`} onClick={open} />}
+                </FilePicker>
+                <IconButton icon={FolderInput} label={`Move ${document.name}`} disabled={connections.length < 2} onClick={() => setMoving(document)} />
+                <IconButton icon={Trash2} label={`Delete ${document.name}`} onClick={() => setDeleting(document)} />
               </td>
             )}
           </tr>
         ))}
       </Table>
       {labelling && <MetadataDialog document={labelling} onClose={() => setLabelling(undefined)} />}
+      {moving && <MoveDialog document={moving} connections={connections} onClose={() => setMoving(undefined)} />}
+      {deleting && <DeleteDialog document={deleting} onDeleted={onDeleted} onClose={() => setDeleting(undefined)} />}
     </>
   );
 }
@@ -108,26 +107,4 @@ function facts(document: Document) {
   return [parties, size(document.size), pages, count(document.chunkCount, "passage"), waits]
     .filter(Boolean)
     .join(" · ");
-}
-
-function MetadataDialog({ document, onClose }: { document: Document; onClose: () => void }) {
-  const [lines, setLines] = useState(metadataLines(document.metadata));
-  async function save() {
-    const { name, connection, sha256, size } = document;
-    const metadata = parseMetadata(lines);
-    const missing = Object.keys(document.metadata).filter((key) => !Object.hasOwn(metadata, key));
-    if (missing.length)
-      throw new Error(`A key can be changed, but not removed. Give a value for: ${missing.join(", ")}.`);
-    const { receipt } = await call(DocumentService.method.offerDocument, {
-      header: { name, connection, sha256, size, metadata },
-    });
-    if (!receipt) throw new Error("The document has been replaced or deleted since. Close this, and look again.");
-    await finish(receipt);
-  }
-  return (
-    <FormDialog title="Metadata" submit="Save" act={save} onClose={onClose}>
-      <p className="muted">{document.name}</p>
-      <LinesField label="Keys and values" help={METADATA_HELP} className="mono" value={lines} onChange={setLines} />
-    </FormDialog>
-  );
 }

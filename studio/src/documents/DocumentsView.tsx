@@ -11,11 +11,11 @@ import { DropArea, FilePicker } from "../ui/files";
 import { count } from "../ui/format";
 import { PageHeader } from "../ui/layout";
 import { Empty, Loaded, More } from "../ui/states";
-import { DocumentTable, METADATA_HELP } from "./DocumentTable";
-import { parseMetadata } from "./metadata";
+import { DocumentTable } from "./DocumentTable";
+import { METADATA_HELP, parseMetadata } from "./metadata";
 import { SearchBar } from "./SearchBar";
 import { TaskList } from "./TaskList";
-import { upload, uploads } from "./uploads";
+import { uploads } from "./uploads";
 
 // Other people's uploads may overtake a load of more files than this.
 const BULK = 20;
@@ -25,6 +25,12 @@ export default function DocumentsView() {
   const [connection, setConnection] = useState("");
   const [picked, setPicked] = useState<File[]>([]);
   const [quote, setQuote] = useState<Quote>();
+  // A search's hits quote documents, so they go when one is deleted.
+  const [deletions, setDeletions] = useState(0);
+  function onDeleted() {
+    setQuote(undefined);
+    setDeletions(deletions + 1);
+  }
   const status = useStatus().data;
   const connections = useRpc(AccessService.method.listConnections, {}).data?.connections ?? [];
   const names = connections.map(({ name }) => name);
@@ -62,12 +68,12 @@ export default function DocumentsView() {
         )}
       </PageHeader>
       <div className="page-body stack">
-        <SearchBar connection={connection} onOpen={setQuote} />
+        <SearchBar key={deletions} connection={connection} onOpen={setQuote} />
         <TaskList label="Uploads" of={uploads} />
         <Loaded query={documents}>
           {(found) =>
             found.length ? (
-              <DocumentTable documents={found} onOpen={setQuote} />
+              <DocumentTable documents={found} connections={names} onOpen={setQuote} onDeleted={onDeleted} />
             ) : (
               <Empty icon={Files} title="No documents yet">
                 {isEditor
@@ -98,17 +104,13 @@ interface UploadProps {
 function UploadDialog({ files, connections, usual, onClose }: UploadProps) {
   const { isAdmin } = useRole();
   const [typed, setConnection] = useState<string>();
-  const likely =
-    connections.length === 1
-      ? connections[0]!
-      : connections.length && !connections.includes("default")
-        ? ""
-        : "default";
+  // Only an admin's upload can make "default". With no safe guess, the field starts empty.
+  const likely = isAdmin || connections.includes("default") ? "default" : connections.length === 1 ? connections[0]! : "";
   const connection = typed ?? (usual || likely);
   const [lines, setLines] = useState<string[]>([]);
   function start() {
     const header = { connection: connection.trim(), metadata: parseMetadata(lines), bulk: files.length > BULK };
-    files.forEach((file) => upload(file, header));
+    files.forEach((file) => void uploads.upload(file, header));
     return Promise.resolve();
   }
   return (

@@ -3,6 +3,8 @@ import { MetadataValueSchema, type MetadataValue } from "@v1/filter_pb";
 
 type Metadata = Record<string, MetadataValue>;
 
+export const METADATA_HELP = "One on each line, such as year = 2025. Filters can then name them.";
+
 function valueOf(text: string): MetadataValue["kind"] {
   if (text === "true" || text === "false") return { case: "flag", value: text === "true" };
   // "007" and "1.10" are kept as they are written.

@@ -1,12 +1,15 @@
+import { RunState } from "@v1/history_pb";
 import { StageState, type StageEvent } from "@v1/query_pb";
 import { Circle, CircleAlert, CircleCheck, CircleMinus, LoaderCircle, Square } from "lucide-react";
+import { useEffect } from "react";
+import { isRunning, useLongRuns } from "../runs/LongRuns";
 import { isUnderWay } from "../runs/turn";
 import { countsOf } from "../runs/Waterfall";
 import { href } from "../shell/route";
 import { Button } from "../ui/Button";
 import { duration, spoken } from "../ui/format";
 import { Problem } from "../ui/states";
-import { useResearch } from "./run";
+import { follow, useResearch } from "./run";
 
 // Shown before any has reported. A pipeline's other nodes are added as they do.
 const USUAL = [
@@ -38,6 +41,12 @@ function signOf(event: StageEvent | undefined, running: boolean) {
 
 export function RunProgress() {
   const { run } = useResearch();
+  const latest = useLongRuns("research").data?.[0];
+  // After a reload, or in another tab, it takes up the run that is going on or that failed meanwhile.
+  useEffect(() => {
+    const isNews = latest && (isRunning(latest) || latest.state === RunState.FAILED);
+    if (isNews && !useResearch.getState().run) void follow(latest.info!.id, latest.question);
+  }, [latest]);
   const { events = [], stop, reportId, error } = run ?? {};
   const nodes = [...new Set([...events.map(({ node }) => node), ...(reportId ? [] : USUAL)])];
   const outcome = !run ? "" : stop ? "Running" : reportId ? "Finished" : error ? "Failed" : "Stopped";

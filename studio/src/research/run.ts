@@ -1,11 +1,15 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { HistoryService, RunState } from "@v1/history_pb";
 import type { StageEvent } from "@v1/query_pb";
 import { ResearchService, type ResearchRequestSchema } from "@v1/research_pb";
 import { create } from "zustand";
 import { refresh } from "../api/queries";
-import { ApiError, replies, UNREACHABLE, withFiles } from "../api/transport";
+import { ApiError, call, replies, stream, UNREACHABLE, withFiles } from "../api/transport";
+import { notify } from "../ui/notices";
 
 const { research } = ResearchService.method;
+const { watchRun, cancelRun } = HistoryService.method;
+const RETRY_MS = 2000;
 
 interface Run {
   topic: string;
@@ -16,27 +20,52 @@ interface Run {
   error?: Error;
 }
 
-/** The latest run, which goes on while another view is open. */
+/** The run that is shown. The gateway carries it out, whether or not this page stays open. */
 export const useResearch = create<{ run?: Run }>(() => ({}));
 
-// Closing the page would stop it.
-addEventListener("beforeunload", (event) => useResearch.getState().run?.stop && event.preventDefault());
+function show(change: Partial<Run>) {
+  useResearch.setState(({ run }) => ({ run: { topic: "", events: [], ...run, ...change } }));
+}
 
 export async function startResearch(request: MessageInitShape<typeof ResearchRequestSchema>, files: File[]) {
-  const stopping = new AbortController();
-  let run: Run = { topic: request.topic ?? "", events: [], stop: () => stopping.abort() };
-  const show = (change: Partial<Run>) => useResearch.setState({ run: (run = { ...run, ...change }) });
-  show({});
+  const sending = new AbortController();
+  const topic = request.topic ?? "";
+  useResearch.setState({ run: { topic, events: [], stop: () => sending.abort() } });
   try {
-    const body = await withFiles(research.input, request, files, (data, name) => ({ file: { data, name } }));
-    for await (const { event } of replies(research, body, stopping.signal)) {
-      if (event.case === "stage") show({ events: [...run.events, event.value] });
-      if (event.case === "result") show({ reportId: event.value.info?.id });
-    }
-    if (!run.reportId) throw new ApiError(UNREACHABLE);
+    const first = { ...request, detach: true } as typeof request;
+    const body = await withFiles(research.input, first, files, (data, name) => ({ file: { data, name } }));
+    for await (const { runId } of replies(research, body, sending.signal)) return await follow(runId, topic);
+    throw new ApiError(UNREACHABLE);
   } catch (error) {
-    if (!stopping.signal.aborted) show({ error: error as Error });
+    show({ stop: undefined, error: sending.signal.aborted ? undefined : (error as Error) });
   }
-  show({ stop: undefined });
+}
+
+/** Shows a stored run until it ends. It waits out a gateway that is down, since another takes the run over. */
+export async function follow(id: string, topic: string) {
+  const stop = () => void call(cancelRun, { id }).catch((error: Error) => notify(error.message, "danger"));
+  useResearch.setState({ run: { topic, events: [], stop } });
+  void refresh();
+  let outcome: Partial<Run> | undefined;
+  while (!outcome) {
+    outcome = await watch(id).catch((error: ApiError) => (error.code === "unavailable" ? undefined : { error }));
+    if (!outcome) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+  show({ ...outcome, stop: undefined });
   await refresh();
+}
+
+/** Gives nothing if the stream breaks off before the run has ended. */
+async function watch(id: string): Promise<Partial<Run> | undefined> {
+  const events: StageEvent[] = [];
+  for await (const { event } of stream(watchRun, { id })) {
+    if (event.case === "stage") {
+      events.push(event.value);
+      show({ events: [...events] });
+    }
+    if (event.case !== "run") continue;
+    if (event.value.state === RunState.DONE) return { reportId: id };
+    if (event.value.state === RunState.FAILED) return { error: new ApiError(event.value.error, "failed") };
+    if (event.value.state === RunState.CANCELLED) return {};
+  }
 }

@@ -9,13 +9,13 @@ import { MarkedText, type Mark } from "../source/MarkedText";
 import "../source/source.css";
 import { Badge, type Tone } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { moment, place, spoken } from "../ui/format";
+import { count, moment, place, spoken } from "../ui/format";
 import { DetailHeader } from "../ui/layout";
 import { Callout, Empty, Loaded, Warnings } from "../ui/states";
 import { Tabs } from "../ui/Tabs";
 import { ExportButton } from "./Contracts";
 import { FlagCard } from "./FlagCard";
-import { isOpen, scanStored, toneOf } from "./scanning";
+import { isOpen, scanStored, toneOf, uncheckedRules } from "./scanning";
 
 const TONES: Partial<Record<Outcome, Tone>> = {
   [Outcome.PASSED]: "good",
@@ -53,6 +53,7 @@ function Review({ scan, first }: { scan: Scan; first?: string }) {
       title: flag.reason,
     }));
   }, [scan, tab]);
+  const unchecked = uncheckedRules(scan).length;
   const name = scan.document
     .split("/")
     .pop()!
@@ -115,14 +116,19 @@ function Review({ scan, first }: { scan: Scan; first?: string }) {
                 </Callout>
               )}
               <Warnings warnings={scan.warnings} />
-              {tab === "flags" && !scan.flags.length && !scan.outdated && (
+              {tab === "flags" && unchecked > 0 && (
+                <Callout tone="warning">
+                  {unchecked} of {count(scan.rules.length, "rule")} could not be checked. The Rules tab says why.
+                </Callout>
+              )}
+              {tab === "flags" && !scan.flags.length && !scan.outdated && !unchecked && (
                 <Empty icon={CircleCheck} title="Nothing was flagged">
                   The Rules tab shows what was checked.
                 </Empty>
               )}
               <ul className="stack tight">
                 {tab === "flags" &&
-                  scan.flags.map((flag) => (
+                  [...scan.flags, ...scan.earlierFlags].map((flag) => (
                     <FlagCard
                       key={flag.id}
                       flag={flag}

@@ -3,11 +3,12 @@ import { Severity } from "@v1/playbooks_pb";
 import { ScanService } from "@v1/scan_pb";
 import { ArrowUpRight, Check, RotateCcw, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { useAction } from "../api/queries";
+import { refresh, useAction } from "../api/queries";
 import { call } from "../api/transport";
 import { Badge, type Tone } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { moment, place, spoken } from "../ui/format";
+import { Problem } from "../ui/states";
 import { isOpen, toneOf } from "./scanning";
 
 const DECISIONS = [
@@ -25,11 +26,24 @@ interface Props {
   onPick: () => void;
 }
 
+function whereabouts(flag: Flag) {
+  if (flag.earlierDraft) return "From an earlier version";
+  if (flag.former) return "No longer raised";
+  const found = flag.clauseText ? place(flag) : "Missing from the contract";
+  return flag.unconfirmed ? `${found} · not checked in the last scan` : found;
+}
+
 export function FlagCard({ flag, current, mayDecide, onPick }: Props) {
   const ref = useRef<HTMLLIElement>(null);
   const [note, setNote] = useState("");
-  const decide = useAction((status: FlagStatus) =>
-    call(ScanService.method.decideFlag, { id: flag.id, status, note }).then(() => setNote("")),
+  // A refusal means that someone else has decided meanwhile, so their decision is read and shown. The note stays.
+  const decide = useAction(
+    async (status: FlagStatus) => {
+      const decision = { id: flag.id, status, note, basedOn: flag.decisions.length };
+      await call(ScanService.method.decideFlag, decision).finally(() => void refresh());
+      setNote("");
+    },
+    { showsError: true },
   );
   useEffect(() => {
     if (current) ref.current!.scrollIntoView({ block: "nearest" });
@@ -45,7 +59,7 @@ export function FlagCard({ flag, current, mayDecide, onPick }: Props) {
       <button type="button" className="flag-summary" aria-expanded={current} onClick={onPick}>
         <span className="row">
           <Badge tone={toneOf(flag.severity)}>{spoken(Severity[flag.severity])}</Badge>
-          <span className="clip grow muted small">{flag.clauseText ? place(flag) : "Missing from the contract"}</span>
+          <span className="clip grow muted small">{whereabouts(flag)}</span>
           {flag.status !== FlagStatus.OPEN && (
             <Badge tone={TONES[flag.status]}>{spoken(FlagStatus[flag.status])}</Badge>
           )}
@@ -76,15 +90,16 @@ export function FlagCard({ flag, current, mayDecide, onPick }: Props) {
               Read as “{spoken(flag.clauseType)}”, with {Math.round(flag.confidence * 100)}% confidence.
             </p>
           )}
-          {flag.decidedBy && (
-            <p className="well small">
+          {flag.decisions.map((decision, index) => (
+            <p key={index} className="well small">
               <strong>
-                {spoken(FlagStatus[flag.status])} by {flag.decidedBy}
+                {decision.status === FlagStatus.OPEN ? "Reopened" : spoken(FlagStatus[decision.status])} by {decision.decidedBy}
               </strong>
-              , {moment(flag.decidedAt)}
-              {flag.note && `: ${flag.note}`}
+              , {moment(decision.decidedAt)}
+              {decision.note && `: ${decision.note}`}
             </p>
-          )}
+          ))}
+          <Problem error={decide.error} />
           {mayDecide && (
             <>
               <input

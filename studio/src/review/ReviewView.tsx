@@ -2,6 +2,7 @@ import { Upload } from "lucide-react";
 import { useState } from "react";
 import { useRole } from "../api/queries";
 import { TaskList } from "../documents/TaskList";
+import { LongRuns } from "../runs/LongRuns";
 import { navigate, useRoute } from "../shell/route";
 import { SourcePanel, type Quote } from "../source/Source";
 import { Button } from "../ui/Button";
@@ -10,15 +11,17 @@ import { PageHeader } from "../ui/layout";
 import { Tabs } from "../ui/Tabs";
 import { ContractReview } from "./ContractReview";
 import { Contracts } from "./Contracts";
+import { Escalated } from "./Escalated";
 import { Matrix } from "./Matrix";
 import { Playbooks } from "./Playbooks";
 import { Register } from "./Register";
 import "./review.css";
 import { ScanDialog } from "./ScanDialog";
-import { scans } from "./scanning";
+import { drafts } from "./scanning";
 
 const TABS = [
   ["contracts", "Contracts"],
+  ["escalated", "Escalated"],
   ["matrix", "Matrix"],
   ["register", "Register"],
   ["playbooks", "Playbooks"],
@@ -48,7 +51,9 @@ export default function ReviewView() {
       </PageHeader>
       <Tabs label="Review" tabs={TABS} value={tab} onChange={(next) => navigate("review", next)}>
         <div key={tab} className="page-body stack">
-          {tab !== "playbooks" && <TaskList label="Scans" of={scans} />}
+          {tab !== "playbooks" && <TaskList label="Uploads" of={drafts} />}
+{tab === "contracts" && <LongRuns kind="scan" label="Scans" />}
+{tab === "escalated" && <Escalated />}
           {tab === "contracts" && <Contracts />}
           {tab === "matrix" && <Matrix />}
           {tab === "register" && <Register onOpen={setQuote} />}

@@ -8,7 +8,7 @@ import { FormDialog } from "../ui/Dialog";
 import { SelectField } from "../ui/fields";
 import { count } from "../ui/format";
 import { Loaded, More } from "../ui/states";
-import { DEFAULT_PLAYBOOK, REVIEW_CONNECTION, startScan } from "./scanning";
+import { DEFAULT_PLAYBOOK, REVIEW_CONNECTION, scanFiles, startScans } from "./scanning";
 
 export const usePlaybooks = () => useRpc(PlaybookService.method.listPlaybooks, {});
 
@@ -20,11 +20,10 @@ export function ScanDialog({ files, onClose }: { files: File[]; onClose: () => v
   const [chosen, setConnection] = useState<string>();
   const [stored, setStored] = useState<Named[]>([]);
   const forReview = connections.filter(({ review }) => review).map(({ name }) => name);
-  const connection = chosen ?? (forReview.length === 1 ? forReview[0]! : REVIEW_CONNECTION);
-  function start() {
-    files.forEach((file) => startScan({ document: file.name, connection }, playbook, file));
-    stored.forEach((named) => startScan(named, playbook));
-    return Promise.resolve();
+  const connection = chosen ?? (forReview.length === 1 && !forReview[0]!.startsWith(REVIEW_CONNECTION) ? forReview[0]! : REVIEW_CONNECTION);
+  async function start() {
+    if (files.length) void scanFiles(files, connection, playbook);
+    else await startScans(stored, playbook);
   }
   return (
     <FormDialog

@@ -1,14 +1,14 @@
-import { FlagStatus, type Flag, type Scan } from "@v1/flags_pb";
+import { FlagStatus, Outcome, type Flag, type Scan } from "@v1/flags_pb";
 import { Severity } from "@v1/playbooks_pb";
 import { ScanService, type RegisterQuerySchema, type ScanSelectionSchema } from "@v1/scan_pb";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { addressOf, type Named } from "../api/documents";
 import { ApiError, call, stream, UNREACHABLE } from "../api/transport";
-import { ingest, type Report } from "../api/upload";
-import { createTasks } from "../documents/uploads";
+import { refresh } from "../api/queries";
+import { createUploads } from "../documents/uploads";
 import type { Tone } from "../ui/Badge";
 import { download } from "../ui/files";
-import { count } from "../ui/format";
+import { notify } from "../ui/notices";
 
 type Selection = MessageInitShape<typeof ScanSelectionSchema>;
 
@@ -21,7 +21,7 @@ export interface Export {
 
 export const REVIEW_CONNECTION = "for-review";
 export const DEFAULT_PLAYBOOK = "commercial";
-export const scans = createTasks();
+export const drafts = createUploads();
 
 export const toneOf = (severity: Severity): Tone =>
   severity === Severity.HIGH ? "danger" : severity === Severity.MEDIUM ? "warning" : "accent";
@@ -29,23 +29,31 @@ export const toneOf = (severity: Severity): Tone =>
 /** An escalated flag still waits for someone. */
 export const isOpen = ({ status }: Flag) => status !== FlagStatus.RESOLVED && status !== FlagStatus.DISMISSED;
 
-export async function scanStored(named: Named, playbook: string, report?: Report): Promise<Scan> {
-  report?.("Scanning");
+export async function scanStored(named: Named, playbook: string): Promise<Scan> {
   for await (const { event } of stream(ScanService.method.scanDocument, { ...addressOf(named), playbook })) {
     if (event.case === "scan") return event.value;
-    if (event.value?.detail) report?.(event.value.detail);
   }
   throw new ApiError(UNREACHABLE);
 }
 
-/** Scans in the background. A file is stored first. */
-export function startScan(named: Named, playbook: string, file?: File) {
-  scans.start(named.document, async (report) => {
-    if (file) await ingest(file, { connection: named.connection }, report);
-    const { flags, warnings } = await scanStored(named, playbook, report);
-    return { detail: count(flags.length, "flag"), warnings };
-  });
+/** Starts a long run on the gateway, which goes on when this page is closed. */
+export async function startScans(named: Named[], playbook: string) {
+  const documents = named.map(({ document, connection }) => ({ name: document, connection }));
+  await call(ScanService.method.scanDocuments, { documents, playbook });
+  await refresh();
 }
+
+/** Stores the files, and then scans those that were stored. */
+export async function scanFiles(files: File[], connection: string, playbook: string) {
+  function scan(...names: string[]) {
+    const named = names.map((document) => ({ document, connection }));
+    if (named.length) startScans(named, playbook).catch((error: Error) => notify(error.message, "danger"));
+  }
+  const stored = await Promise.all(files.map((file) => drafts.upload(file, { connection }, scan)));
+  scan(...stored.filter((name) => name !== undefined));
+}
+
+export const uncheckedRules = (scan: Scan) => scan.rules.filter(({ outcome }) => outcome === Outcome.UNCHECKED);
 
 /** Not only those of the pages that are on the screen. */
 async function everyScanId(selection: Selection) {

@@ -9,17 +9,20 @@ interface Props {
   onSend: (question: string) => void;
   /** Given while a question runs. */
   onStop?: () => void;
+  /** For a view that keeps the unsent text itself. */
+  held?: { text: string; setText: (text: string) => void };
   above?: ReactNode;
   children?: ReactNode;
 }
 
-export function Composer({ placeholder, implied = "", onSend, onStop, above, children }: Props) {
-  const [text, setText] = useState("");
+export function Composer({ placeholder, implied = "", onSend, onStop, above, children, held }: Props) {
+  const [ownText, setOwnText] = useState("");
+  const { text, setText } = held ?? { text: ownText, setText: setOwnText };
   const question = text.trim() || implied;
   function send() {
     if (onStop || !question) return;
-    onSend(question);
     setText("");
+    onSend(question);
   }
   return (
     <div className="composer card">

@@ -1,6 +1,7 @@
 import type { Citation } from "@v1/artifacts_pb";
 import { LoaderCircle, Paperclip } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
+import { inStudioWords } from "../api/wording";
 import { Badge } from "../ui/Badge";
 import { place } from "../ui/format";
 import { Callout, Warnings } from "../ui/states";
@@ -41,7 +42,7 @@ export function Exchange({ turn, onCite, children }: Props) {
           This answer is withheld: it drew on a document that has been deleted, or that you may no longer read.
         </Callout>
       )}
-      {turn.error && <Callout tone="danger">{turn.error}</Callout>}
+      {turn.error && <Callout tone="danger">{inStudioWords(turn.error)}</Callout>}
       <Warnings warnings={turn.warnings} />
       {turn.citations.length > 0 && (
         <ol className="citations" aria-label="Citations">
@@ -125,7 +126,7 @@ function Answer({ turn, onCite }: Props) {
   );
 }
 
-/** Follows the newest words, unless the reader has scrolled up. */
+/** Follows the newest words unless the reader has scrolled up, and then shows a finished answer from its start. */
 export function Transcript({ turns, children }: { turns: Turn[]; children: ReactNode }) {
   const ref = useRef<HTMLDivElement>(null);
   const following = useRef(true);
@@ -133,7 +134,12 @@ export function Transcript({ turns, children }: { turns: Turn[]; children: React
     following.current = true;
   }, [turns.length]);
   useEffect(() => {
-    if (following.current) ref.current!.scrollTop = ref.current!.scrollHeight;
+    if (!following.current) return;
+    const box = ref.current!;
+    box.scrollTop = box.scrollHeight;
+    const last = [...box.querySelectorAll(".exchange")].at(-1);
+    if (last && !turns.at(-1)?.activity && last.getBoundingClientRect().top < box.getBoundingClientRect().top)
+      last.scrollIntoView({ block: "start" });
   }, [turns]);
   return (
     <div

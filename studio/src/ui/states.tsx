@@ -1,5 +1,6 @@
 import { CircleAlert, Info, LoaderCircle, TriangleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { inStudioWords } from "../api/wording";
 import { Button } from "./Button";
 
 export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children?: ReactNode }) {
@@ -55,7 +56,7 @@ export function Warnings({ warnings = [] }: { warnings?: string[] }) {
   return (
     <Callout tone="warning">
       {warnings.map((warning, index) => (
-        <p key={index}>{warning}</p>
+        <p key={index}>{inStudioWords(warning)}</p>
       ))}
     </Callout>
   );
