@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
-from citebus.catalog import jobs, uploads
+from citebus.catalog import jobs, tables, uploads
 from citebus.catalog.connections import ATTACHMENTS
 from citebus.catalog.tables import connections, conversations, documents, new_ordered_id, versions
 from citebus.errors import NotFoundError
@@ -45,8 +45,14 @@ def ids(db: Connection, principal_id: str) -> list[str]:
 
 
 def attachments(db: Connection, conversation_id: str) -> dict[str, str]:
-    """Their ids by name."""
-    query = select(documents.c.name, documents.c.id).where(documents.c.connection_id == conversation_id)
+    """Their ids by name. A file that could not be read is not among them."""
+    query = (
+        select(documents.c.name, documents.c.id)
+        .join_from(documents, versions, versions.c.id == documents.c.latest_version_id)
+        .join(tables.jobs, tables.jobs.c.id == versions.c.job_id)
+        .where(documents.c.connection_id == conversation_id)
+        .where(documents.c.current_version_id.is_not(None) | (tables.jobs.c.state != jobs.State.FAILED))
+    )
     return {row.name: row.id for row in db.execute(query.order_by(documents.c.name))}
 
 
@@ -57,7 +63,8 @@ def name_if_untitled(db: Connection, conversation_id: str, question: str) -> Non
 
 def remove(db: Connection, conversation_id: str) -> list[jobs.Job]:
     """Gives the jobs that clear its attachments away."""
-    sweeps = [job for each in attachments(db, conversation_id).values() for job in uploads.delete_document(db, each)]
+    attached = db.scalars(select(documents.c.id).where(documents.c.connection_id == conversation_id)).all()
+    sweeps = [job for each in attached for job in uploads.delete_document(db, each)]
     db.execute(delete(conversations).where(conversations.c.id == conversation_id))
     db.execute(delete(connections).where(connections.c.id == conversation_id))
     return sweeps

@@ -49,6 +49,14 @@ def place_of(db: Connection, connection_id: str, header: pb.UploadHeader) -> Pla
     return Place(_free_name(db, connection_id, header))
 
 
+def namesake(db: Connection, connection_id: str, name: str) -> str | None:
+    """Another document of the connection whose file has this file's name, in whichever folder."""
+    file = PurePosixPath(name).name
+    named = (documents.c.name == file) | documents.c.name.endswith(f"/{file}", autoescape=True)
+    others = select(documents.c.name).where(documents.c.connection_id == connection_id, documents.c.name != name)
+    return db.scalar(others.where(named).limit(1))
+
+
 def _same_document(db: Connection, connection_id: str, header: pb.UploadHeader) -> Stored | None:
     if header.replaces:
         return _named_for_replacement(db, connection_id, header)

@@ -91,8 +91,13 @@ def expire(db: Connection, before: float) -> None:
     db.execute(update(runs).where(*old, runs.c.details.is_not(None)).values(details=None))
 
 
-def newest(db: Connection, caller: Caller, before: str, limit: int) -> list[StoredRun]:
-    return _summaries(db, caller, [runs.c.id < before] if before else [], limit)
+def newest(db: Connection, caller: Caller, before: str, limit: int, long_kind: str = "") -> list[StoredRun]:
+    conditions: list[ColumnElement[bool]] = []
+    if before:
+        conditions.append(runs.c.id < before)
+    if long_kind:
+        conditions.append(runs.c.id.in_(select(long_runs.c.run_id).where(long_runs.c.kind == long_kind)))
+    return _summaries(db, caller, conditions, limit)
 
 
 def turns(db: Connection, caller: Caller, conversation_id: str, limit: int | None = None) -> list[StoredRun]:

@@ -68,6 +68,10 @@ def accept(
     originals.keep(incoming)
     document_audit.record(db, who, "document.replace" if stored else "document.upload", document_id)
     receipt = pb.Receipt(document_id=document_id, name=place.name, change=_change_to(stored), job_id=job.id)
+    # A caller who wants to be asked about a clash also wants to hear of a near one.
+    asks = header.on_clash == pb.ON_CLASH_REFUSE and not stored
+    if asks and (other := identities.namesake(db, connection_id, place.name)):
+        receipt.warnings.append(f"It was added beside {other!r}, which is still in use. If that is outdated, delete it.")
     return receipt, [job, *sweeps, *relabels]
 
 

@@ -45,11 +45,9 @@ def check(backup: Path | None, repair: bool, source: Path | None, as_json: bool)
 
 
 async def _check_backup(folder: Path) -> CheckResponse:
-    from citebus.catalog.damage import find_damage
-    from citebus.system.backups import open_backup
+    from citebus.system.backups import check_backup
 
-    async with open_backup(load_settings(), folder) as catalog:
-        return await find_damage(catalog)
+    return await check_backup(load_settings(), folder)
 
 
 async def _check_system(repair: bool, source: Path | None) -> CheckResponse:

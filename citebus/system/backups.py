@@ -10,12 +10,13 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from citebus.catalog import Catalog, generations, jobs, open_catalog, tables
-from citebus.catalog.damage import catalog_damage, checksums_of_originals
+from citebus.catalog.damage import catalog_damage, checksums_of_originals, find_damage
 from citebus.catalog.originals import DamagedOriginalError
 from citebus.errors import InvalidInputError, SetupError
 from citebus.runtime.datafiles import checksum, private_folder, write_atomically
 from citebus.runtime.running import admin_key_file, find_running
 from citebus.settings import CatalogSettings, OriginalsSettings, Settings
+from citebus.v1.system_pb2 import CheckResponse
 
 # Written last, so that a backup which was cut short is not taken for a whole one. It holds the catalog's checksum,
 # unless the backup was made by a release that wrote none.
@@ -61,6 +62,11 @@ async def open_backup(settings: Settings, folder: Path) -> AsyncIterator[Catalog
         copied.originals = OriginalsSettings(location=str(folder / "originals"))
         async with open_catalog(copied) as catalog:
             yield catalog
+
+
+async def check_backup(settings: Settings, folder: Path) -> CheckResponse:
+    async with open_backup(settings, folder) as catalog:
+        return await find_damage(catalog)
 
 
 async def copy_originals(settings: Settings, folder: Path, wanted: set[str]) -> int:

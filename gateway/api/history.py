@@ -59,7 +59,7 @@ class HistoryApi:
 
     async def list_runs(self, request: pb.ListRunsRequest, caller: Caller) -> pb.ListRunsResponse:
         await self._recorder.settle()
-        found = await self._catalog.read(runs.newest, caller, request.page_token, to_fetch(request))
+        found = await self._catalog.read(runs.newest, caller, request.page_token, to_fetch(request), request.long_kind)
         items, token = page(request, found, lambda each: each.info.id)
         return pb.ListRunsResponse(runs=items, next_page_token=token)
 
