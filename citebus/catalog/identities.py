@@ -54,7 +54,8 @@ def namesake(db: Connection, connection_id: str, name: str) -> str | None:
     file = PurePosixPath(name).name
     named = (documents.c.name == file) | documents.c.name.endswith(f"/{file}", autoescape=True)
     others = select(documents.c.name).where(documents.c.connection_id == connection_id, documents.c.name != name)
-    return db.scalar(others.where(named).limit(1))
+    found: str | None = db.scalar(others.where(named).limit(1))
+    return found
 
 
 def _same_document(db: Connection, connection_id: str, header: pb.UploadHeader) -> Stored | None:

@@ -71,7 +71,9 @@ def accept(
     # A caller who wants to be asked about a clash also wants to hear of a near one.
     asks = header.on_clash == pb.ON_CLASH_REFUSE and not stored
     if asks and (other := identities.namesake(db, connection_id, place.name)):
-        receipt.warnings.append(f"It was added beside {other!r}, which is still in use. If that is outdated, delete it.")
+        receipt.warnings.append(
+            f"It was added beside {other!r}, which is still in use. If that is outdated, delete it."
+        )
     return receipt, [job, *sweeps, *relabels]
 
 

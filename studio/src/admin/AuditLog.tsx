@@ -14,9 +14,17 @@ export function AuditLog() {
   const wanted = { principal, action: action.trim(), subject: subject.trim() };
   const query = usePaged(AccessService.method.listAuditEntries, wanted, (page) => page.entries);
   return (
-    <Section title="Audit log" lead="Each change to access, documents, definitions and flags, and each download. No entry is ever removed.">
+    <Section
+      title="Audit log"
+      lead="Each change to access, documents, definitions and flags, and each download. No entry is ever removed."
+    >
       <div className="fields">
-        <SelectField label="Who" choices={[["", "Anyone"], ...principals.map(({ name }) => name)]} value={principal} onChange={setPrincipal} />
+        <SelectField
+          label="Who"
+          choices={[["", "Anyone"], ...principals.map(({ name }) => name)]}
+          value={principal}
+          onChange={setPrincipal}
+        />
         <TextField label="Action" placeholder="document, or document.delete" value={action} onChange={setAction} />
         <TextField label="Subject holds" value={subject} onChange={setSubject} />
       </div>

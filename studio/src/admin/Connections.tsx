@@ -38,7 +38,10 @@ export function Connections() {
                   <td>{connection.compartment}</td>
                   <td>
                     {connection.unlabelled ? (
-                      <Badge tone="warning" title="Open only to grants that name its compartment, and to grants on everything up to restricted.">
+                      <Badge
+                        tone="warning"
+                        title="Open only to grants that name its compartment, and to grants on everything up to restricted."
+                      >
                         Unlabelled
                       </Badge>
                     ) : (
@@ -85,7 +88,8 @@ function ConnectionDialog({ given, onClose }: { given: Connection; onClose: () =
   const set = (change: Partial<Connection>) => setValue({ ...connection, ...change });
   async function save() {
     const name = given.name || connection.name.trim();
-    const compartment = connection.compartment === given.compartment ? given.compartment : connection.compartment.trim();
+    const compartment =
+      connection.compartment === given.compartment ? given.compartment : connection.compartment.trim();
     const changed = { ...connection, name, compartment: compartment || name };
     await call(setConnection, { connection: changed, basedOn: given.name ? given : {} });
   }

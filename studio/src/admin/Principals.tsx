@@ -80,9 +80,7 @@ export function Principals() {
           </Table>
         )}
       </Loaded>
-      {editing && (
-        <PrincipalDialog given={editing} onClose={() => setEditing(undefined)} />
-      )}
+      {editing && <PrincipalDialog given={editing} onClose={() => setEditing(undefined)} />}
     </Section>
   );
 }
@@ -136,7 +134,14 @@ function GrantRow({
 }) {
   return (
     <div className="grant">
-      <LinesField label="Compartments" required rows={2} help="One on each line, or * for all." value={grant.compartments} onChange={(compartments) => onChange({ ...grant, compartments })} />
+      <LinesField
+        label="Compartments"
+        required
+        rows={2}
+        help="One on each line, or * for all."
+        value={grant.compartments}
+        onChange={(compartments) => onChange({ ...grant, compartments })}
+      />
       <SelectField
         label="Up to"
         choices={enumChoices(Sensitivity)}

@@ -30,11 +30,11 @@ export function ChatComposer({ chip, conversation, ...composer }: Props) {
       implied={files.length ? "Scan this contract." : ""}
       held={{ text, setText: (typed) => changeUnsent(conversation, { text: typed }) }}
       above={
-<>
-<Problem error={problem} />
-{attached || chip}
-</>
-}
+        <>
+          <Problem error={problem} />
+          {attached || chip}
+        </>
+      }
     >
       <FilePicker multiple onFiles={(added) => onFiles(withAdded(files, added))}>
         {(open) => <IconButton icon={Paperclip} label="Attach files" onClick={open} />}

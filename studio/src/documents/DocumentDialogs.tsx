@@ -43,11 +43,21 @@ export function MetadataDialog({ document, onClose }: Props) {
   );
 }
 
-export function MoveDialog({ document: { name, connection }, connections, onClose }: Props & { connections: string[] }) {
+export function MoveDialog({
+  document: { name, connection },
+  connections,
+  onClose,
+}: Props & { connections: string[] }) {
   const [moveTo, setMoveTo] = useState("");
   const others = connections.filter((each) => each !== connection);
   return (
-    <FormDialog title="Move this document" submit="Move" disabled={!moveTo} act={() => change({ name, connection, moveTo })} onClose={onClose}>
+    <FormDialog
+      title="Move this document"
+      submit="Move"
+      disabled={!moveTo}
+      act={() => change({ name, connection, moveTo })}
+      onClose={onClose}
+    >
       <p className="muted">{name}</p>
       <SelectField
         label="Move to"
@@ -60,7 +70,11 @@ export function MoveDialog({ document: { name, connection }, connections, onClos
   );
 }
 
-export function DeleteDialog({ document: { name, connection }, onDeleted, onClose }: Props & { onDeleted: () => void }) {
+export function DeleteDialog({
+  document: { name, connection },
+  onDeleted,
+  onClose,
+}: Props & { onDeleted: () => void }) {
   const preview = useRpc(deleteDocument, { name, connection, dryRun: true }, { staleTime: 0, meta: { lasting: true } });
   async function remove() {
     await call(deleteDocument, { name, connection });
@@ -68,7 +82,14 @@ export function DeleteDialog({ document: { name, connection }, onDeleted, onClos
     onDeleted();
   }
   return (
-    <FormDialog danger title="Delete this document?" submit="Delete" disabled={!preview.data} act={remove} onClose={onClose}>
+    <FormDialog
+      danger
+      title="Delete this document?"
+      submit="Delete"
+      disabled={!preview.data}
+      act={remove}
+      onClose={onClose}
+    >
       <Loaded query={preview}>
         {({ erasedAnswers }) => (
           <p>

@@ -51,9 +51,9 @@ export function DocumentTable({ documents, connections, onOpen, onDeleted }: Pro
                 )}
                 {document.error ? (
                   <p className="field-error">
-{inStudioWords(document.error)}
-{document.versionId && " The earlier version is still in use."}
-</p>
+                    {inStudioWords(document.error)}
+                    {document.versionId && " The earlier version is still in use."}
+                  </p>
                 ) : (
                   <p className="help muted">{facts(document)}</p>
                 )}
@@ -81,10 +81,19 @@ export function DocumentTable({ documents, connections, onOpen, onDeleted }: Pro
                   disabled={document.state !== State.READY}
                   onClick={() => setLabelling(document)}
                 />
-                <FilePicker onFiles={([file]) => file && void uploads.upload(file, { connection: document.connection, replaces: document.name })}>
+                <FilePicker
+                  onFiles={([file]) =>
+                    file && void uploads.upload(file, { connection: document.connection, replaces: document.name })
+                  }
+                >
                   {(open) => <IconButton icon={FileUp} label={`Replace ${document.name}`} onClick={open} />}
                 </FilePicker>
-                <IconButton icon={FolderInput} label={`Move ${document.name}`} disabled={connections.length < 2} onClick={() => setMoving(document)} />
+                <IconButton
+                  icon={FolderInput}
+                  label={`Move ${document.name}`}
+                  disabled={connections.length < 2}
+                  onClick={() => setMoving(document)}
+                />
                 <IconButton icon={Trash2} label={`Delete ${document.name}`} onClick={() => setDeleting(document)} />
               </td>
             )}

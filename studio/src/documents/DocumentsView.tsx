@@ -105,7 +105,8 @@ function UploadDialog({ files, connections, usual, onClose }: UploadProps) {
   const { isAdmin } = useRole();
   const [typed, setConnection] = useState<string>();
   // Only an admin's upload can make "default". With no safe guess, the field starts empty.
-  const likely = isAdmin || connections.includes("default") ? "default" : connections.length === 1 ? connections[0]! : "";
+  const likely =
+    isAdmin || connections.includes("default") ? "default" : connections.length === 1 ? connections[0]! : "";
   const connection = typed ?? (usual || likely);
   const [lines, setLines] = useState<string[]>([]);
   function start() {

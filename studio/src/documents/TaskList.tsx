@@ -42,10 +42,18 @@ export function TaskList({ label, of: { useTasks, clear } }: { label: string; of
               </span>
               {task.state === "asking" && (
                 <span className="row">
-                  <Button className="compact" title="It is a new version of that document." onClick={() => task.settle?.(OnClash.REPLACE)}>
+                  <Button
+                    className="compact"
+                    title="It is a new version of that document."
+                    onClick={() => task.settle?.(OnClash.REPLACE)}
+                  >
                     Replace
                   </Button>
-                  <Button className="compact" title="It is another document." onClick={() => task.settle?.(OnClash.KEEP_BOTH)}>
+                  <Button
+                    className="compact"
+                    title="It is another document."
+                    onClick={() => task.settle?.(OnClash.KEEP_BOTH)}
+                  >
                     Keep both
                   </Button>
                 </span>

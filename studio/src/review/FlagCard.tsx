@@ -93,7 +93,8 @@ export function FlagCard({ flag, current, mayDecide, onPick }: Props) {
           {flag.decisions.map((decision, index) => (
             <p key={index} className="well small">
               <strong>
-                {decision.status === FlagStatus.OPEN ? "Reopened" : spoken(FlagStatus[decision.status])} by {decision.decidedBy}
+                {decision.status === FlagStatus.OPEN ? "Reopened" : spoken(FlagStatus[decision.status])} by{" "}
+                {decision.decidedBy}
               </strong>
               , {moment(decision.decidedAt)}
               {decision.note && `: ${decision.note}`}

@@ -52,8 +52,8 @@ export default function ReviewView() {
       <Tabs label="Review" tabs={TABS} value={tab} onChange={(next) => navigate("review", next)}>
         <div key={tab} className="page-body stack">
           {tab !== "playbooks" && <TaskList label="Uploads" of={drafts} />}
-{tab === "contracts" && <LongRuns kind="scan" label="Scans" />}
-{tab === "escalated" && <Escalated />}
+          {tab === "contracts" && <LongRuns kind="scan" label="Scans" />}
+          {tab === "escalated" && <Escalated />}
           {tab === "contracts" && <Contracts />}
           {tab === "matrix" && <Matrix />}
           {tab === "register" && <Register onOpen={setQuote} />}

@@ -20,7 +20,9 @@ export function ScanDialog({ files, onClose }: { files: File[]; onClose: () => v
   const [chosen, setConnection] = useState<string>();
   const [stored, setStored] = useState<Named[]>([]);
   const forReview = connections.filter(({ review }) => review).map(({ name }) => name);
-  const connection = chosen ?? (forReview.length === 1 && !forReview[0]!.startsWith(REVIEW_CONNECTION) ? forReview[0]! : REVIEW_CONNECTION);
+  const connection =
+    chosen ??
+    (forReview.length === 1 && !forReview[0]!.startsWith(REVIEW_CONNECTION) ? forReview[0]! : REVIEW_CONNECTION);
   async function start() {
     if (files.length) void scanFiles(files, connection, playbook);
     else await startScans(stored, playbook);

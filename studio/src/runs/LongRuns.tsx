@@ -55,7 +55,9 @@ function Row({ run }: { run: StoredRun }) {
   return (
     <div className="stack tight">
       <div className="row wrap">
-        <Badge tone={run.partial && !isRunning(run) ? "warning" : TONES[run.state]}>{spoken(RunState[run.state])}</Badge>
+        <Badge tone={run.partial && !isRunning(run) ? "warning" : TONES[run.state]}>
+          {spoken(RunState[run.state])}
+        </Badge>
         <strong className="clip">{run.question}</strong>
         <span className="clip grow muted small">
           {[total > 0 && `${done} of ${total} done`, isRunning(run) && detail].filter(Boolean).join(" · ")}
