@@ -11,6 +11,7 @@ from google.protobuf.message import Message
 from opentelemetry import trace
 from opentelemetry.trace import Tracer
 
+from citebus.bus.transport import BusDownError
 from citebus.errors import AuthenticationError, CitebusError, ClientGoneError, UnavailableError
 from citebus.kit.context import Emit
 from citebus.monitoring import telemetry
@@ -132,6 +133,8 @@ class Execution:
             request = await self._request(step)
             try:
                 reply = await self._invoke(step, request, emit)
+            except BusDownError:
+                raise
             except CitebusError as error:
                 outcome.error = error
                 reply = await self._recover(step, request, emit, error)

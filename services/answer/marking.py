@@ -21,6 +21,9 @@ USUAL_HANDICAP = 3.0
 # The reader learnt from long paragraphs of articles, and is shy with a clause or a short text. There, an answer that
 # it puts this far behind "no answer" is still taken, if the relevance model gives its sentence this logit.
 SHY_MARGIN, SURELY_RELEVANT, SHORT_CHARACTERS = -6.0, 2.0, 400
+# In a short text, a sentence that is this relevant and has every telling word of the question answers it, whatever
+# the reader says.
+PLAINLY_RELEVANT = 6.75
 # A further answer is given when it is nearly as strong as the best, or when it is from another document and its
 # sentence is as relevant. Neither must then pass for the only one.
 AS_STRONG, AS_RELEVANT = 5.0, 1.5
@@ -92,7 +95,18 @@ class Marker:
                     found.append(_Found(quote, margin, logit))
         if row := _row_with_every_word(question, passages[:1]):
             return [each.quote for each in found if each.quote.start == row.start][:1] or [row]
+        if not found and contexts and len(contexts[0].text) < SHORT_CHARACTERS:
+            return await self._plain_statement(question, passages[0])
         return _best_and_its_rivals(found)
+
+    async def _plain_statement(self, question: str, passage: Passage) -> list[Citation]:
+        wanted = telling_keys(question)
+        for span in passage.sentences:
+            if wanted and wanted <= word_keys(passage, span.start, span.end):
+                [logit] = await self.relevance.score(question, [under_heading(passage, span.start, span.end)])
+                if logit >= PLAINLY_RELEVANT:
+                    return [cite(0, passage, span.start, span.end)]
+        return []
 
     def _context(self, passage: Passage) -> _Context:
         beside = [each for each in self.surroundings if each.ref.version_id == passage.ref.version_id]

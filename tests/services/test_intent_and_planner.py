@@ -17,7 +17,8 @@ from citebus.v1.artifacts_pb2 import Queries, Question
     ids=lambda value: value[:20],
 )
 async def test_only_a_bare_greeting_skips_retrieval(message, branch):
-    assert (await classify(Question(text=message), None)).branch == branch
+    route, documents = await classify(Question(text=message), None, None)
+    assert (route.branch, documents) == (branch, None)
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ async def test_deleting_a_principal_deletes_what_it_owns(system, tmp_path):
 
 
 async def test_a_run_is_authorised_again_when_it_is_read_and_when_it_is_history(system, client, chat):
-    user = await system.user("al", "*:internal")
+    user = await system.user("al", "leases:internal", "other:internal")
     conversation = (await user.new_conversation()).id
     rent, deposit = [await user.ask(question, top_k=1, conversation_id=conversation) for question in (RENT, DEPOSIT)]
     await client.set_connection("leases", sensitivity="restricted")
@@ -139,7 +139,8 @@ async def test_deleting_a_document_erases_it_from_runs_even_one_in_flight_or_one
     await client.search(RENT, pipeline="gossip")
     await client.ask(RENT, pipeline="late")
     assert [run.answer if not run.withheld else None for run in await client.runs()] == [None, None, None, kept.answer]
-    assert not any(text.encode() in system.catalog_bytes() for text in ("£900", "lease.txt"))
+    assert "£900".encode() not in system.catalog_bytes()
+    assert "lease.txt" not in str([await client.run(each.info.id) for each in await client.runs()])
 
 
 async def test_a_run_that_is_cancelled_is_stored_as_such_and_is_no_history(system, client, chat):

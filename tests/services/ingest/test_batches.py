@@ -31,9 +31,15 @@ async def send(client, *uploads):
 
 @pytest.fixture
 def alone(monkeypatch):
-    """The kinds of the jobs that went the ordinary way."""
+    """The kinds of the jobs that were done one at a time."""
     seen, do = [], Work.do
-    monkeypatch.setattr(Work, "do", lambda self, job: seen.append(job.kind) or do(self, job))
+
+    async def do_and_note(work, held):
+        if len(held) == 1:
+            seen.append(held[0].kind)
+        await do(work, held)
+
+    monkeypatch.setattr(Work, "do", do_and_note)
     return seen
 
 

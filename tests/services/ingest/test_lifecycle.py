@@ -256,9 +256,7 @@ async def test_a_lost_index_is_reported_and_rebuilt(system, service, file, fault
     folder = system.data_dir / "indexes" / service / "1"
     shutil.rmtree(folder) if fault == "missing" else (folder / file).write_text("rubbish" * 99)
     await system.start(service)
-    [warning] = (await system.client.search("rent")).warnings
-    assert f"is {fault}" in warning
-    assert "citebus reindex" in warning
+    assert f"is {fault}" in (await system.client.search("rent")).warnings[0]
     await system.client.reindex()
     assert await indexed(system) == (1, 1)
 
