@@ -103,7 +103,9 @@ async def test_a_tool_cannot_store_a_flag_that_misquotes(system):
 
     await system.start(house)
     await system.add("supply.txt", SUPPLY)
-    await system.chain("gateway.ingest", "scan.review", "house.forge", "answer.compose")
+    edges = [{"source": f"n{n}", "target": f"n{n + 1}"} for n in range(4)]
+    edges[0]["branch"] = "scan"
+    await system.chain("intent.classify", "gateway.ingest", "scan.review", "house.forge", "answer.compose", edges=edges)
     with pytest.raises(InvalidInputError, match="quotes what the document does not say"):
         await system.client.ask("Scan supply.txt", pipeline="chain")
     assert b"billion" not in system.catalog_bytes()
