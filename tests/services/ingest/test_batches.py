@@ -90,6 +90,8 @@ async def test_a_delete_and_new_metadata_hold_although_the_batch_was_under_way(s
         await write(self, *requests)
 
     monkeypatch.setattr(Dense, "write", held_up)
+    await system.stop("dense")
+    await system.start("dense")
     await send(system.client, *(upload(f"{name}.txt", bulk=True) for name in "abc"))
     await reached.wait()
     await system.client.delete("a.txt")
