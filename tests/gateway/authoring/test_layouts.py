@@ -160,7 +160,16 @@ async def test_edges_place_the_tool_nodes(workshop, config):
     await workshop.client.apply()
     await config("POST", layout(tools=tools[:1]))
     ran = states(await workshop.client.search(NOTICE)).keys()
-    assert ran - {"focus", "follow_up"} == {"expand", "planner", "dense", "sparse", "join", "rerank", "after", "evidence"}
+    assert ran - {"focus", "follow_up"} == {
+        "expand",
+        "planner",
+        "dense",
+        "sparse",
+        "join",
+        "rerank",
+        "after",
+        "evidence",
+    }
     await workshop.client.rollback(before)
 
 

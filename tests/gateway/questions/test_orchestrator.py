@@ -49,7 +49,10 @@ async def test_a_part_that_the_documents_lack_is_named(library):
 
 
 async def test_the_llm_picks_the_steps_and_the_answer_is_written_from_all_of_them(workshop):
-    script(workshop.chat, [{"action": "search", "query": "how long invoices are kept"}, '```json\n{"action": "Finalize"}\n```'])
+    script(
+        workshop.chat,
+        [{"action": "search", "query": "how long invoices are kept"}, '```json\n{"action": "Finalize"}\n```'],
+    )
     once = await workshop.client.ask(BOTH, top_k=1)
     events = [event async for event in workshop.client.stream(BOTH, top_k=1, mode="deep")]
     [evidence], result = [event.evidence for event in events if event.HasField("evidence")], events[-1].result
