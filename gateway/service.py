@@ -81,7 +81,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         await stack.enter_async_context(long_runs.running())
         apis: list[Api] = [
             QueryApi(Questions(lifecycle, snapshots)),
-            DocumentApi(host, catalog, job_watch, registry, snapshots),
+            DocumentApi(host, catalog, job_watch, registry, snapshots, recorder),
             PipelineApi(host, catalog, registry, snapshots),
             HistoryApi(host, catalog, recorder, long_runs, run_watch),
             AccessApi(host, catalog),

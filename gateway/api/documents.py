@@ -26,6 +26,7 @@ from citebus.v1.options_pb2 import ROLE_ADMIN, ROLE_EDITOR
 from ..authoring.snapshots import Snapshots
 from ..evidence.scope import scope_for, with_attachments
 from ..planning.registry import Registry
+from ..runs.recorder import Recorder
 from . import Stream
 from .headers import check_metadata
 from .job_watch import JobWatch
@@ -38,8 +39,17 @@ TEXT_PIECE = 256 * 1024
 class DocumentApi(UploadApi):
     descriptor = pb.DESCRIPTOR.services_by_name["DocumentService"]
 
-    def __init__(self, host: Host, catalog: Catalog, watch: JobWatch, registry: Registry, snapshots: Snapshots) -> None:
+    def __init__(
+        self,
+        host: Host,
+        catalog: Catalog,
+        watch: JobWatch,
+        registry: Registry,
+        snapshots: Snapshots,
+        recorder: Recorder,
+    ) -> None:
         super().__init__(host, catalog, registry, snapshots)
+        self._recorder = recorder
         self._watch = watch
 
     async def watch_job(self, request: pb.WatchJobRequest, caller: Caller, send: Stream[pb.WatchJobResponse]) -> None:
@@ -100,6 +110,7 @@ class DocumentApi(UploadApi):
             require(caller, ROLE_EDITOR, "delete documents")
         scope = await self._catalog.read(scope_for, caller, request.conversation_id)
         document = await self._catalog.read(reading.find_document, scope, request.name, request.connection)
+        await self._recorder.settle()
         erased = await self._catalog.read(run_erasure.count_erased_with, document.id)
 
         def delete(db: Connection) -> list[Job]:

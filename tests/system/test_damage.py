@@ -2,13 +2,16 @@
 
 import asyncio
 import shutil
+import sqlite3
 
 import pytest
+from sqlalchemy.exc import OperationalError
 
 from citebus.catalog import runs
 from citebus.errors import InvalidInputError, SetupError
 from citebus.settings import Settings
 from citebus.system.backups import back_up, check_backup, restore
+from tests.support import commands
 from tests.support.commands import against
 from tests.support.system import eventually
 
@@ -83,7 +86,9 @@ async def test_check_finds_a_damaged_original_and_repairs_it_from_a_backup_or_th
     original.write_text("The rent")
     found = await citebus("check")
     assert (found.code, "lease.txt" in found.out) == (1, True)
-    assert (await citebus("check", "--repair", "--from", backup)).code == 0
+    on_its_machine = {"CITEBUS_ADDRESS": system.address, "CITEBUS_DATA_DIR": str(system.data_dir)}
+    repaired = await commands.citebus("check", "--repair", "--from", backup, env=on_its_machine)
+    assert repaired.code == 0, repaired.err
     assert original.read_text() == RENT
     original.unlink()
     assert "repaired" in (await system.add("lease.txt", RENT)).warnings[0]
@@ -95,7 +100,7 @@ async def test_check_finds_a_damaged_original_and_repairs_it_from_a_backup_or_th
 
 async def test_a_turn_that_cannot_be_stored_says_so_and_so_does_the_status(system, monkeypatch):
     def disk_is_full(*_):
-        raise OSError(28, "No space left on device")
+        raise OperationalError("INSERT", {}, sqlite3.OperationalError("database or disk is full"))
 
     await system.add("lease.txt", RENT)
     conversation = (await system.client.new_conversation()).id

@@ -126,6 +126,7 @@ class Firm:
         self.system = System(self.folder / f"restored-{self.step}", {})
         await restore(self.system.settings, backup)
         await self.start()
+        await self.system.client.check(repair=True)
 
     async def check(self):
         documents = {each.id: each for each in await self.system.client.documents()}

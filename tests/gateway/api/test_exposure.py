@@ -9,6 +9,7 @@ from citebus.kit import Service, Stage
 from citebus.v1 import access_pb2 as pb
 from citebus.v1.access_pb2_grpc import AccessServiceStub
 from citebus.v1.artifacts_pb2 import Answer
+from citebus.v1.options_pb2 import ROLE_EDITOR
 from tests.support.contracts import SUPPLY, playbook, scanned
 from tests.support.system import eventually
 
@@ -48,7 +49,8 @@ async def test_a_scanned_draft_is_read_by_whoever_scanned_it_and_by_no_other_int
 
 async def test_a_new_principal_has_no_grant_and_no_twin(system):
     assert list((await system.client.set_principal("rita")).grants) == []
-    await system.client.set_principal("rita ", role="editor")
+    with pytest.raises(ConflictError, match="'rita' already"):
+        await system.client.set_principal("rita ", role="editor")
     assert [each.name for each in await system.client.principals()] == ["admin", "rita"]
 
 
@@ -64,7 +66,7 @@ async def test_a_grant_on_a_name_with_a_comma_opens_only_that_compartment(system
 async def test_a_stale_form_does_not_bring_back_a_grant(system):
     seen = await system.client.set_principal("rita", grants=["hr:internal"])
     await system.client.set_principal("rita", grants=[])
-    changed = pb.Principal(name="rita", role=pb.ROLE_EDITOR, grants=seen.grants)
+    changed = pb.Principal(name="rita", role=ROLE_EDITOR, grants=seen.grants)
     rpc = AccessServiceStub(system.client._channel).SetPrincipal
     with pytest.raises(ConflictError):
         await system.client._call(rpc, pb.SetPrincipalRequest, principal=changed, based_on=seen)
@@ -80,7 +82,7 @@ async def test_only_its_author_or_an_admin_replaces_a_playbook(system):
     with pytest.raises(ForbiddenError, match="al's"):
         await bo.save_playbook(playbook(rule, rule))
     await al.save_playbook(playbook(rule, rule))
-    assert (await system.client.save_playbook(playbook(rule, rule, rule))).saved.playbook.version == 3
+    assert (await system.client.save_playbook(playbook(rule, rule, rule))).playbook.version == 3
 
 
 async def test_the_audit_log_follows_a_document_and_can_be_filtered(system, http):
@@ -137,7 +139,7 @@ async def test_a_principals_attachments_are_limited_until_some_are_deleted(syste
 
 async def test_an_attachment_that_cannot_be_read_is_not_listed(system):
     conversation = (await system.client.new_conversation()).id
-    with pytest.raises(InvalidInputError):
+    with pytest.raises(CitebusError, match="not a PDF"):
         await system.add("bad.pdf", "no PDF", conversation_id=conversation)
     await system.add("good.txt", RENT, conversation_id=conversation)
     assert list((await system.client.conversation(conversation)).attachments) == ["good.txt"]
