@@ -24,7 +24,8 @@ from .api.queries import QueryApi
 from .api.research import ResearchApi
 from .api.scans import ScanApi
 from .api.system import SystemApi
-from .authoring.applying import end_layout, follow_deployment
+from .authoring import live_layout
+from .authoring.applying import follow_deployment
 from .authoring.drafts import Author
 from .authoring.snapshots import Snapshots
 from .planning.registry import Registry
@@ -101,7 +102,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
 async def _end_layout_if_alone(catalog: Catalog, registry: Registry) -> None:
     """A restart ends a live layout. A replica that joins others is no restart."""
     if await catalog.read(revisions.layout_hash) and GATEWAY not in await registry.roll_call():
-        await catalog.write(end_layout, audit.SYSTEM)
+        await catalog.write(live_layout.end_by_restart)
 
 
 service = Service(GATEWAY, setup)

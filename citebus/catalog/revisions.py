@@ -12,6 +12,7 @@ from citebus.v1.definitions_pb2 import Revision, RevisionInfo
 from citebus.v1.pipelines_pb2 import LiveLayout
 
 _LAYOUT = singletons.c.name == "layout"
+_RESUMABLE = singletons.c.name == "resumable layout"
 _ACTIVE_NUMBER, _LAYOUT_HASH = select(func.max(revisions.c.number)), select(singletons.c.tag).where(_LAYOUT)
 
 
@@ -73,9 +74,20 @@ def layout(db: Connection) -> LiveLayout | None:
 
 
 def set_layout(db: Connection, live: LiveLayout | None) -> None:
-    db.execute(delete(singletons).where(_LAYOUT))
+    db.execute(delete(singletons).where(_LAYOUT | _RESUMABLE))
     if live is not None:
         db.execute(insert(singletons).values(name="layout", tag=live.state.hash, value=live.SerializeToString()))
+
+
+def resumable_layout(db: Connection) -> str:
+    """The hash of the layout that a restart ended, until another is posted or ended, or a revision is made."""
+    return db.scalar(select(singletons.c.tag).where(_RESUMABLE)) or ""
+
+
+def set_resumable_layout(db: Connection, layout_hash: str) -> None:
+    db.execute(delete(singletons).where(_RESUMABLE))
+    if layout_hash:
+        db.execute(insert(singletons).values(name="resumable layout", tag=layout_hash, value=b""))
 
 
 def first_time(db: Connection, event: str) -> bool:

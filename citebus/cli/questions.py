@@ -53,6 +53,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command()
 @click.argument("words", metavar="QUERY", nargs=-1)
+@click.option("--global-settings", is_flag=True, help="Use the global search settings, and no pipeline.")
 @_shared_options
 def search(words: Sequence[str], batch: IO[bytes] | None, trace: bool, as_json: bool, **options: Any) -> None:
     """Find the passages that best match a query."""

@@ -1,7 +1,7 @@
 """`citebus revisions` and `citebus layout`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import click
 
@@ -10,6 +10,7 @@ from citebus.cli.output import fields, json_option, limit_option, say_file, say_
 from citebus.cli.session import is_running
 from citebus.errors import UnavailableError
 from citebus.runtime.terminal import note, say
+from citebus.v1.definitions_pb2 import Pipeline
 from citebus.v1.pipelines_pb2 import ApplyResponse, LayoutState, RollbackResponse
 
 if TYPE_CHECKING:
@@ -127,9 +128,35 @@ async def end(client: "AsyncClient", as_json: bool) -> None:
     _say_layout(await client.end_layout(), as_json)
 
 
+@layout.command(name="export")
+@click.argument("pipeline", required=False)
+@with_client()
+async def export_layout(client: "AsyncClient", pipeline: str | None) -> None:
+    """Print the layout file of a pipeline's draft, or of the default pipeline as it runs now."""
+    drawn = await client.draw_pipeline(await _draft_of(client, pipeline) if pipeline else None)
+    say_file(drawn.file.decode() + "\n")
+
+
+@layout.command(name="import")
+@click.argument("pipeline")
+@click.argument("file", type=click.File("rb"))
+@with_client()
+async def import_layout(client: "AsyncClient", pipeline: str, file: IO[bytes]) -> None:
+    """Lay a layout file over a pipeline's draft. Nothing runs differently until the draft is applied."""
+    edited = await client.edit_pipeline(await _draft_of(client, pipeline), import_layout=file.read())
+    saved = await client.save(edited.pipeline)
+    warn([*edited.dropped, *saved.warnings])
+    say(f"The draft of the pipeline {pipeline!r} is saved.")
+
+
+async def _draft_of(client: "AsyncClient", name: str) -> Pipeline:
+    return cast("Pipeline", await client.definition("pipeline", name))
+
+
 def _say_layout(state: LayoutState, as_json: bool) -> None:
     if as_json:
-        return say_json(fields(state, "config", "validation", "warnings", "live"))
+        return say_json(fields(state, "config", "validation", "warnings", "live", "changes"))
     warn(state.warnings)
-    say("A live layout is in force." if state.live else "There is no live layout.")
+    changes = ", ".join(state.changes) or "no change"
+    say(f"A live layout is in force: {changes}." if state.live else "There is no live layout.")
     return say("\n".join(f"  {name:<16} {value}" for name, value in fields(state.config).items()))

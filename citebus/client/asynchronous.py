@@ -39,6 +39,7 @@ class Options(TypedDict, total=False):
     playbook: str
     new_subject: bool
     list_offset: int
+    global_settings: bool
 
 
 class AsyncClient(ScanCalls, ResearchCalls, AuthoringCalls, AccessCalls, PlaybookCalls):

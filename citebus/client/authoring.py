@@ -12,7 +12,7 @@ from citebus.errors import InvalidInputError, past_limit
 from citebus.formats import definitions
 from citebus.formats.definitions import Definition
 from citebus.v1 import pipelines_pb2 as pb
-from citebus.v1.definitions_pb2 import Definitions, RevisionInfo
+from citebus.v1.definitions_pb2 import Definitions, Pipeline, RevisionInfo
 from citebus.v1.pipelines_pb2_grpc import PipelineServiceStub
 
 # YAML as text, the path of a YAML file, or messages.
@@ -75,6 +75,16 @@ class AuthoringCalls(Caller):
     async def rollback(self, number: int, *, note: str = "") -> pb.RollbackResponse:
         rpc = PipelineServiceStub(self._channel).Rollback
         return await self._call(rpc, pb.RollbackRequest, number=number, note=note)
+
+    async def draw_pipeline(self, pipeline: Pipeline | None = None) -> pb.DrawPipelineResponse:
+        """Its graph, also as a layout file. With none given, it is the default pipeline as it runs now."""
+        rpc = PipelineServiceStub(self._channel).DrawPipeline
+        return await self._call(rpc, pb.DrawPipelineRequest, pipeline=pipeline)
+
+    async def edit_pipeline(self, pipeline: Pipeline, **change: Any) -> pb.EditPipelineResponse:
+        """Makes one change of PipelineEdit in drawing.proto, such as `switch_off="rerank"`. Nothing is stored."""
+        rpc = PipelineServiceStub(self._channel).EditPipeline
+        return await self._call(rpc, pb.EditPipelineRequest, pipeline=pipeline, edit=change)
 
     async def post_layout(
         self,

@@ -111,6 +111,8 @@ class Client:
     revision = _blocking(AsyncClient.revision)
     diff = _blocking(AsyncClient.diff)
     rollback = _blocking(AsyncClient.rollback)
+    draw_pipeline = _blocking(AsyncClient.draw_pipeline)
+    edit_pipeline = _blocking(AsyncClient.edit_pipeline)
     post_layout = _blocking(AsyncClient.post_layout)
     layout = _blocking(AsyncClient.layout)
     end_layout = _blocking(AsyncClient.end_layout)

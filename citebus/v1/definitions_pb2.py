@@ -28,13 +28,17 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63itebus/v1/definitions.proto\x12\ncitebus.v1\x1a\x15\x63itebus/v1/node.proto\x1a\x19\x63itebus/v1/settings.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x02\n\x0cPipelineNode\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x0c\n\x04tool\x18\x03 \x01(\t\x12)\n\x08settings\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x14\n\x07\x65nabled\x18\x05 \x01(\x08H\x00\x88\x01\x01\x12\x1c\n\x0ftimeout_seconds\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\x12\n\ncapability\x18\x07 \x01(\x08\x12\x13\n\x0b\x64\x65scription\x18\x08 \x01(\t\x12\r\n\x05model\x18\t \x01(\t\x12\x14\n\x0cinstructions\x18\n \x03(\tB\n\n\x08_enabledB\x12\n\x10_timeout_seconds\">\n\x0cPipelineEdge\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x0e\n\x06\x62ranch\x18\x03 \x01(\t\"\xcc\x03\n\x08Pipeline\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07purpose\x18\x02 \x01(\t\x12*\n\x06limits\x18\x03 \x01(\x0b\x32\x1a.citebus.v1.PipelineLimits\x12\'\n\x05nodes\x18\x04 \x03(\x0b\x32\x18.citebus.v1.PipelineNode\x12\'\n\x05\x65\x64ges\x18\x05 \x03(\x0b\x32\x18.citebus.v1.PipelineEdge\x12\x0f\n\x07prompts\x18\x06 \x03(\t\x12\'\n\x06search\x18\x07 \x01(\x0b\x32\x17.google.protobuf.Struct\x12%\n\x04join\x18\x08 \x01(\x0b\x32\x17.google.protobuf.Struct\x12)\n\x08\x65vidence\x18\t \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x18\n\x0b\x61ttachments\x18\n \x01(\x08H\x00\x88\x01\x01\x12\x30\n\x06stages\x18\x0b \x03(\x0b\x32 .citebus.v1.Pipeline.StagesEntry\x12\x0c\n\x04\x65tag\x18\x0f \x01(\t\x1a-\n\x0bStagesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x08:\x02\x38\x01\x42\x0e\n\x0c_attachments\"\xa5\x01\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0c\n\x04type\x18\x03 \x01(\t\x12)\n\x08settings\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\r\n\x05model\x18\x05 \x01(\t\x12\x14\n\x0cinstructions\x18\x06 \x03(\t\x12\x0e\n\x06\x61\x63tion\x18\x07 \x01(\x08\x12\x0c\n\x04\x65tag\x18\x0f \x01(\t\"@\n\x06Prompt\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0c\n\x04\x65tag\x18\x0f \x01(\t\"\x9e\x01\n\x04Mode\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0e\n\x06policy\x18\x03 \x01(\t\x12\x11\n\tpipelines\x18\x04 \x03(\t\x12\r\n\x05tools\x18\x05 \x03(\t\x12\"\n\x06\x62udget\x18\x06 \x01(\x0b\x32\x12.citebus.v1.Budget\x12\x0f\n\x07prompts\x18\x07 \x03(\t\x12\x0c\n\x04\x65tag\x18\x0f \x01(\t\"\xaf\x01\n\x0b\x44\x65\x66initions\x12\x10\n\x08\x63omplete\x18\x01 \x01(\x08\x12\'\n\tpipelines\x18\x02 \x03(\x0b\x32\x14.citebus.v1.Pipeline\x12\x1f\n\x05tools\x18\x03 \x03(\x0b\x32\x10.citebus.v1.Tool\x12#\n\x07prompts\x18\x04 \x03(\x0b\x32\x12.citebus.v1.Prompt\x12\x1f\n\x05modes\x18\x05 \x03(\x0b\x32\x10.citebus.v1.Mode\"\xf6\x01\n\x0cRevisionInfo\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x0c\n\x04hash\x18\x02 \x01(\t\x12\x34\n\x06hashes\x18\x03 \x03(\x0b\x32$.citebus.v1.RevisionInfo.HashesEntry\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x05 \x01(\t\x12.\n\ncreated_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rrestored_from\x18\x07 \x01(\r\x1a-\n\x0bHashesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb9\x02\n\x08Revision\x12&\n\x04info\x18\x01 \x01(\x0b\x32\x18.citebus.v1.RevisionInfo\x12,\n\x0b\x64\x65\x66initions\x18\x02 \x01(\x0b\x32\x17.citebus.v1.Definitions\x12&\n\x08resolved\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Pipeline\x12(\n\nnode_types\x18\x04 \x03(\x0b\x32\x14.citebus.v1.NodeType\x12\x30\n\x06models\x18\x05 \x03(\x0b\x32 .citebus.v1.Revision.ModelsEntry\x12\x10\n\x08\x62uilt_in\x18\x06 \x03(\t\x12\x12\n\ndeployment\x18\x07 \x01(\t\x1a-\n\x0bModelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63itebus/v1/definitions.proto\x12\ncitebus.v1\x1a\x15\x63itebus/v1/node.proto\x1a\x19\x63itebus/v1/settings.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x02\n\x0cPipelineNode\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x0c\n\x04tool\x18\x03 \x01(\t\x12)\n\x08settings\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x14\n\x07\x65nabled\x18\x05 \x01(\x08H\x00\x88\x01\x01\x12\x1c\n\x0ftimeout_seconds\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\x12\n\ncapability\x18\x07 \x01(\x08\x12\x13\n\x0b\x64\x65scription\x18\x08 \x01(\t\x12\r\n\x05model\x18\t \x01(\t\x12\x14\n\x0cinstructions\x18\n \x03(\tB\n\n\x08_enabledB\x12\n\x10_timeout_seconds\">\n\x0cPipelineEdge\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x0e\n\x06\x62ranch\x18\x03 \x01(\t\"\x84\x01\n\x08NodeLook\x12\r\n\x05label\x18\x01 \x01(\t\x12\x0e\n\x01x\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x01y\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x0e\n\x06hidden\x18\x04 \x01(\x08\x12-\n\x0cother_fields\x18\x05 \x01(\x0b\x32\x17.google.protobuf.StructB\x04\n\x02_xB\x04\n\x02_y\"\xaa\x02\n\x05Looks\x12+\n\x05nodes\x18\x01 \x03(\x0b\x32\x1c.citebus.v1.Looks.NodesEntry\x12\x36\n\x0b\x65\x64ge_fields\x18\x02 \x03(\x0b\x32!.citebus.v1.Looks.EdgeFieldsEntry\x12,\n\x0b\x66ile_fields\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x1a\x42\n\nNodesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.citebus.v1.NodeLook:\x02\x38\x01\x1aJ\n\x0f\x45\x64geFieldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct:\x02\x38\x01\"\xee\x03\n\x08Pipeline\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07purpose\x18\x02 \x01(\t\x12*\n\x06limits\x18\x03 \x01(\x0b\x32\x1a.citebus.v1.PipelineLimits\x12\'\n\x05nodes\x18\x04 \x03(\x0b\x32\x18.citebus.v1.PipelineNode\x12\'\n\x05\x65\x64ges\x18\x05 \x03(\x0b\x32\x18.citebus.v1.PipelineEdge\x12\x0f\n\x07prompts\x18\x06 \x03(\t\x12\'\n\x06search\x18\x07 \x01(\x0b\x32\x17.google.protobuf.Struct\x12%\n\x04join\x18\x08 \x01(\x0b\x32\x17.google.protobuf.Struct\x12)\n\x08\x65vidence\x18\t \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x18\n\x0b\x61ttachments\x18\n \x01(\x08H\x00\x88\x01\x01\x12\x30\n\x06stages\x18\x0b \x03(\x0b\x32 .citebus.v1.Pipeline.StagesEntry\x12 \n\x05looks\x18\x0c \x01(\x0b\x32\x11.citebus.v1.Looks\x12\x0c\n\x04\x65tag\x18\x0f \x01(\t\x1a-\n\x0bStagesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x08:\x02\x38\x01\x42\x0e\n\x0c_attachments\"\xa5\x01\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0c\n\x04type\x18\x03 \x01(\t\x12)\n\x08settings\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\r\n\x05model\x18\x05 \x01(\t\x12\x14\n\x0cinstructions\x18\x06 \x03(\t\x12\x0e\n\x06\x61\x63tion\x18\x07 \x01(\x08\x12\x0c\n\x04\x65tag\x18\x0f \x01(\t\"@\n\x06Prompt\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0c\n\x04\x65tag\x18\x0f \x01(\t\"\x9e\x01\n\x04Mode\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0e\n\x06policy\x18\x03 \x01(\t\x12\x11\n\tpipelines\x18\x04 \x03(\t\x12\r\n\x05tools\x18\x05 \x03(\t\x12\"\n\x06\x62udget\x18\x06 \x01(\x0b\x32\x12.citebus.v1.Budget\x12\x0f\n\x07prompts\x18\x07 \x03(\t\x12\x0c\n\x04\x65tag\x18\x0f \x01(\t\"\xaf\x01\n\x0b\x44\x65\x66initions\x12\x10\n\x08\x63omplete\x18\x01 \x01(\x08\x12\'\n\tpipelines\x18\x02 \x03(\x0b\x32\x14.citebus.v1.Pipeline\x12\x1f\n\x05tools\x18\x03 \x03(\x0b\x32\x10.citebus.v1.Tool\x12#\n\x07prompts\x18\x04 \x03(\x0b\x32\x12.citebus.v1.Prompt\x12\x1f\n\x05modes\x18\x05 \x03(\x0b\x32\x10.citebus.v1.Mode\"\xf6\x01\n\x0cRevisionInfo\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x0c\n\x04hash\x18\x02 \x01(\t\x12\x34\n\x06hashes\x18\x03 \x03(\x0b\x32$.citebus.v1.RevisionInfo.HashesEntry\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x05 \x01(\t\x12.\n\ncreated_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rrestored_from\x18\x07 \x01(\r\x1a-\n\x0bHashesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb9\x02\n\x08Revision\x12&\n\x04info\x18\x01 \x01(\x0b\x32\x18.citebus.v1.RevisionInfo\x12,\n\x0b\x64\x65\x66initions\x18\x02 \x01(\x0b\x32\x17.citebus.v1.Definitions\x12&\n\x08resolved\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Pipeline\x12(\n\nnode_types\x18\x04 \x03(\x0b\x32\x14.citebus.v1.NodeType\x12\x30\n\x06models\x18\x05 \x03(\x0b\x32 .citebus.v1.Revision.ModelsEntry\x12\x10\n\x08\x62uilt_in\x18\x06 \x03(\t\x12\x12\n\ndeployment\x18\x07 \x01(\t\x1a-\n\x0bModelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citebus.v1.definitions_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_LOOKS_NODESENTRY']._loaded_options = None
+  _globals['_LOOKS_NODESENTRY']._serialized_options = b'8\001'
+  _globals['_LOOKS_EDGEFIELDSENTRY']._loaded_options = None
+  _globals['_LOOKS_EDGEFIELDSENTRY']._serialized_options = b'8\001'
   _globals['_PIPELINE_STAGESENTRY']._loaded_options = None
   _globals['_PIPELINE_STAGESENTRY']._serialized_options = b'8\001'
   _globals['_REVISIONINFO_HASHESENTRY']._loaded_options = None
@@ -45,24 +49,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PIPELINENODE']._serialized_end=417
   _globals['_PIPELINEEDGE']._serialized_start=419
   _globals['_PIPELINEEDGE']._serialized_end=481
-  _globals['_PIPELINE']._serialized_start=484
-  _globals['_PIPELINE']._serialized_end=944
-  _globals['_PIPELINE_STAGESENTRY']._serialized_start=883
-  _globals['_PIPELINE_STAGESENTRY']._serialized_end=928
-  _globals['_TOOL']._serialized_start=947
-  _globals['_TOOL']._serialized_end=1112
-  _globals['_PROMPT']._serialized_start=1114
-  _globals['_PROMPT']._serialized_end=1178
-  _globals['_MODE']._serialized_start=1181
-  _globals['_MODE']._serialized_end=1339
-  _globals['_DEFINITIONS']._serialized_start=1342
-  _globals['_DEFINITIONS']._serialized_end=1517
-  _globals['_REVISIONINFO']._serialized_start=1520
-  _globals['_REVISIONINFO']._serialized_end=1766
-  _globals['_REVISIONINFO_HASHESENTRY']._serialized_start=1721
-  _globals['_REVISIONINFO_HASHESENTRY']._serialized_end=1766
-  _globals['_REVISION']._serialized_start=1769
-  _globals['_REVISION']._serialized_end=2082
-  _globals['_REVISION_MODELSENTRY']._serialized_start=2037
-  _globals['_REVISION_MODELSENTRY']._serialized_end=2082
+  _globals['_NODELOOK']._serialized_start=484
+  _globals['_NODELOOK']._serialized_end=616
+  _globals['_LOOKS']._serialized_start=619
+  _globals['_LOOKS']._serialized_end=917
+  _globals['_LOOKS_NODESENTRY']._serialized_start=775
+  _globals['_LOOKS_NODESENTRY']._serialized_end=841
+  _globals['_LOOKS_EDGEFIELDSENTRY']._serialized_start=843
+  _globals['_LOOKS_EDGEFIELDSENTRY']._serialized_end=917
+  _globals['_PIPELINE']._serialized_start=920
+  _globals['_PIPELINE']._serialized_end=1414
+  _globals['_PIPELINE_STAGESENTRY']._serialized_start=1353
+  _globals['_PIPELINE_STAGESENTRY']._serialized_end=1398
+  _globals['_TOOL']._serialized_start=1417
+  _globals['_TOOL']._serialized_end=1582
+  _globals['_PROMPT']._serialized_start=1584
+  _globals['_PROMPT']._serialized_end=1648
+  _globals['_MODE']._serialized_start=1651
+  _globals['_MODE']._serialized_end=1809
+  _globals['_DEFINITIONS']._serialized_start=1812
+  _globals['_DEFINITIONS']._serialized_end=1987
+  _globals['_REVISIONINFO']._serialized_start=1990
+  _globals['_REVISIONINFO']._serialized_end=2236
+  _globals['_REVISIONINFO_HASHESENTRY']._serialized_start=2191
+  _globals['_REVISIONINFO_HASHESENTRY']._serialized_end=2236
+  _globals['_REVISION']._serialized_start=2239
+  _globals['_REVISION']._serialized_end=2552
+  _globals['_REVISION_MODELSENTRY']._serialized_start=2507
+  _globals['_REVISION_MODELSENTRY']._serialized_end=2552
 # @@protoc_insertion_point(module_scope)

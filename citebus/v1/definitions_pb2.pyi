@@ -113,6 +113,126 @@ class PipelineEdge(_message.Message):
 Global___PipelineEdge: _TypeAlias = PipelineEdge  # noqa: Y015
 
 @_typing.final
+class NodeLook(_message.Message):
+    """How one node is drawn."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
+    HIDDEN_FIELD_NUMBER: _builtins.int
+    OTHER_FIELDS_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    x: _builtins.float
+    y: _builtins.float
+    hidden: _builtins.bool
+    """It is removed from the canvas, and runs all the same."""
+    @_builtins.property
+    def other_fields(self) -> _struct_pb2.Struct:
+        """The fields that an imported layout file gave it, and Citebus does not know."""
+
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        x: _builtins.float | None = ...,
+        y: _builtins.float | None = ...,
+        hidden: _builtins.bool = ...,
+        other_fields: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_x", b"_x", "_y", b"_y", "other_fields", b"other_fields", "x", b"x", "y", b"y"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_x", b"_x", "_y", b"_y", "hidden", b"hidden", "label", b"label", "other_fields", b"other_fields", "x", b"x", "y", b"y"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__x: _TypeAlias = _typing.Literal["x"]  # noqa: Y015
+    _WhichOneofArgType__x: _TypeAlias = _typing.Literal["_x", b"_x"]  # noqa: Y015
+    _WhichOneofReturnType__y: _TypeAlias = _typing.Literal["y"]  # noqa: Y015
+    _WhichOneofArgType__y: _TypeAlias = _typing.Literal["_y", b"_y"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__x) -> _WhichOneofReturnType__x | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__y) -> _WhichOneofReturnType__y | None: ...
+
+Global___NodeLook: _TypeAlias = NodeLook  # noqa: Y015
+
+@_typing.final
+class Looks(_message.Message):
+    """How a pipeline is drawn. Nothing in it changes what runs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class NodesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___NodeLook: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___NodeLook | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class EdgeFieldsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _struct_pb2.Struct: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _struct_pb2.Struct | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NODES_FIELD_NUMBER: _builtins.int
+    EDGE_FIELDS_FIELD_NUMBER: _builtins.int
+    FILE_FIELDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def nodes(self) -> _containers.MessageMap[_builtins.str, Global___NodeLook]:
+        """By the ids of the plan's steps."""
+
+    @_builtins.property
+    def edge_fields(self) -> _containers.MessageMap[_builtins.str, _struct_pb2.Struct]:
+        """The unknown fields of an imported layout file's edges, by "SOURCE-TARGET", and those of the file itself."""
+
+    @_builtins.property
+    def file_fields(self) -> _struct_pb2.Struct: ...
+    def __init__(
+        self,
+        *,
+        nodes: _abc.Mapping[_builtins.str, Global___NodeLook] | None = ...,
+        edge_fields: _abc.Mapping[_builtins.str, _struct_pb2.Struct] | None = ...,
+        file_fields: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["file_fields", b"file_fields"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edge_fields", b"edge_fields", "file_fields", b"file_fields", "nodes", b"nodes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Looks: _TypeAlias = Looks  # noqa: Y015
+
+@_typing.final
 class Pipeline(_message.Message):
     """Each definition has an etag, which names its content when it was read. Saving with a stale one is a conflict."""
 
@@ -149,6 +269,7 @@ class Pipeline(_message.Message):
     EVIDENCE_FIELD_NUMBER: _builtins.int
     ATTACHMENTS_FIELD_NUMBER: _builtins.int
     STAGES_FIELD_NUMBER: _builtins.int
+    LOOKS_FIELD_NUMBER: _builtins.int
     ETAG_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     purpose: _builtins.str
@@ -183,6 +304,8 @@ class Pipeline(_message.Message):
     def stages(self) -> _containers.ScalarMap[_builtins.str, _builtins.bool]:
         """Switches for the stages that every pipeline with retrieval gains: "focus", "kind", "follow_up", "lookup", "read"."""
 
+    @_builtins.property
+    def looks(self) -> Global___Looks: ...
     def __init__(
         self,
         *,
@@ -197,11 +320,12 @@ class Pipeline(_message.Message):
         evidence: _struct_pb2.Struct | None = ...,
         attachments: _builtins.bool | None = ...,
         stages: _abc.Mapping[_builtins.str, _builtins.bool] | None = ...,
+        looks: Global___Looks | None = ...,
         etag: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_attachments", b"_attachments", "attachments", b"attachments", "evidence", b"evidence", "join", b"join", "limits", b"limits", "search", b"search"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_attachments", b"_attachments", "attachments", b"attachments", "evidence", b"evidence", "join", b"join", "limits", b"limits", "looks", b"looks", "search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attachments", b"_attachments", "attachments", b"attachments", "edges", b"edges", "etag", b"etag", "evidence", b"evidence", "join", b"join", "limits", b"limits", "name", b"name", "nodes", b"nodes", "prompts", b"prompts", "purpose", b"purpose", "search", b"search", "stages", b"stages"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_attachments", b"_attachments", "attachments", b"attachments", "edges", b"edges", "etag", b"etag", "evidence", b"evidence", "join", b"join", "limits", b"limits", "looks", b"looks", "name", b"name", "nodes", b"nodes", "prompts", b"prompts", "purpose", b"purpose", "search", b"search", "stages", b"stages"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__attachments: _TypeAlias = _typing.Literal["attachments"]  # noqa: Y015
     _WhichOneofArgType__attachments: _TypeAlias = _typing.Literal["_attachments", b"_attachments"]  # noqa: Y015
@@ -417,7 +541,9 @@ class RevisionInfo(_message.Message):
     """The revision that a rollback copied."""
     @_builtins.property
     def hashes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """SHA-256 of each part: "pipeline/NAME" as it runs, "tool/NAME", "prompt/NAME", "mode/NAME", and "models"."""
+        """SHA-256 of each part: "pipeline/NAME" as it runs, "tool/NAME", "prompt/NAME", "mode/NAME", and "models".
+        A pipeline that has looks also has "looks/NAME".
+        """
 
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...

@@ -56,7 +56,7 @@ class Setting(_message.Message):
     """Inclusive bounds of a number."""
     max: _builtins.float
     syntax: _builtins.str
-    """The text is code: "cel" or "filter"."""
+    """The text is code ("cel" or "filter"), or the name of a "connection" or a "document"."""
     @_builtins.property
     def choices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The values that a text may have."""

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from citebus.v1 import definitions_pb2 as _definitions_pb2
+from citebus.v1 import drawing_pb2 as _drawing_pb2
 from citebus.v1 import node_pb2 as _node_pb2
 from citebus.v1 import options_pb2 as _options_pb2
 from collections import abc as _abc
@@ -240,12 +241,19 @@ class LayoutState(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
     HASH_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    IN_DRAFT_FIELD_NUMBER: _builtins.int
+    RESUMABLE_FIELD_NUMBER: _builtins.int
     live: _builtins.bool
     """False when the active revision runs as it is. The other fields are then empty."""
     file: _builtins.bytes
     """The layout file, less what validation dropped."""
     hash: _builtins.str
     """Runs name the layout by this."""
+    in_draft: _builtins.bool
+    """The default pipeline's draft was made from it, so Apply takes that draft as it is."""
+    resumable: _builtins.str
+    """With no live layout: the hash of one that only a restart has ended, under the revision that is still active."""
     @_builtins.property
     def config(self) -> Global___LayoutConfig:
         """Of the default pipeline as it runs now."""
@@ -254,6 +262,10 @@ class LayoutState(_message.Message):
     def validation(self) -> Global___LayoutValidation: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What it changes, in words such as "rerank off"."""
+
     def __init__(
         self,
         *,
@@ -263,10 +275,13 @@ class LayoutState(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         file: _builtins.bytes = ...,
         hash: _builtins.str = ...,
+        changes: _abc.Iterable[_builtins.str] | None = ...,
+        in_draft: _builtins.bool = ...,
+        resumable: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "validation", b"validation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "file", b"file", "hash", b"hash", "live", b"live", "validation", b"validation", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "config", b"config", "file", b"file", "hash", b"hash", "in_draft", b"in_draft", "live", b"live", "resumable", b"resumable", "validation", b"validation", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -420,19 +435,29 @@ class GetDraftsResponse(_message.Message):
 
     DEFINITIONS_FIELD_NUMBER: _builtins.int
     DRAFTS_FIELD_NUMBER: _builtins.int
+    WITH_LAYOUT_FIELD_NUMBER: _builtins.int
+    LAYOUT_FIELD_NUMBER: _builtins.int
+    layout: _builtins.str
+    """The hash of that layout."""
     @_builtins.property
     def definitions(self) -> _definitions_pb2.Definitions: ...
     @_builtins.property
     def drafts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Draft]: ...
+    @_builtins.property
+    def with_layout(self) -> _definitions_pb2.Pipeline:
+        """The default pipeline with the live layout laid over it, when Apply would do that. It has the draft's etag."""
+
     def __init__(
         self,
         *,
         definitions: _definitions_pb2.Definitions | None = ...,
         drafts: _abc.Iterable[Global___Draft] | None = ...,
+        with_layout: _definitions_pb2.Pipeline | None = ...,
+        layout: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions", "with_layout", b"with_layout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions", "drafts", b"drafts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions", "drafts", b"drafts", "layout", b"layout", "with_layout", b"with_layout"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -444,8 +469,11 @@ class SaveDraftsRequest(_message.Message):
 
     DEFINITIONS_FIELD_NUMBER: _builtins.int
     FORCE_FIELD_NUMBER: _builtins.int
+    INCLUDES_LAYOUT_FIELD_NUMBER: _builtins.int
     force: _builtins.bool
     """Overwrites whatever someone else has saved."""
+    includes_layout: _builtins.str
+    """The default pipeline was made from GetDrafts' `with_layout`, and this is that layout's hash."""
     @_builtins.property
     def definitions(self) -> _definitions_pb2.Definitions: ...
     def __init__(
@@ -453,10 +481,11 @@ class SaveDraftsRequest(_message.Message):
         *,
         definitions: _definitions_pb2.Definitions | None = ...,
         force: _builtins.bool = ...,
+        includes_layout: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions", "force", b"force"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions", "force", b"force", "includes_layout", b"includes_layout"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -806,6 +835,110 @@ class RollbackResponse(_message.Message):
 Global___RollbackResponse: _TypeAlias = RollbackResponse  # noqa: Y015
 
 @_typing.final
+class DrawPipelineRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PIPELINE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def pipeline(self) -> _definitions_pb2.Pipeline:
+        """Without one, the default pipeline is drawn as it runs now."""
+
+    def __init__(
+        self,
+        *,
+        pipeline: _definitions_pb2.Pipeline | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["pipeline", b"pipeline"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pipeline", b"pipeline"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DrawPipelineRequest: _TypeAlias = DrawPipelineRequest  # noqa: Y015
+
+@_typing.final
+class DrawPipelineResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DRAWING_FIELD_NUMBER: _builtins.int
+    LOOKS_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    file: _builtins.bytes
+    """The drawing as a layout file. Only an admin's has the tools' settings."""
+    @_builtins.property
+    def drawing(self) -> _drawing_pb2.Drawing: ...
+    @_builtins.property
+    def looks(self) -> _definitions_pb2.Looks: ...
+    def __init__(
+        self,
+        *,
+        drawing: _drawing_pb2.Drawing | None = ...,
+        looks: _definitions_pb2.Looks | None = ...,
+        file: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["drawing", b"drawing", "looks", b"looks"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drawing", b"drawing", "file", b"file", "looks", b"looks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DrawPipelineResponse: _TypeAlias = DrawPipelineResponse  # noqa: Y015
+
+@_typing.final
+class EditPipelineRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PIPELINE_FIELD_NUMBER: _builtins.int
+    EDIT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def pipeline(self) -> _definitions_pb2.Pipeline: ...
+    @_builtins.property
+    def edit(self) -> _drawing_pb2.PipelineEdit: ...
+    def __init__(
+        self,
+        *,
+        pipeline: _definitions_pb2.Pipeline | None = ...,
+        edit: _drawing_pb2.PipelineEdit | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit", "pipeline", b"pipeline"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit", "pipeline", b"pipeline"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EditPipelineRequest: _TypeAlias = EditPipelineRequest  # noqa: Y015
+
+@_typing.final
+class EditPipelineResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PIPELINE_FIELD_NUMBER: _builtins.int
+    ADDED_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
+    added: _builtins.str
+    """The id of the node that was added."""
+    @_builtins.property
+    def pipeline(self) -> _definitions_pb2.Pipeline: ...
+    @_builtins.property
+    def dropped(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What an import left out, in sentences."""
+
+    def __init__(
+        self,
+        *,
+        pipeline: _definitions_pb2.Pipeline | None = ...,
+        added: _builtins.str = ...,
+        dropped: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["pipeline", b"pipeline"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "dropped", b"dropped", "pipeline", b"pipeline"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EditPipelineResponse: _TypeAlias = EditPipelineResponse  # noqa: Y015
+
+@_typing.final
 class PostLayoutRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -814,6 +947,8 @@ class PostLayoutRequest(_message.Message):
     TOP_K_RETRIEVAL_FIELD_NUMBER: _builtins.int
     DENSE_WEIGHT_FIELD_NUMBER: _builtins.int
     SPARSE_WEIGHT_FIELD_NUMBER: _builtins.int
+    PIPELINE_FIELD_NUMBER: _builtins.int
+    RESUMES_FIELD_NUMBER: _builtins.int
     file: _builtins.bytes
     """A layout file."""
     top_k: _builtins.float
@@ -821,6 +956,14 @@ class PostLayoutRequest(_message.Message):
     top_k_retrieval: _builtins.float
     dense_weight: _builtins.float
     sparse_weight: _builtins.float
+    resumes: _builtins.str
+    """It is refused with ABORTED unless this is the state's `resumable`."""
+    @_builtins.property
+    def pipeline(self) -> _definitions_pb2.Pipeline:
+        """In place of a file: the default pipeline as it is to run, with the etag of the applied one.
+        If it equals the applied one, the live layout ends.
+        """
+
     def __init__(
         self,
         *,
@@ -829,10 +972,12 @@ class PostLayoutRequest(_message.Message):
         top_k_retrieval: _builtins.float | None = ...,
         dense_weight: _builtins.float | None = ...,
         sparse_weight: _builtins.float | None = ...,
+        pipeline: _definitions_pb2.Pipeline | None = ...,
+        resumes: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_dense_weight", b"_dense_weight", "_sparse_weight", b"_sparse_weight", "_top_k", b"_top_k", "_top_k_retrieval", b"_top_k_retrieval", "dense_weight", b"dense_weight", "sparse_weight", b"sparse_weight", "top_k", b"top_k", "top_k_retrieval", b"top_k_retrieval"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dense_weight", b"_dense_weight", "_sparse_weight", b"_sparse_weight", "_top_k", b"_top_k", "_top_k_retrieval", b"_top_k_retrieval", "dense_weight", b"dense_weight", "pipeline", b"pipeline", "sparse_weight", b"sparse_weight", "top_k", b"top_k", "top_k_retrieval", b"top_k_retrieval"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_weight", b"_dense_weight", "_sparse_weight", b"_sparse_weight", "_top_k", b"_top_k", "_top_k_retrieval", b"_top_k_retrieval", "dense_weight", b"dense_weight", "file", b"file", "sparse_weight", b"sparse_weight", "top_k", b"top_k", "top_k_retrieval", b"top_k_retrieval"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_weight", b"_dense_weight", "_sparse_weight", b"_sparse_weight", "_top_k", b"_top_k", "_top_k_retrieval", b"_top_k_retrieval", "dense_weight", b"dense_weight", "file", b"file", "pipeline", b"pipeline", "resumes", b"resumes", "sparse_weight", b"sparse_weight", "top_k", b"top_k", "top_k_retrieval", b"top_k_retrieval"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dense_weight: _TypeAlias = _typing.Literal["dense_weight"]  # noqa: Y015
     _WhichOneofArgType__dense_weight: _TypeAlias = _typing.Literal["_dense_weight", b"_dense_weight"]  # noqa: Y015

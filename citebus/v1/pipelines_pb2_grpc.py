@@ -91,6 +91,16 @@ class PipelineServiceStub:
                 request_serializer=citebus_dot_v1_dot_pipelines__pb2.RollbackRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_pipelines__pb2.RollbackResponse.FromString,
                 _registered_method=True)
+        self.DrawPipeline = channel.unary_unary(
+                '/citebus.v1.PipelineService/DrawPipeline',
+                request_serializer=citebus_dot_v1_dot_pipelines__pb2.DrawPipelineRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_pipelines__pb2.DrawPipelineResponse.FromString,
+                _registered_method=True)
+        self.EditPipeline = channel.unary_unary(
+                '/citebus.v1.PipelineService/EditPipeline',
+                request_serializer=citebus_dot_v1_dot_pipelines__pb2.EditPipelineRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_pipelines__pb2.EditPipelineResponse.FromString,
+                _registered_method=True)
         self.PostLayout = channel.unary_unary(
                 '/citebus.v1.PipelineService/PostLayout',
                 request_serializer=citebus_dot_v1_dot_pipelines__pb2.PostLayoutRequest.SerializeToString,
@@ -187,6 +197,20 @@ class PipelineServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DrawPipeline(self, request, context):
+        """The graph of the plan that a pipeline compiles to. Only an admin may draw another than the default one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EditPipeline(self, request, context):
+        """Gives the pipeline with one change to its graph. Nothing is stored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PostLayout(self, request, context):
         """Lays an editor's layout over the default pipeline, for everyone and at once.
         """
@@ -263,6 +287,16 @@ def add_PipelineServiceServicer_to_server(servicer, server):
                     servicer.Rollback,
                     request_deserializer=citebus_dot_v1_dot_pipelines__pb2.RollbackRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_pipelines__pb2.RollbackResponse.SerializeToString,
+            ),
+            'DrawPipeline': grpc.unary_unary_rpc_method_handler(
+                    servicer.DrawPipeline,
+                    request_deserializer=citebus_dot_v1_dot_pipelines__pb2.DrawPipelineRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_pipelines__pb2.DrawPipelineResponse.SerializeToString,
+            ),
+            'EditPipeline': grpc.unary_unary_rpc_method_handler(
+                    servicer.EditPipeline,
+                    request_deserializer=citebus_dot_v1_dot_pipelines__pb2.EditPipelineRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_pipelines__pb2.EditPipelineResponse.SerializeToString,
             ),
             'PostLayout': grpc.unary_unary_rpc_method_handler(
                     servicer.PostLayout,
@@ -579,6 +613,60 @@ class PipelineService:
             '/citebus.v1.PipelineService/Rollback',
             citebus_dot_v1_dot_pipelines__pb2.RollbackRequest.SerializeToString,
             citebus_dot_v1_dot_pipelines__pb2.RollbackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DrawPipeline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.PipelineService/DrawPipeline',
+            citebus_dot_v1_dot_pipelines__pb2.DrawPipelineRequest.SerializeToString,
+            citebus_dot_v1_dot_pipelines__pb2.DrawPipelineResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EditPipeline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.PipelineService/EditPipeline',
+            citebus_dot_v1_dot_pipelines__pb2.EditPipelineRequest.SerializeToString,
+            citebus_dot_v1_dot_pipelines__pb2.EditPipelineResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -54,6 +54,10 @@ class PipelineServiceStub:
     DiffRevisions: _grpc.UnaryUnaryMultiCallable[_pipelines_pb2.DiffRevisionsRequest, _pipelines_pb2.DiffRevisionsResponse]
     Rollback: _grpc.UnaryUnaryMultiCallable[_pipelines_pb2.RollbackRequest, _pipelines_pb2.RollbackResponse]
     """Makes a new revision with an earlier one's content and hashes."""
+    DrawPipeline: _grpc.UnaryUnaryMultiCallable[_pipelines_pb2.DrawPipelineRequest, _pipelines_pb2.DrawPipelineResponse]
+    """The graph of the plan that a pipeline compiles to. Only an admin may draw another than the default one."""
+    EditPipeline: _grpc.UnaryUnaryMultiCallable[_pipelines_pb2.EditPipelineRequest, _pipelines_pb2.EditPipelineResponse]
+    """Gives the pipeline with one change to its graph. Nothing is stored."""
     PostLayout: _grpc.UnaryUnaryMultiCallable[_pipelines_pb2.PostLayoutRequest, _pipelines_pb2.PostLayoutResponse]
     """Lays an editor's layout over the default pipeline, for everyone and at once."""
     GetLayout: _grpc.UnaryUnaryMultiCallable[_pipelines_pb2.GetLayoutRequest, _pipelines_pb2.GetLayoutResponse]
@@ -85,6 +89,10 @@ class PipelineServiceAsyncStub(PipelineServiceStub):
     DiffRevisions: _aio.UnaryUnaryMultiCallable[_pipelines_pb2.DiffRevisionsRequest, _pipelines_pb2.DiffRevisionsResponse]  # type: ignore[assignment]
     Rollback: _aio.UnaryUnaryMultiCallable[_pipelines_pb2.RollbackRequest, _pipelines_pb2.RollbackResponse]  # type: ignore[assignment]
     """Makes a new revision with an earlier one's content and hashes."""
+    DrawPipeline: _aio.UnaryUnaryMultiCallable[_pipelines_pb2.DrawPipelineRequest, _pipelines_pb2.DrawPipelineResponse]  # type: ignore[assignment]
+    """The graph of the plan that a pipeline compiles to. Only an admin may draw another than the default one."""
+    EditPipeline: _aio.UnaryUnaryMultiCallable[_pipelines_pb2.EditPipelineRequest, _pipelines_pb2.EditPipelineResponse]  # type: ignore[assignment]
+    """Gives the pipeline with one change to its graph. Nothing is stored."""
     PostLayout: _aio.UnaryUnaryMultiCallable[_pipelines_pb2.PostLayoutRequest, _pipelines_pb2.PostLayoutResponse]  # type: ignore[assignment]
     """Lays an editor's layout over the default pipeline, for everyone and at once."""
     GetLayout: _aio.UnaryUnaryMultiCallable[_pipelines_pb2.GetLayoutRequest, _pipelines_pb2.GetLayoutResponse]  # type: ignore[assignment]
@@ -179,6 +187,22 @@ class PipelineServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_pipelines_pb2.RollbackResponse, _abc.Awaitable[_pipelines_pb2.RollbackResponse]]:
         """Makes a new revision with an earlier one's content and hashes."""
+
+    @_abc_1.abstractmethod
+    def DrawPipeline(
+        self,
+        request: _pipelines_pb2.DrawPipelineRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pipelines_pb2.DrawPipelineResponse, _abc.Awaitable[_pipelines_pb2.DrawPipelineResponse]]:
+        """The graph of the plan that a pipeline compiles to. Only an admin may draw another than the default one."""
+
+    @_abc_1.abstractmethod
+    def EditPipeline(
+        self,
+        request: _pipelines_pb2.EditPipelineRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_pipelines_pb2.EditPipelineResponse, _abc.Awaitable[_pipelines_pb2.EditPipelineResponse]]:
+        """Gives the pipeline with one change to its graph. Nothing is stored."""
 
     @_abc_1.abstractmethod
     def PostLayout(

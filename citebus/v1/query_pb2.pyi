@@ -67,6 +67,7 @@ class RunOptions(_message.Message):
     PLAYBOOK_FIELD_NUMBER: _builtins.int
     NEW_SUBJECT_FIELD_NUMBER: _builtins.int
     LIST_OFFSET_FIELD_NUMBER: _builtins.int
+    GLOBAL_SETTINGS_FIELD_NUMBER: _builtins.int
     pipeline: _builtins.str
     """The default is "balanced"."""
     top_k: _builtins.int
@@ -89,6 +90,8 @@ class RunOptions(_message.Message):
     """The question keeps neither the documents nor the question of an earlier turn."""
     list_offset: _builtins.int
     """For a long list: how many of its documents to skip."""
+    global_settings: _builtins.bool
+    """For a search: it uses the global search settings, and no pipeline."""
     @_builtins.property
     def connections(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names that narrow the key's scope."""
@@ -122,10 +125,11 @@ class RunOptions(_message.Message):
         playbook: _builtins.str = ...,
         new_subject: _builtins.bool = ...,
         list_offset: _builtins.int = ...,
+        global_settings: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "dense_threshold", b"dense_threshold", "rerank_threshold", b"rerank_threshold", "top_k", b"top_k"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "attachments", b"attachments", "connections", b"connections", "conversation_id", b"conversation_id", "dense_threshold", b"dense_threshold", "documents", b"documents", "draft", b"draft", "filter", b"filter", "history", b"history", "list_offset", b"list_offset", "mode", b"mode", "new_subject", b"new_subject", "pipeline", b"pipeline", "playbook", b"playbook", "rerank_threshold", b"rerank_threshold", "test", b"test", "top_k", b"top_k"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "attachments", b"attachments", "connections", b"connections", "conversation_id", b"conversation_id", "dense_threshold", b"dense_threshold", "documents", b"documents", "draft", b"draft", "filter", b"filter", "global_settings", b"global_settings", "history", b"history", "list_offset", b"list_offset", "mode", b"mode", "new_subject", b"new_subject", "pipeline", b"pipeline", "playbook", b"playbook", "rerank_threshold", b"rerank_threshold", "test", b"test", "top_k", b"top_k"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dense_threshold: _TypeAlias = _typing.Literal["dense_threshold"]  # noqa: Y015
     _WhichOneofArgType__dense_threshold: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold"]  # noqa: Y015

@@ -1,11 +1,12 @@
 from collections.abc import Iterable
+from contextlib import suppress
 
 from sqlalchemy import Connection
 
 from citebus.catalog import Catalog, audit, revisions
 from citebus.catalog.keys import Caller, require
 from citebus.errors import InvalidInputError
-from citebus.formats.definitions import KINDS, Definition, dump, listed
+from citebus.formats.definitions import KINDS, Definition, by_key, dump, listed
 from citebus.formats.names import checked_name
 from citebus.kit import Host
 from citebus.v1 import pipelines_pb2 as pb
@@ -13,10 +14,10 @@ from citebus.v1.definitions_pb2 import Definitions, Revision
 from citebus.v1.options_pb2 import ROLE_ADMIN
 from citebus.v1.settings_pb2 import Budget, PipelineLimits
 
-from ..authoring import applying, drafts
+from ..authoring import applying, drafts, editing, live_layout
 from ..authoring.diffs import diff
 from ..authoring.drafts import Author
-from ..authoring.layouts.overlay import config_of
+from ..authoring.layouts.overlay import DEFAULT_KEY, default_outline
 from ..authoring.resolving import type_names
 from ..authoring.rules import summary
 from ..authoring.snapshots import Snapshots
@@ -37,6 +38,10 @@ class PipelineApi:
     async def _author(self, caller: Caller, given: Iterable[Definition] = ()) -> Author:
         """With what the custom tools in question are announcing now."""
         await self._registry.confirm(type_names([*given, *(await self._catalog.read(drafts.current)).values()]))
+        return self._author_as_known(caller)
+
+    def _author_as_known(self, caller: Caller) -> Author:
+        """With the custom tools as they were last announced, which takes no roll call."""
         return Author(caller.actor, self._registry.types, self._settings)
 
     async def list_node_types(self, request: pb.ListNodeTypesRequest, caller: Caller) -> pb.ListNodeTypesResponse:
@@ -65,11 +70,25 @@ class PipelineApi:
         )
 
     async def get_drafts(self, request: pb.GetDraftsRequest, caller: Caller) -> pb.GetDraftsResponse:
-        return await self._catalog.read(drafts.overview)
+        def read(db: Connection, author: Author) -> pb.GetDraftsResponse:
+            response = drafts.overview(db)
+            # Apply says why, if the layout does not fit the drafts.
+            with suppress(InvalidInputError):
+                if laid := live_layout.over_drafts(db, author):
+                    response.with_layout.CopyFrom(default_outline(by_key(laid.revision.definitions), author).pipeline)
+                    response.with_layout.etag = drafts.etag(drafts.current(db)[DEFAULT_KEY])
+                    response.layout = revisions.layout_hash(db)
+            return response
+
+        return await self._catalog.read(read, self._author_as_known(caller))
 
     async def save_drafts(self, request: pb.SaveDraftsRequest, caller: Caller) -> pb.SaveDraftsResponse:
-        author = await self._author(caller, listed(request.definitions))
-        return await self._catalog.write(drafts.save, author, request.definitions, request.force)
+        def save(db: Connection, author: Author) -> pb.SaveDraftsResponse:
+            if DEFAULT_KEY in by_key(request.definitions):
+                live_layout.set_in_draft(db, request.includes_layout, in_draft=True)
+            return drafts.save(db, author, request.definitions, request.force)
+
+        return await self._catalog.write(save, await self._author(caller, listed(request.definitions)))
 
     async def delete_definition(
         self, request: pb.DeleteDefinitionRequest, caller: Caller
@@ -78,7 +97,12 @@ class PipelineApi:
         return pb.DeleteDefinitionResponse()
 
     async def discard_draft(self, request: pb.DiscardDraftRequest, caller: Caller) -> pb.DiscardDraftResponse:
-        await self._catalog.write(drafts.discard, await self._author(caller), _key(request.kind, request.name))
+        def discard(db: Connection, author: Author, key: str) -> None:
+            drafts.discard(db, author, key)
+            if key == DEFAULT_KEY:
+                live_layout.set_in_draft(db, revisions.layout_hash(db), in_draft=False)
+
+        await self._catalog.write(discard, await self._author(caller), _key(request.kind, request.name))
         return pb.DiscardDraftResponse()
 
     async def apply(self, request: pb.ApplyRequest, caller: Caller) -> pb.ApplyResponse:
@@ -123,25 +147,36 @@ class PipelineApi:
             after, _ = await self._catalog.read(applying.pending, await self._author(caller))
         return pb.DiffRevisionsResponse(changed=applying.changed_keys(before, after), diff=diff(before, after))
 
-    async def post_layout(self, request: pb.PostLayoutRequest, caller: Caller) -> pb.PostLayoutResponse:
-        def post(db: Connection, author: Author) -> pb.LayoutState:
-            before, state = revisions.layout_hash(db), applying.lay_over(db, author, request)
-            if state.hash != before:
-                audit.record(db, caller.actor, "layout.post", state.hash[:12])
-            return state
+    async def draw_pipeline(self, request: pb.DrawPipelineRequest, caller: Caller) -> pb.DrawPipelineResponse:
+        def draw(db: Connection, author: Author) -> pb.DrawPipelineResponse:
+            if request.HasField("pipeline"):
+                return editing.drawn(request.pipeline, drafts.current(db), author)
+            revision = self._snapshots.current(db).revision
+            running = default_outline(by_key(revision.definitions), author)
+            is_admin = caller.principal.role == ROLE_ADMIN
+            author = author.as_resolved(revision)
+            return editing.drawn(running.pipeline, running.definitions, author, with_settings=is_admin)
 
-        return pb.PostLayoutResponse(state=await self._catalog.write(post, await self._author(caller)))
+        if request.HasField("pipeline"):
+            require(caller, ROLE_ADMIN, "draw another pipeline than the default one")
+        return await self._catalog.read(draw, self._author_as_known(caller))
+
+    async def edit_pipeline(self, request: pb.EditPipelineRequest, caller: Caller) -> pb.EditPipelineResponse:
+        def edit(db: Connection, author: Author) -> pb.EditPipelineResponse:
+            return editing.edited(request.pipeline, request.edit, drafts.current(db), author)
+
+        return await self._catalog.read(edit, self._author_as_known(caller))
+
+    async def post_layout(self, request: pb.PostLayoutRequest, caller: Caller) -> pb.PostLayoutResponse:
+        author = await self._author(caller, [request.pipeline])
+        return pb.PostLayoutResponse(state=await self._catalog.write(live_layout.post, author, request))
 
     async def get_layout(self, request: pb.GetLayoutRequest, caller: Caller) -> pb.GetLayoutResponse:
-        return pb.GetLayoutResponse(state=await self._catalog.read(self._layout_state))
+        return pb.GetLayoutResponse(state=await self._catalog.read(live_layout.state, self._settings))
 
     async def end_layout(self, request: pb.EndLayoutRequest, caller: Caller) -> pb.EndLayoutResponse:
-        await self._catalog.write(applying.end_layout, caller.actor)
-        return pb.EndLayoutResponse(state=await self._catalog.read(self._layout_state))
-
-    def _layout_state(self, db: Connection) -> pb.LayoutState:
-        live = revisions.layout(db)
-        return live.state if live else pb.LayoutState(config=config_of(revisions.find(db), self._settings))
+        await self._catalog.write(live_layout.end, caller.actor)
+        return pb.EndLayoutResponse(state=await self._catalog.read(live_layout.state, self._settings))
 
 
 def _key(kind: str, name: str) -> str:

@@ -15,7 +15,7 @@ from citebus.v1.pipelines_pb2 import LayoutState, PostLayoutRequest
 from ..planning.built_in import built_in, built_in_types
 from ..planning.expansion import RETRIEVE
 from ..planning.node_settings import describe
-from . import drafts
+from . import drafts, live_layout
 from .drafts import Author
 from .layouts.overlay import lay
 from .resolving import models_of
@@ -49,8 +49,7 @@ def changed_keys(before: Revision, after: Revision) -> list[str]:
 
 def pending(db: Connection, author: Author) -> tuple[Revision, list[str]]:
     """What Apply would make now, and its warnings."""
-    if live := revisions.layout(db):
-        laid = lay(live.request, drafts.current(db), author)
+    if laid := live_layout.over_drafts(db, author):
         return laid.revision, list(laid.state.warnings)
     resolver = author.resolver(drafts.current(db))
     return resolver.revision(), resolver.warnings
@@ -58,7 +57,7 @@ def pending(db: Connection, author: Author) -> tuple[Revision, list[str]]:
 
 def apply_drafts(db: Connection, author: Author, note: str) -> Applied:
     revision, warnings = pending(db, author)
-    end_layout(db, author.actor)
+    live_layout.end(db, author.actor)
     for key in revisions.changes(db):
         revisions.set_change(db, key, None)
     return _activate(db, author, revision, note, warnings)
@@ -95,33 +94,8 @@ def _activate(
     revisions.add(db, author.actor, revision, note, restored_from)
     if waiting := drafts.forget_applied(db):
         warnings.append(f"These drafts still wait for Apply: {', '.join(waiting)}.")
-    if live := revisions.layout(db):
-        try:
-            lay_over(db, author, live.request)
-            warnings.append("A live layout is still in force. `citebus layout end` ends it.")
-        except InvalidInputError as error:
-            end_layout(db, author.actor)
-            warnings.append(f"The live layout has ended, since it does not fit this revision. {error}")
+    warnings += live_layout.follow_new_revision(db, author)
     return Applied(revision, changed, warnings)
-
-
-def lay_over(db: Connection, author: Author, request: PostLayoutRequest) -> LayoutState:
-    """Puts a layout in force over the active revision, whose custom tools keep the code that it resolved."""
-    active = revisions.find(db)
-    live = lay(request, by_key(active.definitions), _as_resolved(author, active))
-    live.revision.info.CopyFrom(active.info)
-    revisions.set_layout(db, live)
-    return live.state
-
-
-def end_layout(db: Connection, who: audit.Actor) -> None:
-    if layout := revisions.layout_hash(db):
-        revisions.set_layout(db, None)
-        audit.record(db, who, "layout.end", layout[:12])
-
-
-def _as_resolved(author: Author, revision: Revision) -> Author:
-    return replace(author, types=author.types | {kind.name: kind for kind in revision.node_types} | built_in_types())
 
 
 def _deployment(settings: Settings) -> str:
@@ -155,7 +129,7 @@ def add_simple_pipeline(db: Connection, author: Author) -> None:
 
 
 def _apply_unasked(db: Connection, author: Author, definitions: dict[str, Definition], note: str) -> None:
-    author = _as_resolved(author, revisions.find(db))
+    author = author.as_resolved(revisions.find(db))
     try:
         _activate(db, author, author.resolver(definitions).revision(), note, [])
     except InvalidInputError as error:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from sqlalchemy import Connection
 
@@ -11,11 +12,12 @@ from citebus.errors import ConflictError, InvalidInputError
 from citebus.formats.definitions import KINDS, Definition, bundled, by_key, digest, key_of, listed, require
 from citebus.settings import Settings
 from citebus.v1 import pipelines_pb2 as pb
-from citebus.v1.definitions_pb2 import Definitions, Pipeline, Tool
+from citebus.v1.definitions_pb2 import Definitions, Pipeline, Revision, Tool
 
-from ..planning.built_in import SEARCH_TOOL, built_in
+from ..planning.built_in import SEARCH_TOOL, built_in, built_in_types
 from ..planning.expansion import RETRIEVE, Types
 from .filters import check_filters
+from .graph.switches import tidy_looks
 from .resolving import ByKey, Resolver, in_checking_order, inside, used_by
 from .rules import check_limits
 
@@ -30,6 +32,10 @@ class Author:
 
     def resolver(self, definitions: ByKey) -> Resolver:
         return Resolver(definitions, self.types, self.settings)
+
+    def as_resolved(self, revision: Revision) -> Self:
+        """The revision's custom tools keep the code that it resolved."""
+        return replace(self, types=self.types | {kind.name: kind for kind in revision.node_types} | built_in_types())
 
 
 def applied(db: Connection) -> dict[str, Definition]:
@@ -83,6 +89,8 @@ def received(given: Definitions, base: ByKey, settings: Settings) -> dict[str, D
     taken: dict[str, Definition] = {}
     for definition in map(deepcopy, listed(given)):
         definition.etag, key = "", key_of(definition)
+        if isinstance(definition, Pipeline):
+            tidy_looks(definition)
         with inside(key):
             check_limits(definition, settings.limits)
             if taken.setdefault(key, definition) is not definition:

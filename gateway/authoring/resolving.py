@@ -83,6 +83,9 @@ class Resolver:
         hashes = {key: self.check(key) for key in in_checking_order(self._definitions)} | {
             "models": digest(revision.models)
         }
+        for pipeline in revision.definitions.pipelines:
+            if pipeline.HasField("looks"):
+                hashes[f"looks/{pipeline.name}"] = digest(pipeline.looks)
         revision.info.hashes.update(hashes)
         revision.info.hash = digest(hashes)
         revision.node_types.extend(kind for _, kind in sorted(self._used.items()))
@@ -106,6 +109,7 @@ class Resolver:
 
     def _pipeline(self, source: Pipeline) -> str:
         pipeline, prompts = deepcopy(source), self._prompts(source, PIPELINE_PROMPTS)
+        pipeline.ClearField("looks")
         for node in pipeline.nodes:
             self._node(node, source.search, prompts)
         complete(pipeline.limits, "its limits")

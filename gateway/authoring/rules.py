@@ -26,18 +26,23 @@ LONGEST_TIMEOUT = 3600
 
 def check_limits(definition: Definition, limits: Limits) -> None:
     """The deployment's limits hold for what is saved now. Lowering one stops no revision."""
+    check_size(definition, limits)
+    layers: list[Tool | PipelineNode] = [definition] if isinstance(definition, Tool) else []
+    if isinstance(definition, Pipeline):
+        layers = [*definition.nodes, Tool(settings=definition.search), Tool(settings=definition.evidence)]
+    for layer in layers:
+        if not layer.type or layer.type in built_in_types():
+            _check_counts(plain(layer.settings), limits)
+
+
+def check_size(definition: Definition, limits: Limits) -> None:
     if definition.ByteSize() > limits.definition_bytes:
         raise past_limit("The definition", limits.definition_bytes, "bytes", "definition_bytes")
-    layers: list[Tool | PipelineNode] = [definition] if isinstance(definition, Tool) else []
     if isinstance(definition, Pipeline):
         if len(definition.nodes) > limits.pipeline_nodes:
             raise past_limit("The pipeline", limits.pipeline_nodes, "nodes", "pipeline_nodes")
         if len(definition.edges) > limits.pipeline_edges:
             raise past_limit("The pipeline", limits.pipeline_edges, "edges", "pipeline_edges")
-        layers = [*definition.nodes, Tool(settings=definition.search), Tool(settings=definition.evidence)]
-    for layer in layers:
-        if not layer.type or layer.type in built_in_types():
-            _check_counts(plain(layer.settings), limits)
 
 
 def _check_counts(settings: dict[str, Any], limits: Limits) -> None:

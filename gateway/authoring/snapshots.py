@@ -6,13 +6,25 @@ from sqlalchemy import Connection
 
 from citebus.catalog import revisions
 from citebus.errors import InvalidInputError, NotFoundError
-from citebus.v1.definitions_pb2 import Mode, Pipeline, Prompt, Revision
+from citebus.formats.definitions import bundled, by_key
+from citebus.settings import Settings
+from citebus.v1.definitions_pb2 import Mode, Pipeline, PipelineNode, Prompt, Revision
 from citebus.v1.settings_pb2 import RetrievalSettings
 
-from ..planning.built_in import DEFAULT, DEFAULT_MODE, built_in_types
+from ..planning.built_in import DEFAULT, DEFAULT_MODE, SEARCH_TOOL, built_in_types
 from ..planning.compiler import compile_pipeline
 from ..planning.expansion import retrieval_settings
 from ..planning.plan import Plan
+from .resolving import Resolver
+
+GLOBAL_SEARCH = Pipeline(
+    name="global search settings",
+    nodes=[
+        PipelineNode(id="expand", type="planner.expand_multi_query"),
+        PipelineNode(id="planner", type="planner.plan"),
+        PipelineNode(id="retrieval", tool=SEARCH_TOOL),
+    ],
+)
 
 
 class Snapshot:
@@ -23,6 +35,7 @@ class Snapshot:
         # A revision may be older than the built-in services, which run as they are declared now.
         self.types = {kind.name: kind for kind in revision.node_types} | built_in_types()
         self._switches = switches
+        self._global_search: Snapshot | None = None
         self._plans: dict[tuple[str, str], Plan] = {}
         self._retrievals: dict[tuple[str, str], RetrievalSettings] = {}
 
@@ -40,6 +53,16 @@ class Snapshot:
         if mode.pipelines and name not in mode.pipelines:
             raise InvalidInputError(f"The mode {mode.name!r} runs only these pipelines: {', '.join(mode.pipelines)}.")
         return mode, pipelines[name]
+
+    def for_global_search(self, settings: Settings) -> "Snapshot":
+        """Its one pipeline has the global search settings of this revision, and nothing that can be tuned."""
+        if self._global_search is None:
+            tool, mode = f"tool/{SEARCH_TOOL}", Mode(name=DEFAULT_MODE, policy="retrieve", pipelines=[GLOBAL_SEARCH.name])
+            definitions = by_key(bundled([GLOBAL_SEARCH, mode, by_key(self.revision.definitions)[tool]]))
+            revision = Resolver(definitions, self.types, settings).revision()
+            revision.info.CopyFrom(self.revision.info)
+            self._global_search = Snapshot(revision, self._switches)
+        return self._global_search
 
     def prompts(self, mode: Mode) -> list[Prompt]:
         by_name = {prompt.name: prompt for prompt in self.revision.definitions.prompts}

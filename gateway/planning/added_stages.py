@@ -33,6 +33,8 @@ class Adder:
     edges: list[Edge]
 
     def add(self) -> None:
+        if EVIDENCE not in self.nodes:
+            return
         self._before_the_search()
         self._after_the_evidence()
 

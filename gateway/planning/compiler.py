@@ -25,22 +25,9 @@ def compile_pipeline(
     """`switches` are the deployment's, by node id. Without `added_stages` it is only a search of all documents."""
     graph = expand(pipeline, types, capability)
     _check_shape(graph, types)
-    nodes, edges = {node.id: node for node in graph.nodes}, graph.edges
-    if legs := {node.id for node in graph.nodes if is_leg(types[node.type])}:
-        nodes[JOIN] = PipelineNode(id=JOIN, type="gateway.join", settings=struct(graph.join))
-        edges = _funnel(edges, legs, JOIN)
-        retrieval = {JOIN}
-        for name in in_order(nodes, edges):
-            follows = any(edge.target == name and edge.source in retrieval for edge in edges)
-            if follows and types[nodes[name].type].stage < STAGE_EVIDENCE:
-                retrieval.add(name)
-        if any(nodes[name].type != INNER[RERANK] for name in retrieval - {JOIN}):
-            # A tool that reorders must get the same candidates whatever top_k is, or raising it would not only append.
-            nodes[JOIN].settings["keep"] = max(graph.join.get("keep", 0), KEPT_FOR_TOOLS)
-        nodes[EVIDENCE] = PipelineNode(id=EVIDENCE, type="gateway.evidence", settings=struct(graph.evidence))
-        edges = _funnel(edges, retrieval, EVIDENCE)
-        if added_stages:
-            Adder(pipeline, types, nodes, edges).add()
+    nodes, edges = with_inserted_steps(graph, types)
+    if added_stages:
+        Adder(pipeline, types, nodes, edges).add()
 
     plan: dict[str, Step] = {}
     for name in in_order(nodes, edges):
@@ -60,6 +47,26 @@ def compile_pipeline(
         if plan[name].enabled:
             _check_inputs(plan[name], plan)
     return plan
+
+
+def with_inserted_steps(graph: Graph, types: Types) -> tuple[dict[str, PipelineNode], list[Edge]]:
+    """A graph that retrieves gets the join after its legs, and the evidence stage after its last chunk tool."""
+    nodes = {node.id: node for node in graph.nodes}
+    legs = {node.id for node in graph.nodes if is_leg(types[node.type])}
+    if not legs:
+        return nodes, graph.edges
+    nodes[JOIN] = PipelineNode(id=JOIN, type="gateway.join", settings=struct(graph.join))
+    edges = _funnel(graph.edges, legs, JOIN)
+    retrieval = {JOIN}
+    for name in in_order(nodes, edges):
+        follows = any(edge.target == name and edge.source in retrieval for edge in edges)
+        if follows and types[nodes[name].type].stage < STAGE_EVIDENCE:
+            retrieval.add(name)
+    if any(nodes[name].type != INNER[RERANK] for name in retrieval - {JOIN}):
+        # A tool that reorders must get the same candidates whatever top_k is, or raising it would not only append.
+        nodes[JOIN].settings["keep"] = max(graph.join.get("keep", 0), KEPT_FOR_TOOLS)
+    nodes[EVIDENCE] = PipelineNode(id=EVIDENCE, type="gateway.evidence", settings=struct(graph.evidence))
+    return nodes, _funnel(edges, retrieval, EVIDENCE)
 
 
 def for_search(plan: Plan) -> Plan:

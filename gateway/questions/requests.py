@@ -77,6 +77,10 @@ def begin(
     if options.draft:
         snapshot = Snapshot(pending(db, author)[0], author.settings.pipeline.enabled_stages, snapshot.layout)
         snapshot.revision.info.number = revisions.active_number(db)
+    if options.global_settings:
+        if answering or options.pipeline or options.mode:
+            raise InvalidInputError("The global search settings are for a search that names no pipeline and no mode.")
+        snapshot = snapshot.for_global_search(author.settings)
     mode, pipeline = snapshot.choose(options.mode, options.pipeline)
 
     scope, history, turns, attached = deepcopy(caller.scope), History(turns=options.history), [], {}

@@ -1,1 +1,1 @@
-"""Layout files of the pipeline editor, and what they do to the default pipeline."""
+"""Layout files: reading them, laying them over a pipeline, and writing a drawing as one."""

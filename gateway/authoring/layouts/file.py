@@ -10,10 +10,10 @@ from citebus.v1.pipelines_pb2 import LayoutValidation
 
 from ...planning.compiler import in_order
 from ...planning.plan import Edge
+from ..graph.kinds import KINDS, TOOL
+from ..graph.outline import reached
 
-DENSE, SPARSE, RERANK, PLANNER = "denseRetrieval", "sparseRetrieval", "rerank", "planner"
-INGEST, SCAN, ANSWER, TOOL = "ingest", "scan", "answer", "tool"
-NODE_TYPES = "intentClassifier", "chitchat", PLANNER, DENSE, SPARSE, RERANK, INGEST, SCAN, ANSWER, TOOL
+NODE_TYPES = *KINDS, TOOL
 EDGE_TYPES = "particle", "default"
 # What the canvas keeps for itself while it is open.
 _PASSING = "status", "active", "selected"
@@ -27,7 +27,8 @@ class Layout:
     nodes: dict[str, Item]
     edges: list[Edge]
     validation: LayoutValidation
-    file: bytes
+    # The file's content, less what was dropped.
+    whole: Item
 
     def ids(self, kind: str) -> list[str]:
         return [name for name, node in self.nodes.items() if node["type"] == kind]
@@ -36,13 +37,22 @@ class Layout:
         data = self.nodes[name].get("data")
         return data if isinstance(data, dict) else {}
 
-    def reached_from(self, name: str) -> set[str]:
+    def kinds_after(self, name: str) -> set[str]:
         """The types of the nodes that edges lead to from it."""
-        reached = {name}
-        for each in self.nodes:
-            if each in reached:
-                reached.update(edge.target for edge in self.edges if edge.source == each)
-        return {self.nodes[each]["type"] for each in reached - {name}}
+        return {self.nodes[each]["type"] for each in reached(self.edges, name)}
+
+    def dropped(self) -> list[str]:
+        """What validation left out, in sentences."""
+        counts = self.validation
+        nodes = counts.nodes_received - counts.nodes_kept - counts.dropped_unknown_types
+        edges = counts.edges_received - counts.edges_kept - counts.dropped_dangling_edges
+        reasons = {
+            "Nodes of a type that Citebus does not know": counts.dropped_unknown_types,
+            "Nodes with no id, or a repeated one": nodes,
+            "Edges with an end that is missing": counts.dropped_dangling_edges,
+            "Edges with no id, or a repeated one": edges,
+        }
+        return [f"{reason}: {count}." for reason, count in reasons.items() if count]
 
 
 def read_layout(file: bytes, limits: Limits) -> Layout:
@@ -64,7 +74,7 @@ def read_layout(file: bytes, limits: Limits) -> Layout:
     counts.nodes_kept, counts.edges_kept = len(nodes), len(edges)
     kept = whole | {"version": 1, "nodes": list(nodes.values()), "edges": list(edges.values())}
     links = [Edge(edge["source"], edge["target"]) for edge in edges.values()]
-    return Layout({name: nodes[name] for name in in_order(nodes, links)}, links, counts, json.dumps(kept).encode())
+    return Layout({name: nodes[name] for name in in_order(nodes, links)}, links, counts, kept)
 
 
 def _load(file: bytes, limits: Limits) -> Item:

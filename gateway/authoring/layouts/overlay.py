@@ -1,60 +1,73 @@
-"""Lays a layout over the default pipeline. Which nodes are present decides its retrieval tool's settings."""
+"""The live layout: the default pipeline as an editor has changed it, in force until it is applied or ended."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from copy import deepcopy
-from typing import Any
 
 from citebus.errors import InvalidInputError
-from citebus.formats.definitions import plain
+from citebus.formats.definitions import bundled
 from citebus.settings import Settings
 from citebus.v1.definitions_pb2 import Pipeline, Revision
 from citebus.v1.pipelines_pb2 import LayoutConfig, LayoutState, LiveLayout, PostLayoutRequest
 
-from ...planning.built_in import DEFAULT, SCAN
+from ...planning.built_in import DEFAULT
 from ...planning.compiler import compile_pipeline
-from ...planning.expansion import LEGS, RERANK, retrieval_settings, retrieval_tools
-from ...planning.node_settings import merged
-from ..drafts import Author
+from ...planning.expansion import LEGS, RERANK, retrieval_settings
+from ..drafts import Author, etag, received
+from ..graph import kinds
+from ..graph.drawing import draw
+from ..graph.outline import Outline
 from ..resolving import ByKey
-from . import file
+from .changes import changes_between
 from .file import Layout, read_layout
-from .placing import Placer
+from .importing import lay_over
 
-MOST_TOP_K, MOST_WEIGHT = 100, 10
-_LEG_TYPES = dict(zip(LEGS, (file.DENSE, file.SPARSE), strict=True))
+DEFAULT_KEY = f"pipeline/{DEFAULT}"
 
 
-def lay(request: PostLayoutRequest, definitions: ByKey, author: Author) -> LiveLayout:
-    layout, key = read_layout(request.file, author.settings.limits), f"pipeline/{DEFAULT}"
-    base = author.resolver(definitions).revision()
-    resolved = default_pipeline(base)
-    if not retrieval_tools(resolved):
+def lay(request: PostLayoutRequest, definitions: ByKey, author: Author, applied: ByKey | None = None) -> LiveLayout:
+    """When the definitions are drafts, `applied` are those in force."""
+    layout, before = read_layout(request.file, author.settings.limits), default_outline(definitions, author)
+    after = Outline(deepcopy(before.pipeline), definitions, author.types)
+    if request.pipeline.etag == etag(before.pipeline):
+        after.pipeline.CopyFrom(_checked(request.pipeline, definitions, author))
+        warnings = list(draw(after, author.settings.pipeline.enabled_stages).warnings)
+    elif before.retrieval():
+        in_force = default_outline(applied, author) if applied else None
+        warnings = list(_doubts(layout, author.settings))
+        warnings += lay_over(after, layout, request, author.settings.limits, in_force)
+    else:
         raise InvalidInputError(f"The pipeline {DEFAULT!r} has no retrieval tool for a layout to set.")
-    pipeline = deepcopy(next(each for each in base.definitions.pipelines if each.name == DEFAULT))
-    warnings = list(_doubts(layout, author.settings))
-    tool = next(node for node in pipeline.nodes if node.id == retrieval_tools(resolved)[""].id)
-    tool.settings.update(merged(plain(tool.settings), _settings(layout, request, author.settings, warnings)))
-    pipeline.attachments = bool(layout.ids(file.INGEST))
-    for node in (node for node in pipeline.nodes if node.type == SCAN):
-        node.ClearField("enabled")
-        if not layout.ids(file.SCAN):
-            node.enabled = False
-    warnings += Placer(pipeline, resolved, author.types).place(layout)
 
-    resolver = author.resolver({**definitions, key: pipeline})
+    resolver = author.resolver({**definitions, DEFAULT_KEY: after.pipeline})
     revision = resolver.revision()
     # The deployment's switches may leave this layout no leg.
     compile_pipeline(default_pipeline(revision), author.types, author.settings.pipeline.enabled_stages)
+    file = json.dumps(layout.whole).encode()
     state = LayoutState(
         config=config_of(revision, author.settings),
         live=True,
         validation=layout.validation,
         warnings=warnings + [each for each in resolver.warnings if repr(DEFAULT) in each],
-        file=layout.file,
-        hash=hashlib.sha256(layout.file + revision.info.hashes[key].encode()).hexdigest(),
+        file=file,
+        hash=hashlib.sha256(file + revision.info.hashes[DEFAULT_KEY].encode()).hexdigest(),
+        changes=changes_between(before, after),
     )
     return LiveLayout(state=state, revision=revision, request=request)
+
+
+def default_outline(definitions: ByKey, author: Author) -> Outline:
+    pipeline = definitions[DEFAULT_KEY]
+    assert isinstance(pipeline, Pipeline)
+    return Outline(pipeline, definitions, author.types)
+
+
+def _checked(pipeline: Pipeline, definitions: ByKey, author: Author) -> Pipeline:
+    checked = received(bundled([pipeline]), definitions, author.settings).get(DEFAULT_KEY)
+    if not isinstance(checked, Pipeline):
+        raise InvalidInputError(f"Only the pipeline {DEFAULT!r} can have a live layout.")
+    return checked
 
 
 def default_pipeline(revision: Revision) -> Pipeline:
@@ -75,53 +88,21 @@ def config_of(revision: Revision, deployment: Settings) -> LayoutConfig:
     )
 
 
-def _settings(layout: Layout, request: PostLayoutRequest, deployment: Settings, warnings: list[str]) -> dict[str, Any]:
-    def number(parameter: str, kinds: list[str], field: str, low: int, high: int) -> float | None:
-        """The request's, or else that of the first of these nodes that has one."""
-        given = [(each.name, value) for each, value in request.ListFields() if each.name == parameter]
-        nodes = (name for kind in kinds for name in layout.ids(kind))
-        given += [(f"The {field} of {name!r}", layout.data(name).get(field)) for name in nodes]
-        what, value = next((each for each in given if each[1] is not None), ("", None))
-        whole = field == "top_k"
-        if value is not None and (type(value) not in (int, float) or not low <= value <= high or (whole and value % 1)):
-            raise InvalidInputError(f"{what} must be a {'whole ' * whole}number from {low} to {high}.")
-        return value
-
-    present = [leg for leg, kind in _LEG_TYPES.items() if layout.ids(kind)]
-    settings: dict[str, Any] = {"use_rerank": bool(layout.ids(file.RERANK))}
-    if present:
-        settings["mode"] = present[0] if len(present) == 1 else "hybrid"
-    if top_k := number("top_k", [file.ANSWER, file.RERANK], "top_k", 1, min(MOST_TOP_K, deployment.limits.top_k)):
-        settings["top_k"] = top_k
-    weights = {}
-    for leg, kind in _LEG_TYPES.items():
-        if candidates := number("top_k_retrieval", [kind], "top_k", 1, deployment.limits.candidates):
-            settings[leg] = {"candidates": candidates}
-        weight = number(f"{leg}_weight", [kind], "weight", 0, MOST_WEIGHT)
-        if leg in present or (not present and weight is not None):
-            weights[leg] = 1 if weight is None else weight
-        elif weight:
-            warnings.append(f"{leg}_weight is ignored: the layout has no {leg} retrieval node.")
-    if len(weights) == len(present or LEGS) and not any(weights.values()):
-        raise InvalidInputError("Every leg has the weight 0, so nothing could be found.")
-    return settings | {"join": {"weights": weights}}
-
-
 def _doubts(layout: Layout, deployment: Settings) -> Iterator[str]:
-    legs = [name for kind in _LEG_TYPES.values() for name in layout.ids(kind)]
+    legs = [name for kind in kinds.LEG_OF for name in layout.ids(kind)]
     if not legs:
         yield "The layout has no retrieval node, so the deployment's search mode is used."
-    for kind in file.PLANNER, file.ANSWER:
+    for kind in kinds.PLANNER, kinds.ANSWER:
         if not layout.ids(kind):
             yield f"The layout has no {kind} node. That stage runs all the same."
     fed = {edge.target for edge in layout.edges}
-    for name in [*legs, *layout.ids(file.RERANK)]:
-        if name not in fed or file.ANSWER not in layout.reached_from(name):
+    for name in [*legs, *layout.ids(kinds.RERANK)]:
+        if name not in fed or kinds.ANSWER not in layout.kinds_after(name):
             yield f"No path to the answer leads through {name!r}. It runs all the same, since it is present."
-    for stage, kind in [*_LEG_TYPES.items(), (RERANK, file.RERANK)]:
+    for kind, stage in [*kinds.LEG_OF.items(), (kinds.RERANK, RERANK)]:
         if layout.ids(kind) and not deployment.pipeline.enabled_stages.get(stage, True):
             yield f"The {stage} stage stays off: CITEBUS_PIPELINE__ENABLED_STAGES says so."
-    if not layout.ids(file.INGEST):
+    if not layout.ids(kinds.INGEST):
         yield "The layout has no ingest node, so attachments are not stored."
-    elif not layout.ids(file.SCAN):
+    elif not layout.ids(kinds.SCAN):
         yield "The layout has no scan node, so attachments are not scanned."

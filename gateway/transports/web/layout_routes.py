@@ -61,5 +61,6 @@ def _reply(state: LayoutState) -> dict[str, object]:
         "validation": as_json(state.validation),
         "warnings": list(state.warnings),
         "live": state.live,
+        "changes": list(state.changes),
         "layout": json.loads(state.file) if state.live else None,
     }

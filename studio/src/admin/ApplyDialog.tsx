@@ -2,8 +2,8 @@ import { PipelineService, type ApplyResponse } from "@v1/pipelines_pb";
 import { useState } from "react";
 import { useRpc } from "../api/queries";
 import { call } from "../api/transport";
-import { forgetLayout } from "../canvas/store";
-import { useBench } from "../pipelines/store";
+import { useCopies } from "../pipelines/copies";
+import { forgetLayout } from "../pipelines/liveLayout";
 import { Button } from "../ui/Button";
 import { FormDialog } from "../ui/Dialog";
 import { TextField } from "../ui/fields";
@@ -25,7 +25,10 @@ export function announce({ revision, changed, warnings }: Pick<ApplyResponse, "r
 export function ApplyDialog({ onClose }: { onClose: () => void }) {
   const [note, setNote] = useState("");
   const diff = useDiff();
-  const unsaved = Object.values(useBench((bench) => bench.unsaved)).flatMap((pipeline) => pipeline?.name ?? []);
+  const copies = Object.values(useCopies((all) => all.copies)).filter((copy) => !!copy);
+  const unsaved = copies.filter(({ live }) => !live).map(({ pipeline }) => pipeline.name);
+  // What is in force is then not what the canvas shows.
+  const notInForce = copies.find(({ live }) => live);
   async function act() {
     // Apply takes every admin's drafts, so it must be what was shown.
     if ((await call(diffRevisions, {})).diff !== diff.data?.diff) {
@@ -36,7 +39,7 @@ export function ApplyDialog({ onClose }: { onClose: () => void }) {
     await forgetLayout();
   }
   return (
-    <FormDialog wide title="Apply the changes" submit="Apply" disabled={!diff.data} act={act} onClose={onClose}>
+    <FormDialog wide title="Apply the changes" submit="Apply" disabled={!diff.data || !!notInForce} act={act} onClose={onClose}>
       <TextField
         label="Note"
         placeholder="Why this changes"
@@ -44,6 +47,9 @@ export function ApplyDialog({ onClose }: { onClose: () => void }) {
         value={note}
         onChange={setNote}
       />
+      {notInForce?.refusal && (
+        <Callout tone="danger">Correct or discard the last change on the canvas first. {notInForce.refusal}</Callout>
+      )}
       {unsaved.length > 0 && (
         <Callout tone="warning">
           The unsaved changes to {unsaved.join(" and ")} are not part of this. Save the draft first.

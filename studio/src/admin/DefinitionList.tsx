@@ -42,16 +42,6 @@ export function DefinitionList<K extends keyof Kinds>({ kind, title, lead, blank
   const all = query.data?.definitions;
   const definitions = (all?.[`${kind}s`] ?? []) as Kinds[K][];
   const draftOf = (name: string) => query.data?.drafts.find((draft) => draft.kind === kind && draft.name === name);
-  const set = (change: Partial<Kinds[K]>) => setEditing({ ...editing!, ...change });
-
-  async function save(definition: Kinds[K]) {
-    const name = definition.name.trim();
-    if (!definition.etag) refuseTaken(kind, name, definitions);
-    const { warnings } = await call(PipelineService.method.saveDrafts, {
-      definitions: { [`${kind}s`]: [{ ...definition, name }] },
-    });
-    notify(["The draft is saved.", ...warnings].join(" "), warnings.length ? "danger" : "good");
-  }
   const rows = definitions.map((definition) => {
     const { name } = definition;
     const [type, line] = describe(definition);
@@ -81,7 +71,6 @@ export function DefinitionList<K extends keyof Kinds>({ kind, title, lead, blank
       </tr>
     );
   });
-  const affected = editing?.etag ? draftOf(editing.name)?.boundTo : undefined;
   return (
     <Section
       title={title}
@@ -108,33 +97,52 @@ export function DefinitionList<K extends keyof Kinds>({ kind, title, lead, blank
           )
         }
       </Loaded>
-      {editing && all && (
-        <FormDialog
-          wide
-          title={editing.etag ? `${spoken(kind)}: ${editing.name}` : `New ${kind}`}
-          submit="Save draft"
-          act={() => save(editing)}
-          onClose={() => setEditing(undefined)}
-        >
-          {!!affected?.length && (
-            <Callout tone="warning">
-              <div className="row wrap">
-                A change affects <Users keys={affected} />
-              </div>
-            </Callout>
-          )}
-          {!editing.etag && (
-            <TextField
-              label="Name"
-              required
-              value={editing.name}
-              onChange={(name) => setEditing({ ...editing, name })}
-            />
-          )}
-          <Form value={editing} all={all} set={set} />
-        </FormDialog>
-      )}
+      {editing && <DefinitionDialog kind={kind} start={editing} Form={Form} onClose={() => setEditing(undefined)} />}
     </Section>
+  );
+}
+
+interface DialogProps<K extends keyof Kinds> extends Pick<Props<K>, "kind" | "Form"> {
+  /** One with no etag is new. */
+  start: Kinds[K];
+  onClose: () => void;
+}
+
+export function DefinitionDialog<K extends keyof Kinds>({ kind, start, Form, onClose }: DialogProps<K>) {
+  const { data } = useDrafts();
+  const [value, setValue] = useState(start);
+  const all = data?.definitions;
+  if (!all) return null;
+  const affected = value.etag ? data.drafts.find((each) => each.kind === kind && each.name === value.name)?.boundTo : [];
+
+  async function save() {
+    const name = value.name.trim();
+    if (!value.etag) refuseTaken(kind, name, all![`${kind}s`]);
+    const { warnings } = await call(PipelineService.method.saveDrafts, {
+      definitions: { [`${kind}s`]: [{ ...value, name }] },
+    });
+    notify(["The draft is saved.", ...warnings].join(" "), warnings.length ? "danger" : "good");
+  }
+  return (
+    <FormDialog
+      wide
+      title={value.etag ? `${spoken(kind)}: ${value.name}` : `New ${kind}`}
+      submit="Save draft"
+      act={save}
+      onClose={onClose}
+    >
+      {!!affected?.length && (
+        <Callout tone="warning">
+          <div className="row wrap">
+            A change affects <Users keys={affected} />
+          </div>
+        </Callout>
+      )}
+      {!value.etag && (
+        <TextField label="Name" required value={value.name} onChange={(name) => setValue({ ...value, name })} />
+      )}
+      <Form value={value} all={all} set={(change) => setValue({ ...value, ...change })} />
+    </FormDialog>
   );
 }
 

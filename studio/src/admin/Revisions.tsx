@@ -4,7 +4,7 @@ import { Download } from "lucide-react";
 import { useState } from "react";
 import { useAction, usePaged, useRpc } from "../api/queries";
 import { call } from "../api/transport";
-import { endLayout } from "../canvas/store";
+import { endLayout } from "../pipelines/liveLayout";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { Confirm, Dialog, FormDialog } from "../ui/Dialog";

@@ -29,7 +29,7 @@ export function Tools() {
   );
 }
 
-function ToolForm({ value, set }: FormProps<Tool>) {
+export function ToolForm({ value, set }: FormProps<Tool>) {
   return (
     <Loaded query={useNodeTypes()}>
       {({ nodeTypes }) => {

@@ -1,88 +1,124 @@
 import type { JsonObject } from "@bufbuild/protobuf";
-import type { LayoutConfig, NodeTypeInfo, SettingInfo } from "@v1/pipelines_pb";
+import type { Looks, PipelineNode, Tool } from "@v1/definitions_pb";
+import type { DrawnNode } from "@v1/drawing_pb";
+import type { NodeTypeInfo } from "@v1/pipelines_pb";
 import { X } from "lucide-react";
+import type { Editing } from "../pipelines/editing";
+import { SharedTool } from "../pipelines/SharedTool";
+import { infoOf, type Catalogue } from "../pipelines/StageList";
 import { titleOf } from "../settings/names";
+import { SettingField } from "../settings/SettingField";
 import { RETRIEVE, SettingsForm } from "../settings/SettingsForm";
-import { isObject } from "../settings/values";
+import { valueAt, withValue } from "../settings/values";
 import { IconButton } from "../ui/Button";
-import { SelectField, TextField, type Choice } from "../ui/fields";
+import { Switch, TextField } from "../ui/fields";
 import { Callout } from "../ui/states";
-import { kindOf } from "./kinds";
-import { labelOf, type LayoutNode } from "./layout";
-import { isPlaceable } from "./tools";
+import { labelOf, withLook } from "./looks";
 
-/** A layout's own names for the settings of the retrieval tool. */
-const SETTINGS: Record<string, Record<string, string>> = {
-  denseRetrieval: { weight: "join.weights", top_k: "dense.candidates" },
-  sparseRetrieval: { weight: "join.weights", top_k: "sparse.candidates" },
+/** The retrieval tool's settings that each kind of node stands for, by a layout's names for them. */
+const SEARCH_SETTINGS: Record<string, Record<string, string>> = {
+  denseRetrieval: { weight: "join.weights.dense", top_k: "dense.candidates" },
+  sparseRetrieval: { weight: "join.weights.sparse", top_k: "sparse.candidates" },
   rerank: { top_k: "top_k" },
   answer: { top_k: "top_k" },
 };
 
-function settingsOf(node: LayoutNode, types: NodeTypeInfo[]): SettingInfo[] {
-  const declared = types.find(({ type }) => type?.name === RETRIEVE)?.settings ?? [];
-  return Object.entries(SETTINGS[node.type] ?? {}).flatMap(([name, source]) =>
-    declared
-      .filter((info) => info.name === source)
-      .map((info) => ({ ...info, name, kind: info.kind.replace("map of ", "") })),
-  );
-}
-
 interface Props {
-  node: LayoutNode;
+  node: DrawnNode;
+  looks?: Looks;
   types: NodeTypeInfo[];
-  config?: LayoutConfig;
-  onChange?: (data: JsonObject) => void;
+  tools: Tool[];
+  /** Absent for those who may only look. */
+  editing?: Editing;
   onClose: () => void;
 }
 
-export function Inspector({ node, types, config, onChange, onClose }: Props) {
-  const { runs, caption } = kindOf(node);
-  const info = types.find(({ type }) => type?.name === runs);
-  const { data } = node;
-  const tools = types.filter(isPlaceable).map(({ type }): Choice => [type!.name, titleOf(type!.name)]);
-  const topK = (node.type.endsWith("Retrieval") ? config?.topKRetrieval : config?.topK) ?? null;
+export function Inspector({ node, looks, types, tools, editing, onClose }: Props) {
+  const info = types.find(({ type }) => type?.name === node.type);
+  const label = labelOf(node, looks);
   return (
-    <section className="inspector" aria-label={`Settings of ${labelOf(node)}`}>
+    <section className="inspector stack" aria-label={`Settings of ${label}`}>
       <div className="row">
-        <h2 className="clip grow">{labelOf(node)}</h2>
+        <h2 className="clip grow">{label}</h2>
         <IconButton icon={X} label="Close the settings" onClick={onClose} />
       </div>
-      <p className="muted small">{info?.type?.description ?? `${caption}.`}</p>
-      <fieldset className="stack" disabled={!onChange}>
-        {runs && !info?.running && node.type === "tool" && (
-          <Callout tone="warning">No service is running {runs}.</Callout>
-        )}
-        <TextField
-          label="Label"
-          value={typeof data.label === "string" ? data.label : ""}
-          onChange={(label) => onChange?.({ ...data, label })}
-        />
-        {node.type === "tool" ? (
-          <>
-            {!info && (
-              <SelectField
-                label="Tool"
-                choices={[["", "None"], ...tools]}
-                value=""
-                onChange={(tool) => onChange?.({ ...data, tool, settings: {} })}
-              />
-            )}
-            <SettingsForm
-              settings={info?.settings ?? []}
-              values={isObject(data.settings) ? data.settings : {}}
-              onChange={(settings) => onChange?.({ ...data, settings })}
-            />
-          </>
-        ) : (
-          <SettingsForm
-            settings={settingsOf(node, types)}
-            values={data}
-            inherited={{ weight: 1, top_k: topK }}
-            onChange={(values) => onChange?.(values)}
+      <p className="muted small">{info?.type?.description.replaceAll("`", "")}</p>
+      {node.steps.length > 0 && (
+        <p className="muted small">These steps run with it: {node.steps.map(({ type }) => titleOf(type)).join(", ")}.</p>
+      )}
+      {(!info || (info.type?.codeDigest && !info.running)) && (
+        <Callout tone="warning">No service is running {node.type}.</Callout>
+      )}
+      {editing && (
+        <>
+          <TextField
+            label="Label"
+            placeholder={node.usualLabel}
+            value={looks?.nodes[node.id]?.label ?? ""}
+            onChange={(typed) => editing.change(withLook(editing.pipeline, node.id, { label: typed }))}
           />
-        )}
-      </fieldset>
+          {node.kind in SEARCH_SETTINGS ? (
+            <SearchSettings kind={node.kind} catalogue={{ types, tools }} editing={editing} />
+          ) : (
+            <OwnSettings node={node} catalogue={{ types, tools }} editing={editing} />
+          )}
+        </>
+      )}
     </section>
+  );
+}
+
+const withSettings = (node: PipelineNode, settings: JsonObject) => ({
+  ...node,
+  settings: Object.keys(settings).length ? settings : undefined,
+});
+
+function SearchSettings({ kind, catalogue, editing }: { kind: string; catalogue: Catalogue; editing: Editing }) {
+  const { pipeline } = editing;
+  const tool = pipeline.nodes.find((each) => infoOf(each, catalogue)?.type?.name === RETRIEVE && !each.capability);
+  if (!tool) return null;
+  const inherited = catalogue.tools.find(({ name }) => name === tool.tool)?.settings ?? pipeline.search ?? {};
+  return (
+    <>
+      <div className="fields">
+        {Object.entries(SEARCH_SETTINGS[kind]!).map(([name, path]) => {
+          const info = infoOf(tool, catalogue)!.settings.find((each) => `${path}.`.startsWith(`${each.name}.`))!;
+          return (
+            <SettingField
+              key={name}
+              info={{ ...info, name, kind: info.kind.replace("map of ", "") }}
+              own={valueAt(tool.settings ?? {}, path)}
+              inherited={valueAt(inherited, path) ?? (name === "weight" ? 1 : undefined)}
+              onChange={(value) => editing.changeNode(withSettings(tool, withValue(tool.settings ?? {}, path, value)))}
+            />
+          );
+        })}
+      </div>
+      {tool.tool && <SharedTool name={tool.tool} />}
+    </>
+  );
+}
+
+function OwnSettings({ node, catalogue, editing }: { node: DrawnNode; catalogue: Catalogue; editing: Editing }) {
+  const own = editing.pipeline.nodes.find(({ id }) => id === node.owner);
+  if (!own) return null;
+  const isOff = own.enabled === false;
+  return (
+    <>
+      {(isOff || (node.kind === "tool" && !node.type.startsWith("answer."))) && (
+        <Switch
+          label="Switched on"
+          checked={!isOff}
+          onChange={(on) => editing.changeNode({ ...own, enabled: on ? undefined : false })}
+        />
+      )}
+      <SettingsForm
+        settings={infoOf(own, catalogue)?.settings ?? []}
+        values={own.settings}
+        inherited={catalogue.tools.find(({ name }) => name === own.tool)?.settings}
+        onChange={(settings) => editing.changeNode(withSettings(own, settings))}
+      />
+      {own.tool && <SharedTool name={own.tool} />}
+    </>
   );
 }

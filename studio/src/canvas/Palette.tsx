@@ -1,51 +1,54 @@
+import type { Drawing } from "@v1/drawing_pb";
+import { Stage } from "@v1/node_pb";
 import type { NodeTypeInfo } from "@v1/pipelines_pb";
 import { GripVertical } from "lucide-react";
+import type { Editing } from "../pipelines/editing";
+import { isAddable } from "../pipelines/StageList";
 import { stageName, titleOf } from "../settings/names";
 import { CostBadge } from "../ui/Badge";
 import { Switch } from "../ui/fields";
-import { DEFAULT_LAYOUT, labelOf, SWITCHES, type Layout } from "./layout";
-import { isPlaceable } from "./tools";
-import { has, switchNode } from "./wiring";
+import { SWITCHES } from "./kinds";
 
 /** The type of what is dragged onto the canvas. */
 export const DRAGGED = "application/x-citebus-node";
 
-export function Switches({ layout, onChange }: { layout: Layout; onChange: (layout: Layout) => void }) {
+export function Switches({ drawing, editing }: { drawing: Drawing; editing: Editing }) {
+  const all = [...drawing.nodes, ...drawing.removed];
   return (
     <div className="switches" role="group" aria-label="Stages">
-      {DEFAULT_LAYOUT.nodes
-        .filter(({ type }) => SWITCHES.includes(type))
-        .map((node) => (
-          <Switch
-            key={node.id}
-            label={labelOf(node)}
-            checked={has(layout, node.type)}
-            onChange={(on) => onChange(switchNode(layout, node.type, on))}
-          />
-        ))}
+      {SWITCHES.flatMap((kind) => all.find((node) => node.kind === kind) ?? []).map((node) => (
+        <Switch
+          key={node.id}
+          label={node.usualLabel}
+          checked={drawing.nodes.includes(node)}
+          onChange={(on) => void editing.edit({ case: on ? "switchOn" : "switchOff", value: node.kind })}
+        />
+      ))}
     </div>
   );
 }
 
 interface Props {
-  layout: Layout;
+  drawing: Drawing;
   types: NodeTypeInfo[];
+  /** Given a node type's name, or the kind of a node that was removed. */
   onAdd: (type: string) => void;
 }
 
 /** The nodes that can be added, by a click or by dragging. */
-export function Palette({ layout, types, onAdd }: Props) {
-  const removed = DEFAULT_LAYOUT.nodes.filter(({ type }) => !has(layout, type));
+export function Palette({ drawing, types, onAdd }: Props) {
+  const isResearchStage = (info?: NodeTypeInfo) => info?.type?.stage === Stage.RESEARCH;
+  const isResearch = drawing.nodes.some((node) => isResearchStage(types.find(({ type }) => type?.name === node.type)));
   const items = [
-    ...removed.map((node) => ({
+    ...drawing.removed.map((node) => ({
       group: "Removed",
-      type: node.type,
-      title: labelOf(node),
+      type: node.kind,
+      title: node.usualLabel,
       help: "",
-      usesLlm: node.type === "answer",
+      usesLlm: node.kind === "answer",
     })),
     ...types
-      .filter(isPlaceable)
+      .filter((info) => isAddable(info) && isResearchStage(info) === isResearch)
       .map(({ type }) => type!)
       .sort((a, b) => a.stage - b.stage)
       .map((type) => ({

@@ -11,28 +11,24 @@ import {
   Waypoints,
   type LucideIcon,
 } from "lucide-react";
-import type { LayoutNode } from "./layout";
+import type { DrawnNode } from "@v1/drawing_pb";
+import { titleOf } from "../settings/names";
 
-interface Kind {
-  icon: LucideIcon;
-  caption: string;
-  /** The node type that does its work. */
-  runs?: string;
-}
+/** The kinds that have a switch, in the order of the switches. */
+export const SWITCHES = ["denseRetrieval", "sparseRetrieval", "rerank", "ingest", "scan"];
+/** The intent node's source handles. */
+export const HANDLES = ["chitchat", "ingest", "planner"];
 
-const KINDS: Record<string, Kind> = {
-  intentClassifier: { icon: Split, caption: "Picks the branch", runs: "intent.classify" },
-  chitchat: { icon: MessageCircle, caption: "Greets and thanks", runs: "intent.chitchat" },
-  planner: { icon: Route, caption: "Writes the queries", runs: "planner.plan" },
-  denseRetrieval: { icon: Waypoints, caption: "By meaning", runs: "dense.search" },
-  sparseRetrieval: { icon: TextSearch, caption: "By keywords", runs: "sparse.search" },
-  rerank: { icon: ListOrdered, caption: "Reads the best", runs: "rerank.cross_encoder" },
-  ingest: { icon: FileInput, caption: "Stores attachments", runs: "gateway.ingest" },
-  scan: { icon: ScanText, caption: "Applies a playbook", runs: "scan.review" },
-  answer: { icon: PenLine, caption: "Cites its evidence", runs: "answer.compose" },
+const KINDS: Record<string, { icon: LucideIcon; caption: string }> = {
+  intentClassifier: { icon: Split, caption: "Picks the branch" },
+  chitchat: { icon: MessageCircle, caption: "Greets and thanks" },
+  planner: { icon: Route, caption: "Writes the queries" },
+  denseRetrieval: { icon: Waypoints, caption: "By meaning" },
+  sparseRetrieval: { icon: TextSearch, caption: "By keywords" },
+  rerank: { icon: ListOrdered, caption: "Reads the best" },
+  ingest: { icon: FileInput, caption: "Stores attachments" },
+  scan: { icon: ScanText, caption: "Applies a playbook" },
+  answer: { icon: PenLine, caption: "Cites its evidence" },
 };
 
-export function kindOf({ type, data }: LayoutNode): Kind {
-  const runs = typeof data.tool === "string" ? data.tool : undefined;
-  return KINDS[type] ?? { icon: Blocks, caption: runs ? "Tool" : "Passes its input on", runs };
-}
+export const kindOf = ({ kind, type }: DrawnNode) => KINDS[kind] ?? { icon: Blocks, caption: titleOf(type) };

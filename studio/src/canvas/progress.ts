@@ -2,14 +2,10 @@
 import { StageState, type StageEvent } from "@v1/query_pb";
 import { isUnderWay } from "../runs/turn";
 import { countsOf } from "../runs/Waterfall";
-import { usualNode, type LayoutNode } from "./layout";
 
 export type Status = "idle" | "active" | "done" | "error";
 
-export function eventOf(node: LayoutNode, events: StageEvent[]) {
-  const id = usualNode(node.type)?.id ?? node.id;
-  return events.findLast((event) => event.node === id);
-}
+export const eventOf = (id: string, events: StageEvent[]) => events.findLast((event) => event.node === id);
 
 export function statusOf(event: StageEvent | undefined, running: boolean): Status {
   if (!event || event.state === StageState.SKIPPED) return "idle";

@@ -21,7 +21,7 @@ const TABS = [
 const close = () => useChat.setState({ panel: undefined });
 
 export function SidePanel({ turns }: { turns: Turn[] }) {
-  const { panel, quote, turn } = useChat();
+  const { panel, pipeline, quote, turn } = useChat();
   const [filling, setFilling] = useState(false);
   if (!panel) return null;
   const back = (
@@ -56,7 +56,7 @@ export function SidePanel({ turns }: { turns: Turn[] }) {
       >
         {panel === "pipeline" ? (
           <Suspense fallback={<Loading />}>
-            <Editor key={String(filling)} />
+            <Editor key={`${pipeline} ${filling}`} name={pipeline} />
           </Suspense>
         ) : quote ? (
           <Source key={String(filling)} quote={quote} before={back} />

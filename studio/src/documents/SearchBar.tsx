@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { QueryService } from "@v1/query_pb";
 import { Search, SlidersHorizontal, X } from "lucide-react";
 import { useState } from "react";
+import { useRole } from "../api/queries";
 import { call } from "../api/transport";
 import { Passages } from "../runs/Passages";
 import type { Options } from "../runs/turn";
@@ -12,15 +13,17 @@ import { NumberField, TextField } from "../ui/fields";
 import { count, duration } from "../ui/format";
 import { Problem, Warnings } from "../ui/states";
 import "./documents.css";
+import { SaveSearchSettings } from "./SaveSearchSettings";
 
 /** Searches with the global search settings, under options of its own. */
 export function SearchBar({ connection, onOpen }: { connection?: string; onOpen: (quote: Quote) => void }) {
+  const { isAdmin } = useRole();
   const [query, setQuery] = useState("");
   const [options, setOptions] = useState<Options>({});
   const [tuning, setTuning] = useState(false);
   const connections = connection ? [connection] : [];
   const search = useMutation({
-    mutationFn: () => call(QueryService.method.search, { query, options: { ...options, connections } }),
+    mutationFn: () => call(QueryService.method.search, { query, options: { ...options, connections, globalSettings: true } }),
   });
   const set = (change: Options) => setOptions({ ...options, ...change });
   const changed = Object.values(options).filter((value) => value !== undefined && value !== "").length;
@@ -92,6 +95,11 @@ export function SearchBar({ connection, onOpen }: { connection?: string; onOpen:
           </div>
         )}
       </form>
+      {tuning && isAdmin && (
+        <div>
+          <SaveSearchSettings options={options} onSaved={() => setOptions({})} />
+        </div>
+      )}
       <Problem error={search.error} />
       {search.data && (
         <section className="hits stack tight" aria-label="Hits">

@@ -9,6 +9,7 @@ import { Badge, CostBadge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
 import { LinesField, NumberField, Switch, TextField } from "../ui/fields";
 import { Disclosure } from "../ui/layout";
+import { SharedTool } from "./SharedTool";
 
 interface Props {
   node: PipelineNode;
@@ -26,6 +27,7 @@ export function NodeCard({ node, info, inherited, startsOpen, onChange, onRemove
   const [open, setOpen] = useState(startsOpen);
   const title = titleOf(info?.type?.name ?? node.type) || node.id;
   const on = node.enabled !== false;
+  const writesTheAnswer = !!info?.type?.name.startsWith("answer.");
   const set = (change: Partial<PipelineNode>) => onChange({ ...node, ...change });
   return (
     <li className={`card node-card ${on ? "" : "off"}`} aria-label={title}>
@@ -47,16 +49,19 @@ export function NodeCard({ node, info, inherited, startsOpen, onChange, onRemove
             <IconButton icon={ArrowDown} label={`Move ${title} down`} disabled={!onDown} onClick={onDown} />
           </>
         )}
-        <Switch
-          hideLabel
-          label={title}
-          checked={on}
-          onChange={(checked) => set({ enabled: checked ? undefined : false })}
-        />
+        {(!writesTheAnswer || !on) && (
+          <Switch
+            hideLabel
+            label={title}
+            checked={on}
+            onChange={(checked) => set({ enabled: checked ? undefined : false })}
+          />
+        )}
         <IconButton icon={Trash2} label={`Remove ${title}`} onClick={onRemove} />
       </div>
       {open && (
         <div className="node-settings stack">
+          {node.tool && <SharedTool name={node.tool} />}
           {node.capability && (
             <TextField
               label="Good for"

@@ -1,20 +1,17 @@
 import { create } from "@bufbuild/protobuf";
-import { PipelineNodeSchema, type Pipeline, type PipelineNode, type Tool } from "@v1/definitions_pb";
+import { PipelineNodeSchema, type PipelineNode, type Tool } from "@v1/definitions_pb";
 import { Stage } from "@v1/node_pb";
 import type { NodeTypeInfo } from "@v1/pipelines_pb";
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import { freeName } from "../canvas/wiring";
 import { isAdded, titleOf } from "../settings/names";
 import { RETRIEVE } from "../settings/SettingsForm";
 import { CostBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import type { Editing } from "./editing";
 import { NodeCard } from "./NodeCard";
-import { append, canSwap, inOrder, remove, swap } from "./stages";
-
-// The nodes inside the retrieval tool, and those that the compiler inserts, have these ids.
-const RESERVED = ["dense", "sparse", "join", "rerank", "freshness", "per_document", "evidence"];
+import { canSwap, inOrder } from "./stages";
 
 export interface Catalogue {
   types: NodeTypeInfo[];
@@ -32,14 +29,14 @@ export const stageOf = (node: PipelineNode, catalogue: Catalogue) =>
   infoOf(node, catalogue)?.type?.stage ?? Stage.CHUNK;
 
 interface Props {
-  pipeline: Pipeline;
+  editing: Editing;
   stages: readonly Stage[];
   catalogue: Catalogue;
-  onChange: (pipeline: Pipeline) => void;
 }
 
 /** The nodes of one tab, in the order that they run. */
-export function StageList({ pipeline, stages, catalogue, onChange }: Props) {
+export function StageList({ editing, stages, catalogue }: Props) {
+  const { pipeline, edit } = editing;
   const [choosing, setChoosing] = useState(false);
   const [added, setAdded] = useState("");
   const stage = (node: PipelineNode) => stageOf(node, catalogue);
@@ -47,14 +44,16 @@ export function StageList({ pipeline, stages, catalogue, onChange }: Props) {
   const nodes = inOrder(pipeline, stage).filter((node) => stages.includes(stage(node)));
 
   function add(node: PipelineNode) {
-    const anchor = pipeline.nodes.find((each) => retrieves(each) && !each.capability);
-    const id = freeName(node.id, [...RESERVED, ...pipeline.nodes.map((each) => each.id)]);
-    onChange(append(pipeline, { ...node, id, capability: retrieves(node) && !!anchor }, anchor, stage));
-    setAdded(id);
     setChoosing(false);
+    void edit({ case: "add", value: node }, (edited) => {
+      setAdded(edited.added);
+      return edited.pipeline!;
+    });
   }
-  const mover = (first?: PipelineNode, second?: PipelineNode) =>
-    canSwap(pipeline, first, second, stage) ? () => onChange(swap(pipeline, first!, second!)) : undefined;
+  function mover(first?: PipelineNode, second?: PipelineNode) {
+    if (!canSwap(pipeline, first, second, stage)) return undefined;
+    return () => void edit({ case: "swap", value: { source: first!.id, target: second!.id } });
+  }
   return (
     <>
       <ol className="stack tight">
@@ -65,10 +64,8 @@ export function StageList({ pipeline, stages, catalogue, onChange }: Props) {
             info={infoOf(node, catalogue)}
             startsOpen={nodes.length === 1 || (retrieves(node) && !node.capability) || node.id === added}
             inherited={toolOf(node, catalogue)?.settings ?? (retrieves(node) ? pipeline.search : undefined)}
-            onChange={(changed) =>
-              onChange({ ...pipeline, nodes: pipeline.nodes.map((each) => (each === node ? changed : each)) })
-            }
-            onRemove={() => onChange(remove(pipeline, node.id))}
+            onChange={editing.changeNode}
+            onRemove={() => void edit({ case: "remove", value: node.id })}
             onUp={mover(nodes[index - 1], node)}
             onDown={mover(node, nodes[index + 1])}
           />
@@ -83,7 +80,7 @@ export function StageList({ pipeline, stages, catalogue, onChange }: Props) {
 }
 
 /** Routers and scans need edges, and the retrieval tool has the built-in legs and the reranker inside it. */
-function isAddable({ type }: NodeTypeInfo) {
+export function isAddable({ type }: NodeTypeInfo) {
   if (!type || type.action || type.branches.length || isAdded(type.name)) return false;
   return (
     !!type.codeDigest ||

@@ -3,14 +3,15 @@ import { Stage } from "@v1/node_pb";
 import type { ListNodeTypesResponse } from "@v1/pipelines_pb";
 import { PipelineLimitsSchema } from "@v1/settings_pb";
 import { useState, type ReactNode } from "react";
-import { MODE_PROMPTS } from "../admin/drafts";
 import { MessageForm, SettingsForm } from "../settings/SettingsForm";
-import { Badge } from "../ui/Badge";
-import { Checks, TextField } from "../ui/fields";
+import { Badge, CostBadge } from "../ui/Badge";
+import { TextField } from "../ui/fields";
 import { Section } from "../ui/layout";
 import { Tabs } from "../ui/Tabs";
 import { AddedStages } from "./AddedStages";
-import { StageList, stageOf } from "./StageList";
+import type { Editing } from "./editing";
+import { infoOf, StageList, stageOf } from "./StageList";
+import { StagePrompts } from "./StagePrompts";
 
 const TABS = {
   "Pre-retrieval": {
@@ -32,17 +33,22 @@ const TABS = {
   Research: { stages: [Stage.RESEARCH], lead: "These make a literature report, from top to bottom." },
 };
 type Tab = keyof typeof TABS | "General";
+const TAB_OF_PROMPT: Record<string, Tab> = {
+  retrieval_semantic_query: "Pre-retrieval",
+  retrieval_keyword_query: "Pre-retrieval",
+  chunk_selection: "Post-retrieval",
+};
 
 interface Props {
-  pipeline: Pipeline;
+  editing: Editing;
   definitions: Definitions;
   declared: ListNodeTypesResponse;
-  onChange: (pipeline: Pipeline) => void;
   /** Shown at the end of the General tab. */
   children: ReactNode;
 }
 
-export function StageView({ pipeline, definitions, declared, onChange, children }: Props) {
+export function StageView({ editing, definitions, declared, children }: Props) {
+  const { pipeline, change: onChange } = editing;
   const catalogue = { types: declared.nodeTypes, tools: definitions.tools };
   const isResearch = pipeline.nodes.some((node) => stageOf(node, catalogue) === Stage.RESEARCH);
   const [tab, setTab] = useState<Tab>(isResearch ? "Research" : "Retrieval");
@@ -56,7 +62,8 @@ export function StageView({ pipeline, definitions, declared, onChange, children 
       return [
         name as Tab,
         <>
-          {name} <Badge>{nodes.length}</Badge>
+          {name} <Badge>{nodes.length}</Badge>{" "}
+          <CostBadge usesLlm={nodes.some((node) => infoOf(node, catalogue)?.type?.usesLlm)} />
         </>,
       ] as const;
     });
@@ -70,16 +77,7 @@ export function StageView({ pipeline, definitions, declared, onChange, children 
     <Tabs label="Stages" tabs={[...tabs, ["General", "General"]]} value={tab} onChange={setTab}>
       {tab === "General" ? (
         <div className="page-body stack loose">
-          <div className="stack">
-            <TextField label="Purpose" value={pipeline.purpose} onChange={(purpose) => set({ purpose })} />
-            <Checks
-              label="Shared prompts"
-              help="They apply in the order that you tick them."
-              value={pipeline.prompts}
-              onChange={(prompts) => set({ prompts })}
-              choices={definitions.prompts.filter(({ type }) => !MODE_PROMPTS.includes(type)).map(({ name }) => name)}
-            />
-          </div>
+          <TextField label="Purpose" value={pipeline.purpose} onChange={(purpose) => set({ purpose })} />
           <Section title="Limits">
             <MessageForm
               schema={PipelineLimitsSchema}
@@ -101,8 +99,13 @@ export function StageView({ pipeline, definitions, declared, onChange, children 
         <div key={tab} className="page-body stack">
           <p className="muted small">{TABS[tab].lead}</p>
           {tab === "Pre-retrieval" && added}
-          <StageList pipeline={pipeline} stages={TABS[tab].stages} catalogue={catalogue} onChange={onChange} />
+          <StageList editing={editing} stages={TABS[tab].stages} catalogue={catalogue} />
           {tab === "Post-retrieval" && added}
+          <StagePrompts
+            offered={definitions.prompts.filter(({ type }) => TAB_OF_PROMPT[type] === tab)}
+            value={pipeline.prompts}
+            onChange={(prompts) => set({ prompts })}
+          />
         </div>
       )}
     </Tabs>

@@ -6,7 +6,7 @@ import type { Turn } from "../runs/turn";
 import type { Quote } from "../source/Source";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/states";
-import { put, test, useBench } from "./store";
+import { put, test, useBench } from "./testing";
 
 const NONE: Turn[] = [];
 

@@ -4,6 +4,7 @@ import type { SettingInfo } from "@v1/pipelines_pb";
 import { Button } from "../ui/Button";
 import { LinesField, NumberField, SelectField, Switch, TextArea, TextField, type Choice } from "../ui/fields";
 import { spoken } from "../ui/format";
+import { ConnectionPicker, DocumentPicker } from "./NamePicker";
 import { isObject } from "./values";
 
 interface Props {
@@ -66,6 +67,8 @@ export function SettingField({ info, own, inherited, onChange }: Props) {
     const lines = Array.isArray(value) ? value.map(text) : [];
     const change = (typed: string[]) =>
       onChange(typed.length || usual ? typed.map((line) => element(kind, line)) : undefined);
+    if (setting?.syntax === "connection") return <ConnectionPicker {...{ label, help }} value={lines} onChange={change} />;
+    if (setting?.syntax === "document") return <DocumentPicker {...{ label, help }} value={lines} onChange={change} />;
     return <LinesField {...{ label, help }} value={lines} onChange={change} />;
   }
   if (kind.startsWith("map of")) {

@@ -2,7 +2,7 @@ import { Compass, Lock } from "lucide-react";
 import { Component, Suspense, useEffect, useRef, type ReactNode } from "react";
 import { useMe, useRole } from "../api/queries";
 import { useSession } from "../api/session";
-import { resumeLayout } from "../canvas/store";
+import { resumeLayout } from "../pipelines/liveLayout";
 import { Button } from "../ui/Button";
 import { PageHeader } from "../ui/layout";
 import { Notices } from "../ui/notices";
@@ -26,7 +26,8 @@ function Shell() {
   const { isAdmin } = useRole();
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
-    if (isAdmin) resumeLayout();
+    // If the gateway cannot be reached, the view says so, and the layout stays stored for the next start.
+    if (isAdmin) resumeLayout().catch(() => undefined);
   }, [isAdmin]);
   return (
     <div className="shell">

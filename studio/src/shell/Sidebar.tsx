@@ -1,14 +1,21 @@
 import { Role } from "@v1/options_pb";
-import { LogOut, Moon, Sun } from "lucide-react";
+import { LogOut, Moon, Sun, Waypoints } from "lucide-react";
 import { useMe, useRole } from "../api/queries";
 import { signOut } from "../api/session";
 import { Conversations } from "../chat/Conversations";
+import { useChat } from "../chat/store";
 import { IconButton } from "../ui/Button";
 import { spoken } from "../ui/format";
 import logo from "./logo.svg";
-import { href } from "./route";
+import { href, navigate } from "./route";
 import { toggleTheme, useTheme } from "./theme";
 import { VIEWS } from "./views";
+
+/** It opens beside the chat. */
+function openEditor(current: string) {
+  if (current !== "chat") navigate("chat");
+  useChat.setState({ panel: "pipeline" });
+}
 
 export function Sidebar({ current }: { current: string }) {
   const name = useMe().data?.principal?.name ?? "";
@@ -27,6 +34,10 @@ export function Sidebar({ current }: { current: string }) {
             <span>{label}</span>
           </a>
         ))}
+        <button type="button" title="Pipeline editor" onClick={() => openEditor(current)}>
+          <Waypoints />
+          <span>Pipeline editor</span>
+        </button>
       </nav>
       <Conversations />
       <footer>

@@ -1,9 +1,9 @@
 import { create } from "@bufbuild/protobuf";
 import { expect, test } from "@playwright/test";
-import { PipelineNodeSchema, PipelineSchema, type Pipeline, type PipelineNode } from "@v1/definitions_pb";
+import { PipelineNodeSchema, PipelineSchema, type PipelineNode } from "@v1/definitions_pb";
 import { Stage } from "@v1/node_pb";
 import { metadataLines, parseMetadata } from "../../src/documents/metadata";
-import { append, canSwap, inOrder, remove, swap } from "../../src/pipelines/stages";
+import { canSwap, inOrder } from "../../src/pipelines/stages";
 
 const node = (id: string, type: keyof typeof Stage) => create(PipelineNodeSchema, { id, type });
 const stageOf = ({ type }: PipelineNode) => Stage[type as keyof typeof Stage];
@@ -27,21 +27,9 @@ const PIPELINE = create(PipelineSchema, {
     return { source, target, branch };
   }),
 });
-const edges = (pipeline: Pipeline) =>
-  pipeline.edges.map(({ source, target, branch }) => `${source} ${target} ${branch}`.trim()).sort();
-
-test("the edges give the order within a stage, and follow a swap", () => {
+test("the edges give the order within a stage", () => {
   expect(inOrder(PIPELINE, stageOf).slice(1, 3)).toEqual([expand, plan]);
   expect([canSwap(PIPELINE, expand, plan, stageOf), canSwap(PIPELINE, plan, search, stageOf)]).toEqual([true, false]);
-  expect(edges(swap(PIPELINE, expand, plan))).toEqual(
-    expect.arrayContaining(["intent plan question", "plan expand", "expand search"]),
-  );
-});
-
-test("a tool goes on the path of a question alone, and removing it restores the edges", () => {
-  const added = append(PIPELINE, node("top", "CHUNK"), search, stageOf);
-  expect(edges(added)).toEqual(expect.arrayContaining(["search top", "top answer", "scan answer"]));
-  expect(edges(remove(added, "top"))).toEqual(edges(PIPELINE));
 });
 
 test("metadata keeps its types through the form", () => {

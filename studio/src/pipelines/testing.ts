@@ -1,41 +1,18 @@
-import type { Pipeline } from "@v1/definitions_pb";
-import { PipelineService } from "@v1/pipelines_pb";
+/** The test conversation of each pipeline, by its name. */
 import { create } from "zustand";
-import { refresh } from "../api/queries";
-import { call } from "../api/transport";
 import { ask, ended, newTurn, type Turn } from "../runs/turn";
+import { saveDraft } from "./copies";
 
-/** All by the pipeline's name, so that looking at another one loses nothing. */
 interface Bench {
-  unsaved: Record<string, Pipeline | undefined>;
-  warnings: Record<string, string[] | undefined>;
   turns: Record<string, Turn[] | undefined>;
   stops: Record<string, (() => void) | undefined>;
 }
 
 const HISTORY_TURNS = 20;
-export const useBench = create<Bench>(() => ({ unsaved: {}, warnings: {}, turns: {}, stops: {} }));
+export const useBench = create<Bench>(() => ({ turns: {}, stops: {} }));
 
 export function put<Part extends keyof Bench>(part: Part, name: string, value: Bench[Part][string]) {
   useBench.setState((bench) => ({ [part]: { ...bench[part], [name]: value } }));
-}
-
-addEventListener(
-  "beforeunload",
-  (event) => Object.values(useBench.getState().unsaved).some(Boolean) && event.preventDefault(),
-);
-
-export async function saveDraft(name: string) {
-  const pipeline = useBench.getState().unsaved[name];
-  if (!pipeline) return;
-  const { drafts, warnings } = await call(PipelineService.method.saveDrafts, {
-    definitions: { pipelines: [pipeline] },
-  });
-  await refresh();
-  // What was typed meanwhile is kept, as a change to what has just been saved.
-  const latest = useBench.getState().unsaved[name];
-  put("unsaved", name, latest && latest !== pipeline ? { ...latest, etag: drafts[0]!.etag } : undefined);
-  put("warnings", name, warnings);
 }
 
 /** Saves the draft, and runs it. */
