@@ -3,7 +3,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from citebus.catalog import Catalog, audit, revisions
+from citebus.catalog import Catalog, revisions
 from citebus.catalog.keys import Caller, require
 from citebus.errors import InvalidInputError
 from citebus.formats.definitions import KINDS, Definition, by_key, dump, listed

@@ -1,23 +1,21 @@
 """Makes revisions: by Apply, by a rollback, and those that the gateway makes by itself."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from citebus.catalog import audit, revisions
+from citebus.catalog import revisions
 from citebus.errors import InvalidInputError
 from citebus.formats.definitions import Definition, bundled, by_key, digest, struct
 from citebus.settings import Settings
 from citebus.v1.definitions_pb2 import Definitions, Pipeline, PipelineNode, Revision
-from citebus.v1.pipelines_pb2 import LayoutState, PostLayoutRequest
 
 from ..planning.built_in import built_in, built_in_types
 from ..planning.expansion import RETRIEVE
 from ..planning.node_settings import describe
 from . import drafts, live_layout
 from .drafts import Author
-from .layouts.overlay import lay
 from .resolving import models_of
 
 log = logging.getLogger(__name__)

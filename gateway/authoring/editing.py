@@ -50,7 +50,9 @@ def edited(pipeline: Pipeline, edit: PipelineEdit, definitions: ByKey, author: A
     return EditPipelineResponse(pipeline=outline.pipeline, added=added, dropped=dropped)
 
 
-def drawn(pipeline: Pipeline, definitions: ByKey, author: Author, *, with_settings: bool = True) -> DrawPipelineResponse:
+def drawn(
+    pipeline: Pipeline, definitions: ByKey, author: Author, *, with_settings: bool = True
+) -> DrawPipelineResponse:
     check_size(pipeline, author.settings.limits)
     outline = Outline(pipeline, definitions, author.types)
     drawing = draw(outline, author.settings.pipeline.enabled_stages)

@@ -57,7 +57,10 @@ class Snapshot:
     def for_global_search(self, settings: Settings) -> "Snapshot":
         """Its one pipeline has the global search settings of this revision, and nothing that can be tuned."""
         if self._global_search is None:
-            tool, mode = f"tool/{SEARCH_TOOL}", Mode(name=DEFAULT_MODE, policy="retrieve", pipelines=[GLOBAL_SEARCH.name])
+            tool, mode = (
+                f"tool/{SEARCH_TOOL}",
+                Mode(name=DEFAULT_MODE, policy="retrieve", pipelines=[GLOBAL_SEARCH.name]),
+            )
             definitions = by_key(bundled([GLOBAL_SEARCH, mode, by_key(self.revision.definitions)[tool]]))
             revision = Resolver(definitions, self.types, settings).revision()
             revision.info.CopyFrom(self.revision.info)

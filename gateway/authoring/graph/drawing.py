@@ -16,7 +16,12 @@ from .switches import is_present
 from .wiring import EXPAND, node_after_expand
 
 # Where the first tool of a stage goes. Further ones go to its right, and research stages below each other.
-TOOL_PLACES = {STAGE_QUERY: (680, 110), STAGE_RETRIEVAL: (850, 440), STAGE_SCAN: (100, 880), STAGE_GENERATION: (450, 1100)}
+TOOL_PLACES = {
+    STAGE_QUERY: (680, 110),
+    STAGE_RETRIEVAL: (850, 440),
+    STAGE_SCAN: (100, 880),
+    STAGE_GENERATION: (450, 1100),
+}
 CHUNK_TOOL_PLACE = 680, 770
 COLUMN_WIDTH, ROW_HEIGHT = 200, 160
 
@@ -95,7 +100,8 @@ def _between_cards(edges: list[Edge], listed: set[str]) -> list[Edge]:
     return [
         edge
         for edge in joined
-        if edge.target not in INNER or edge.target not in reached((each for each in joined if each != edge), edge.source)
+        if edge.target not in INNER
+        or edge.target not in reached((each for each in joined if each != edge), edge.source)
     ]
 
 

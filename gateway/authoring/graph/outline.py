@@ -134,5 +134,7 @@ def reached(edges: Iterable[Edge], start: str, through: Collection[str] | None =
     edges, found = list(edges), [start]
     for name in found:
         if name == start or through is None or name in through:
-            found.extend(dict.fromkeys(edge.target for edge in edges if edge.source == name and edge.target not in found))
+            found.extend(
+                dict.fromkeys(edge.target for edge in edges if edge.source == name and edge.target not in found)
+            )
     return found[1:]

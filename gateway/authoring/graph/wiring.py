@@ -6,7 +6,7 @@ from itertools import count, product
 from citebus.errors import InvalidInputError
 from citebus.v1.definitions_pb2 import PipelineEdge, PipelineNode
 
-from ...planning.expansion import LEGS, RERANK, RETRIEVE, INNER, is_leg
+from ...planning.expansion import INNER, LEGS, RERANK, RETRIEVE, is_leg
 from ...planning.plan import EVIDENCE, JOIN, Edge
 from . import kinds
 from .outline import Outline
@@ -67,7 +67,9 @@ def connect(outline: Outline, source: str, target: str, handle: str) -> None:
     steps, _ = outline.steps()
     if source not in steps or target not in steps:
         raise InvalidInputError("An edge can join only nodes that are part of a run. A capability takes none.")
-    branches = kinds.BRANCHES.get(handle, kinds.BRANCHES["planner"]) if source == outline.step_of(kinds.INTENT) else [""]
+    branches = (
+        kinds.BRANCHES.get(handle, kinds.BRANCHES["planner"]) if source == outline.step_of(kinds.INTENT) else [""]
+    )
     added = [Edge(_exit_of(outline, source), _entry_of(outline, target), branch) for branch in branches]
     _set_edges(outline, [*outline.edges(), *added])
 

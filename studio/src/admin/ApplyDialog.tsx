@@ -39,7 +39,14 @@ export function ApplyDialog({ onClose }: { onClose: () => void }) {
     await forgetLayout();
   }
   return (
-    <FormDialog wide title="Apply the changes" submit="Apply" disabled={!diff.data || !!notInForce} act={act} onClose={onClose}>
+    <FormDialog
+      wide
+      title="Apply the changes"
+      submit="Apply"
+      disabled={!diff.data || !!notInForce}
+      act={act}
+      onClose={onClose}
+    >
       <TextField
         label="Note"
         placeholder="Why this changes"

@@ -113,7 +113,9 @@ export function DefinitionDialog<K extends keyof Kinds>({ kind, start, Form, onC
   const [value, setValue] = useState(start);
   const all = data?.definitions;
   if (!all) return null;
-  const affected = value.etag ? data.drafts.find((each) => each.kind === kind && each.name === value.name)?.boundTo : [];
+  const affected = value.etag
+    ? data.drafts.find((each) => each.kind === kind && each.name === value.name)?.boundTo
+    : [];
 
   async function save() {
     const name = value.name.trim();

@@ -131,7 +131,8 @@ export function Canvas({ drawing, looks, types, selected, onSelect, editing, onD
       onDelete={(gone) => {
         for (const { data } of gone.nodes) void editing?.edit(removal(data.node));
         if (gone.nodes.length) return;
-        for (const { source, target } of gone.edges) void editing?.edit({ case: "disconnect", value: { source, target } });
+        for (const { source, target } of gone.edges)
+          void editing?.edit({ case: "disconnect", value: { source, target } });
       }}
       isValidConnection={({ source, target }) => source !== target}
       onConnect={({ source, target, sourceHandle }) =>

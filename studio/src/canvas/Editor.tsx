@@ -121,7 +121,9 @@ function Workbench({ name, types, tools = [], editing }: Props) {
   async function add(type: string, position?: XYPosition) {
     const removed = drawing!.removed.find(({ kind }) => kind === type);
     if (!removed && !types.some((each) => each.type?.name === type)) return;
-    const edit: Edit = removed ? { case: "switchOn", value: type } : { case: "add", value: { type, description: PLACED } };
+    const edit: Edit = removed
+      ? { case: "switchOn", value: type }
+      : { case: "add", value: { type, description: PLACED } };
     const edited = await editing?.edit(edit, ({ pipeline, added }) =>
       position ? withLook(pipeline!, removed?.id ?? added, position) : pipeline!,
     );

@@ -44,7 +44,9 @@ export function Inspector({ node, looks, types, tools, editing, onClose }: Props
       </div>
       <p className="muted small">{info?.type?.description.replaceAll("`", "")}</p>
       {node.steps.length > 0 && (
-        <p className="muted small">These steps run with it: {node.steps.map(({ type }) => titleOf(type)).join(", ")}.</p>
+        <p className="muted small">
+          These steps run with it: {node.steps.map(({ type }) => titleOf(type)).join(", ")}.
+        </p>
       )}
       {(!info || (info.type?.codeDigest && !info.running)) && (
         <Callout tone="warning">No service is running {node.type}.</Callout>

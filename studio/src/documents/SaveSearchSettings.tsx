@@ -23,7 +23,9 @@ export function SaveSearchSettings({ options, onSaved }: { options: Options; onS
     const tool = revision!.definitions!.tools.find(({ name }) => name === "search")!;
     let settings = tool.settings ?? {};
     for (const [name, value] of given) settings = withValue(settings, name, value);
-    announce(await call(apply, { note: "Saved from the search bar.", definitions: { tools: [{ ...tool, settings }] } }));
+    announce(
+      await call(apply, { note: "Saved from the search bar.", definitions: { tools: [{ ...tool, settings }] } }),
+    );
     onSaved();
   }
   return (

@@ -23,7 +23,8 @@ export function SearchBar({ connection, onOpen }: { connection?: string; onOpen:
   const [tuning, setTuning] = useState(false);
   const connections = connection ? [connection] : [];
   const search = useMutation({
-    mutationFn: () => call(QueryService.method.search, { query, options: { ...options, connections, globalSettings: true } }),
+    mutationFn: () =>
+      call(QueryService.method.search, { query, options: { ...options, connections, globalSettings: true } }),
   });
   const set = (change: Options) => setOptions({ ...options, ...change });
   const changed = Object.values(options).filter((value) => value !== undefined && value !== "").length;

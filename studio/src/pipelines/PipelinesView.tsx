@@ -58,12 +58,12 @@ export default function PipelinesView() {
               onChange={(next) => navigate("pipelines", next, asGraph ? "graph" : "stages")}
             />
             <Facts name={name} />
-              <Segments
-                label="Show as"
-                tabs={FORMS}
-                value={asGraph ? "graph" : "stages"}
-                onChange={(next) => navigate("pipelines", name, next)}
-              />
+            <Segments
+              label="Show as"
+              tabs={FORMS}
+              value={asGraph ? "graph" : "stages"}
+              onChange={(next) => navigate("pipelines", name, next)}
+            />
           </div>
           {asGraph ? (
             <Suspense fallback={<Loading />}>

@@ -57,7 +57,8 @@ export function useEditing(name: string, all: GetDraftsResponse, view: "canvas" 
     if (equals(PipelineSchema, pipeline, latest())) return;
     show(pipeline, { past: [...historyOf(name).past, latest()].slice(-MOST_UNDO), future: [] });
   }
-  const preview = (edit: Edit) => call(PipelineService.method.editPipeline, { pipeline: latest(), edit: { change: edit } });
+  const preview = (edit: Edit) =>
+    call(PipelineService.method.editPipeline, { pipeline: latest(), edit: { change: edit } });
   const edit: Editing["edit"] = (wanted, adjust) => {
     // One at a time, so that each is made to the result of the one before.
     const done = lastEdit.then(async () => {
@@ -76,10 +77,13 @@ export function useEditing(name: string, all: GetDraftsResponse, view: "canvas" 
   return {
     pipeline: copy?.pipeline ?? saved,
     change,
-    changeNode: (node) => change({ ...latest(), nodes: latest().nodes.map((each) => (each.id === node.id ? node : each)) }),
+    changeNode: (node) =>
+      change({ ...latest(), nodes: latest().nodes.map((each) => (each.id === node.id ? node : each)) }),
     preview,
     edit,
-    undo: past.length ? () => show(past.at(-1)!, { past: past.slice(0, -1), future: [latest(), ...future] }) : undefined,
+    undo: past.length
+      ? () => show(past.at(-1)!, { past: past.slice(0, -1), future: [latest(), ...future] })
+      : undefined,
     redo: future.length ? () => show(future[0]!, { past: [...past, latest()], future: future.slice(1) }) : undefined,
   };
 }

@@ -67,7 +67,8 @@ export function SettingField({ info, own, inherited, onChange }: Props) {
     const lines = Array.isArray(value) ? value.map(text) : [];
     const change = (typed: string[]) =>
       onChange(typed.length || usual ? typed.map((line) => element(kind, line)) : undefined);
-    if (setting?.syntax === "connection") return <ConnectionPicker {...{ label, help }} value={lines} onChange={change} />;
+    if (setting?.syntax === "connection")
+      return <ConnectionPicker {...{ label, help }} value={lines} onChange={change} />;
     if (setting?.syntax === "document") return <DocumentPicker {...{ label, help }} value={lines} onChange={change} />;
     return <LinesField {...{ label, help }} value={lines} onChange={change} />;
   }

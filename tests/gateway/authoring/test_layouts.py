@@ -6,9 +6,12 @@ import jsonschema
 import pytest
 
 from citebus import AsyncClient
-from citebus.errors import SetupError
+from citebus.errors import ConflictError, ForbiddenError, SetupError
 from citebus.settings import Settings
 from citebus.system.services import load_service
+from citebus.v1.pipelines_pb2 import PostLayoutRequest
+from citebus.v1.pipelines_pb2_grpc import PipelineServiceStub
+from tests.support.commands import against
 from tests.support.system import NOTICE, states
 
 LAYOUTS = Path(__file__).with_name("layouts")
@@ -211,3 +214,69 @@ async def test_with_no_ingest_node_attachments_are_not_stored(workshop, config):
     await config("POST", layout(without=["ingest"]))
     with pytest.raises(SetupError, match="no ingest node"):
         await workshop.add("a.txt", "Text.", conversation_id=(await workshop.client.new_conversation()).id)
+
+
+async def test_the_audit_log_says_in_words_what_a_layout_changed(system):
+    await system.client.post_layout(layout("rerank-bypassed.json", answer={"top_k": 3}))
+    await system.client.end_layout()
+    assert [each.detail for each in await system.client.audit(action="layout")] == ["rerank off, top-k 3"] * 2
+
+
+async def test_only_a_layout_that_a_restart_ended_can_be_resumed(system):
+    async def resume(layout_hash):
+        rpc, file = PipelineServiceStub(system.client._channel).PostLayout, json.dumps(layout()).encode()
+        return (await system.client._call(rpc, PostLayoutRequest, file=file, resumes=layout_hash)).state
+
+    async def new_revision():
+        await system.client.apply("prompts: [{name: brief, type: answer, text: Be brief.}]")
+
+    posted = await system.client.post_layout(layout())
+    await system.start("gateway")
+    assert (await resume(posted.hash)).live
+    for action in AsyncClient.end_layout, lambda _: new_revision():
+        await system.client.post_layout(layout())
+        await system.start("gateway")
+        await action(system.client)
+        with pytest.raises(ConflictError, match="ended or replaced"):
+            await resume(posted.hash)
+
+
+async def test_applying_a_layout_keeps_the_drafts_edits_and_the_shared_search_tool(system):
+    client = system.client
+    balanced = await client.definition("pipeline", "balanced")
+    balanced.nodes[4].settings.update({"mode": "sparse"})
+    await client.save((await client.edit_pipeline(balanced, add={"type": "rerank.top_n"})).pipeline)
+    await client.post_layout(layout("rerank-bypassed.json", sparse={"label": "Words"}))
+    assert (await client.apply()).changed == ["looks/balanced", "pipeline/balanced"]
+    search = await client.definition("tool", "search")
+    search.settings.update({"top_k": 2, "join": {"weights": {"sparse": 3}}})
+    await client.apply(search)
+    config, drawn = (await client.layout()).config, await client.draw_pipeline()
+    assert (config.skip_rerank, config.search_mode, config.top_k, config.sparse_weight) == (True, "sparse", 2, 3)
+    assert ("top_n" in {node.id for node in drawn.drawing.nodes}, drawn.looks.nodes["sparse"].label) == (True, "Words")
+
+
+async def test_a_reader_sees_the_default_pipeline_drawn_without_its_tools_settings(system):
+    tool = "cut", {"tool": "rerank.top_n", "settings": {"count": 77}}, ["rerank"], ["answer"]
+    await system.client.post_layout(layout(tools=[tool]))
+    await system.client.apply()
+    reader = await system.user("al")
+    assert [b'"count"' in (await each.draw_pipeline()).file for each in (system.client, reader)] == [True, False]
+    with pytest.raises(ForbiddenError):
+        await reader.draw_pipeline(await system.client.definition("pipeline", "fast"))
+
+
+async def test_any_pipelines_layout_is_imported_and_exported_by_the_command_line(system):
+    citebus = against(system)
+    assert (await citebus("layout", "import", "thorough", LAYOUTS / "rerank-bypassed.json")).code == 0
+    nodes = json.loads((await citebus("layout", "export", "thorough")).out)["nodes"]
+    assert "rerank" not in {node["id"] for node in nodes}
+    assert (await system.client.apply()).changed == ["pipeline/thorough"]
+
+
+async def test_the_global_search_settings_do_not_follow_the_default_pipeline(system):
+    for number in range(3):
+        await system.add(f"{number}.txt", f"The rent of flat {number} is due.")
+    await system.client.post_layout(layout(answer={"top_k": 1}))
+    hits = [(await system.client.search("rent", global_settings=each)).hits for each in (False, True)]
+    assert list(map(len, hits)) == [1, 3]
