@@ -81,7 +81,7 @@ class AuthoringCalls(Caller):
         rpc = PipelineServiceStub(self._channel).DrawPipeline
         return await self._call(rpc, pb.DrawPipelineRequest, pipeline=pipeline)
 
-    async def edit_pipeline(self, pipeline: Pipeline, **change: Any) -> pb.EditPipelineResponse:
+    async def edit_pipeline(self, pipeline: Pipeline, /, **change: Any) -> pb.EditPipelineResponse:
         """Makes one change of PipelineEdit in drawing.proto, such as `switch_off="rerank"`. Nothing is stored."""
         rpc = PipelineServiceStub(self._channel).EditPipeline
         return await self._call(rpc, pb.EditPipelineRequest, pipeline=pipeline, edit=change)

@@ -86,7 +86,8 @@ async def test_check_finds_a_damaged_original_and_repairs_it_from_a_backup_or_th
     original.write_text("The rent")
     found = await citebus("check")
     assert (found.code, "lease.txt" in found.out) == (1, True)
-    on_its_machine = {"CITEBUS_ADDRESS": system.address, "CITEBUS_DATA_DIR": str(system.data_dir)}
+    on_its_machine = {"CITEBUS_ADDRESS": system.address, "CITEBUS_API_KEY": system.key}
+    on_its_machine["CITEBUS_DATA_DIR"] = str(system.data_dir)
     repaired = await commands.citebus("check", "--repair", "--from", backup, env=on_its_machine)
     assert repaired.code == 0, repaired.err
     assert original.read_text() == RENT

@@ -78,6 +78,9 @@ test("a reader sees only what it may use, is refused the rest, and is signed out
   await page.getByRole("tab", { name: "People and keys" }).click();
   await button(page, "New principal").click();
   await field(page, "Name").fill("paralegal");
+  await expect(page.getByText("With no grant, it may read nothing.")).toBeVisible();
+  await button(page, "Add a grant").click();
+  await field(page, "Compartments").fill("*");
   await submit(page, "Save");
   await button(page, "New key").click();
   await field(page, "Principal").selectOption("paralegal");

@@ -1,6 +1,6 @@
-import type { Page } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { bypasses, config, drag, inForce, node, saved, stage, standing } from "../support/canvas";
 import {
   ask,
   audit,
@@ -16,18 +16,9 @@ import {
   submit,
   test,
 } from "../support/fixtures";
-import { NOTICE, ROOT, started, type System } from "../support/system";
+import { NOTICE, ROOT, started } from "../support/system";
 
-const node = (page: Page, id: string) => page.locator(`.react-flow__node[data-id="${id}"] .stage-node`);
-const bypasses = (page: Page) => page.locator('.react-flow__edge[data-id^="bypass-"]');
-const stage = (page: Page, name: string) => page.getByRole("switch", { name, exact: true });
-const inForce = (page: Page) => expect(page.locator(".layout-status")).toContainText("Live layout");
-const saved = (page: Page) => page.evaluate(() => localStorage.getItem("pipeline-layout-v1"));
 const example = (name: string) => readFileSync(join(ROOT, "tests/gateway/authoring/layouts", name), "utf8");
-
-async function config(system: System) {
-  return (await system.rpc<{ state: { config: object } }>("PipelineService/GetLayout")).state.config;
-}
 
 test("removing the reranker draws bypass edges and a run skips it, through a reload, until it is switched on", async ({
   page,
@@ -48,16 +39,14 @@ test("removing the reranker draws bypass edges and a run skips it, through a rel
   await expect(page.getByRole("term").filter({ hasText: "fused" })).not.toHaveCount(0);
   await expect(page.getByRole("term").filter({ hasText: "rerank" })).toHaveCount(0);
 
-  // As a restart of the gateway does. The saved layout is posted again.
-  await system.rpc("PipelineService/EndLayout");
   await page.reload();
-  await expect.poll(() => config(system)).toMatchObject({ skip_rerank: true });
-  await button(page, "Pipeline").click();
+  expect(await config(system)).toMatchObject({ skip_rerank: true });
+  await button(page, "Pipeline editor").click();
   await expect(bypasses(page)).toHaveCount(2);
 
   await stage(page, "Rerank").click();
   await expect(bypasses(page)).toHaveCount(0);
-  await inForce(page);
+  await expect(standing(page)).toContainText("Applied");
   expect(await saved(page)).toBeNull();
   await ask(page, NOTICE);
   await expect(node(page, "rerank")).toHaveAttribute("data-status", "done");
@@ -72,6 +61,7 @@ test("a layout is exported, imported and reset, and a bad file says why", async 
   await button(page, "Pipeline").click();
   await button(page, "Fill the window").click();
   await stage(page, "Dense").click();
+  await inForce(page, "dense off");
   const exported = await downloaded(page, button(page, "Export"));
   expect(exported.name).toMatch(/^pipeline-layout-\d{4}-\d\d-\d\d\.json$/);
   expect(exported.text).toMatch(/^{\n {2}"version": 1/);
@@ -99,8 +89,14 @@ test("a layout is exported, imported and reset, and a bad file says why", async 
   }
   await expect(page.locator(".stage-node")).toHaveCount(8);
 
+  await pick(page, "Import", file("flow.json", '{"nodes": [{"id": "1", "type": "input"}], "edges": []}'));
+  await expect(page.getByRole("dialog")).toContainText("Nodes of a type that Citebus does not know: 1.");
+  await submit(page, "Cancel");
+  await expect(page.locator(".stage-node")).toHaveCount(8);
+
   await pick(page, "Import", file("empty.json", example("empty.json")));
   await expect(page.getByText("The layout has no nodes.")).toBeVisible();
+  await expect(standing(page)).toContainText("Answer is removed from the canvas, and runs all the same.");
   await page.reload();
   await button(page, "Pipeline").click();
   await expect(page.getByText("The layout has no nodes.")).toBeVisible();
@@ -133,7 +129,7 @@ test("a custom tool appears in the palette with a form of its own, runs, and is 
     await button(page, "Apply…").click();
     await expect(page.getByRole("dialog")).toContainText("house.keep_first");
     await submit(page, "Apply");
-    await expect(page.locator(".layout-status")).toContainText("Applied");
+    await expect(standing(page)).toContainText("Applied");
     expect(await saved(page)).toBeNull();
     await expect(page.locator('.react-flow__edge[data-id="keep_first-answer"]')).toHaveCount(1);
   } finally {
@@ -150,17 +146,13 @@ test("a node is moved, wired and given settings, and a wrong one is refused", as
   await button(page, "Fill the window").click();
   await page.getByRole("group", { name: "Sparse", exact: true }).press("Enter");
   await field(page, "Weight").fill("25");
-  await expect(page.locator(".layout-status")).toContainText(/Not in force.*from 0 to 10/);
+  await expect(standing(page)).toContainText(/Not in force.*at most 10/);
   await field(page, "Weight").fill("2.5");
   await inForce(page);
   expect(await config(system)).toMatchObject({ sparse_weight: 2.5 });
   await audit(page, "canvas");
 
-  const { x, y } = (await node(page, "chitchat").boundingBox())!;
-  await page.mouse.move(x + 40, y + 40);
-  await page.mouse.down();
-  await page.mouse.move(x + 60, y - 40, { steps: 4 });
-  await page.mouse.up();
+  await drag(page, "chitchat");
   await node(page, "chitchat").locator(".source").dragTo(node(page, "answer").locator(".target"));
   await expect.poll(() => saved(page)).toContain("chitchat-answer");
   const { nodes } = JSON.parse((await saved(page))!) as { nodes: { id: string; position: { y: number } }[] };

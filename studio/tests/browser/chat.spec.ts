@@ -45,11 +45,7 @@ test("a conversation survives a reload, with its citations and evidence, until i
   await expect(page.getByRole("link", { name: "What is the hotel limit in London?" })).toHaveCount(0);
 });
 
-test("an attachment is answered from and opened, and a citation's place holds after emoji", async ({
-  page,
-  refusals,
-}) => {
-  refusals.push(400);
+test("an attachment is answered from and opened, and a citation's place holds after emoji", async ({ page }) => {
   await pick(
     page,
     "Attach files",
@@ -59,8 +55,44 @@ test("an attachment is answered from and opened, and a citation's place holds af
   const exchange = await ask(page, "When does the offer lapse?");
   await button(exchange, "Source 1").click();
   await expect(region(page, "Source").locator("mark")).toHaveText("This offer lapses on 12 August 2031.");
-  await pick(page, "Attach files", file("tool.exe", "MZ"));
-  await expect((await ask(page, "And this?")).getByRole("alert")).toContainText("tool.exe could not be attached");
+});
+
+test("a failed attachment is not shown as attached, and loses neither the good file nor the question", async ({
+  page,
+  refusals,
+}) => {
+  refusals.push(400);
+  await pick(page, "Attach files", file("tool.exe", "MZ"), file("offer.txt", "This offer lapses on 12 August 2031."));
+  await field(page, "Question").fill("When does this offer lapse?");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("tool.exe could not be attached");
+  await expect(page.getByRole("article")).toHaveCount(0);
+  await expect(field(page, "Question")).toHaveValue("When does this offer lapse?");
+  await expect(await ask(page, "When does this offer lapse?")).toContainText("12 August 2031");
+  await expect(page.getByRole("article")).not.toContainText("tool.exe");
+});
+
+test("an unsent file stays in its conversation, titles are legible on a phone, and Back shows no deleted one", async ({
+  page,
+  refusals,
+}) => {
+  refusals.push(404);
+  const question = "How long are CCTV recordings kept at the depot?";
+  await ask(page, question);
+  await pick(page, "Attach files", file("unsent.txt", "Not yet."));
+  await button(page, "New conversation").click();
+  await expect(page.getByText("unsent.txt")).toHaveCount(0);
+  await page.getByRole("link", { name: question }).click();
+  await expect(page.getByText("unsent.txt")).toBeVisible();
+
+  await page.setViewportSize({ width: 375, height: 700 });
+  expect((await page.getByRole("link", { name: question }).boundingBox())!.width).toBeGreaterThan(100);
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await button(page, "Delete the conversation").click();
+  await submit(page, "Delete");
+  await page.goBack();
+  await expect(page.getByRole("main")).toContainText(/no (such )?conversation/i);
+  await expect(page.getByRole("article")).toHaveCount(0);
 });
 
 test("the chip shows what a conversation is about, and can be cleared and set", async ({ page }) => {

@@ -102,3 +102,49 @@ test("a document that is named and filled with HTML is shown as text", async ({ 
   await button(page, "Delete the conversation").click();
   await submit(page, "Delete");
 });
+
+test("a namesake is asked about, a failed replacement keeps the old version, and a document moves", async ({
+  page,
+}) => {
+  const uploads = region(page, "Uploads");
+  await open(page, "Documents");
+  for (const text of ["Acme pays in 30 days.", "Globex pays in 60 days."]) {
+    await pick(page, "Add documents", file("terms.txt", text));
+    await expect(field(page.getByRole("dialog"), "Connection")).toHaveValue("default");
+    await submit(page, "Upload");
+    await expect(row(page, "terms.txt")).toContainText("Ready");
+  }
+  await button(uploads, "Keep both").click();
+  await expect(row(page, "terms")).toHaveCount(2);
+
+  await pick(page, "Replace terms.txt", file("terms.txt", " \n"));
+  await expect(uploads).toContainText("The earlier version is still in use.");
+  await button(page, "Move terms.txt").click();
+  await field(page, "Move to").selectOption("examples");
+  await submit(page, "Move");
+  await expect(row(page, "terms").filter({ hasText: "examples" })).toHaveCount(1);
+
+  await field(page, "Search the documents").fill("When does Acme pay?");
+  await page.keyboard.press("Enter");
+  await expect(region(page, "Hits")).toContainText("Acme pays");
+  await button(page, "Delete terms.txt").click();
+  await expect(page.getByRole("dialog")).toContainText("No stored answer repeats it.");
+  await submit(page, "Delete");
+  await expect(page.getByText("Acme pays in")).toHaveCount(0);
+  await button(page, /^Delete terms/).click();
+  await submit(page, "Delete");
+});
+
+test("an admin saves the search bar's options as the global search settings", async ({ page, system }) => {
+  const { revision } = await system.rpc<{ revision: number }>("PipelineService/ListPipelines");
+  await open(page, "Documents");
+  await button(page, "Options").click();
+  await field(page, "Top-k").fill("2");
+  await button(page, "Save as the global settings…").click();
+  await submit(page, "Save for everyone");
+  await expect(field(page, "Top-k")).toHaveValue("");
+  await field(page, "Search the documents").fill("limit of liability");
+  await page.keyboard.press("Enter");
+  await expect(region(page, "Hits").getByRole("listitem")).toHaveCount(2);
+  await system.rpc("PipelineService/Rollback", { number: revision });
+});

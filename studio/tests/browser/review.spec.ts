@@ -27,7 +27,7 @@ test("a contract is scanned, a flag is resolved, and the matrix, the register an
   await button(page, "Scan stored documents").click();
   for (const name of ["harbourline", "quillfeather"]) await page.getByRole("checkbox", { name }).check();
   await submit(page, "Scan");
-  await expect(region(page, "Scans")).toContainText("3 of 3 files done");
+  await expect(region(page, "Uploads")).toContainText("1 of 1 file done");
   await button(page, "Clear finished").click();
   await expect(page.getByRole("row")).toHaveCount(4);
   await audit(page, "review");
@@ -89,6 +89,7 @@ test("a contract that is attached in the chat is scanned, and leads to its revie
   await expect(await ask(page, "")).toContainText("renew");
   await expect(page.locator('[data-id="scan"] .stage-node')).toHaveAttribute("data-status", "done");
   await expect(page.getByRole("link", { name: "Review the flags" })).toBeVisible();
+  await expect(page.locator(".answer")).toBeInViewport();
   await audit(page, "chat-scan");
   await page.getByRole("link", { name: "Review the flags" }).click();
   await expect(page.getByRole("document").locator("mark").first()).toBeVisible();

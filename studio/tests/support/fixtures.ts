@@ -11,6 +11,8 @@ declare const axe: typeof axeCore;
 interface Fixtures {
   /** The HTTP statuses that the test provokes. Chromium logs each as an error. */
   refusals: number[];
+  /** The admin in a second browser, which shares no storage with the first. */
+  otherPage: Page;
 }
 
 /** Signed in as the admin. Any error in the console, and any request to another host, fails the test. */
@@ -19,6 +21,7 @@ export const test = base.extend<Fixtures, { system: System }>({
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
       const system = await startSystem();
+      await system.rpc("AccessService/SetConnection", { name: "examples", sensitivity: "SENSITIVITY_INTERNAL" });
       await system.cli("ingest", EXAMPLES, "--connection", "examples", "--meta", "year=2025");
       await use(system);
       await system.stop();
@@ -27,6 +30,13 @@ export const test = base.extend<Fixtures, { system: System }>({
   ],
   // eslint-disable-next-line no-empty-pattern
   refusals: ({}, use) => use([]),
+  otherPage: async ({ browser, system }, use) => {
+    const context = await browser.newContext();
+    const page = await context.newPage();
+    await page.goto(system.link);
+    await use(page);
+    await context.close();
+  },
   page: async ({ page, system, refusals }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(String(error)));

@@ -34,7 +34,8 @@ export async function startSystem(settings: Record<string, string> = {}) {
     CITEBUS_RESEARCH__PUBLIC_APIS: "false",
     ...settings,
   };
-  const up = await started("citebus", ["up"], env, /Studio +(\S+)/);
+  const start = (port = "0") => started("citebus", ["up"], { ...env, CITEBUS_HTTP_PORT: port }, /Studio +(\S+)/);
+  let up = await start();
   const url = up.match[1] as string;
   // The link holds the key only when it is printed on a terminal.
   const key = (await readFile(join(folder, "admin.key"), "utf8")).trim();
@@ -55,6 +56,10 @@ export async function startSystem(settings: Record<string, string> = {}) {
     env,
     rpc,
     cli: (...options: string[]) => promisify(execFile)("citebus", options, { env }),
+    async restart() {
+      await up.stop();
+      up = await start(new URL(url).port);
+    },
     async stop() {
       await up.stop();
       await rm(folder, { recursive: true });

@@ -82,7 +82,7 @@ async def test_only_its_author_or_an_admin_replaces_a_playbook(system):
     with pytest.raises(ForbiddenError, match="al's"):
         await bo.save_playbook(playbook(rule, rule))
     await al.save_playbook(playbook(rule, rule))
-    assert (await system.client.save_playbook(playbook(rule, rule, rule))).playbook.version == 3
+    assert (await system.client.save_playbook(playbook(rule, rule, rule))).playbook.playbook.version == 3
 
 
 async def test_the_audit_log_follows_a_document_and_can_be_filtered(system, http):
