@@ -112,9 +112,10 @@ async def test_a_turn_that_cannot_be_stored_says_so_and_so_does_the_status(syste
 
 
 async def test_a_delete_erases_only_the_answers_that_cite_the_document_and_empties_the_log(system):
-    await system.add("lease.txt", "The rent of the marmalade shop is £900 a month.")
+    await system.add("lease.txt", f"{RENT} It is paid in marmalade.")
     await system.add("deposit.txt", DEPOSIT)
     rent, deposit = [await system.client.ask(f"How much is the {what}?") for what in ("rent", "deposit")]
+    assert "£900" in rent.answer
     assert "marmalade" in str(await system.client.run(deposit.run.id))
     assert await system.client.answers_erased_with("lease.txt") == 1
     await system.client.delete("lease.txt")

@@ -43,7 +43,7 @@ export function ApplyDialog({ onClose }: { onClose: () => void }) {
       wide
       title="Apply the changes"
       submit="Apply"
-      disabled={!diff.data || !!notInForce}
+      disabled={!diff.data || !diff.isFetchedAfterMount || !!notInForce}
       act={act}
       onClose={onClose}
     >

@@ -25,7 +25,7 @@ test("a new pipeline is edited by stage and tested, and its conversation is kept
   await exchange.getByText("Trace", { exact: true }).click();
   const stages = exchange.getByRole("list", { name: "Stages" });
   await expect(stages.locator("strong")).toContainText(["expand_multi_query", "rewrite", "rerank", "answer"]);
-  await expect(stages.getByRole("listitem").first()).toContainText(NOTICE);
+  await expect(stages.getByRole("listitem").filter({ hasText: "expand_multi_query" })).toContainText("How much notice");
   await expect(exchange.getByRole("link", { name: "trace dashboard" })).toHaveAttribute(
     "href",
     /\/trace\/[0-9a-f]{32}$/,

@@ -21,7 +21,9 @@ export const test = base.extend<Fixtures, { system: System }>({
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
       const system = await startSystem();
-      await system.rpc("AccessService/SetConnection", { name: "examples", sensitivity: "SENSITIVITY_INTERNAL" });
+      await system.rpc("AccessService/SetConnection", {
+        connection: { name: "examples", sensitivity: "SENSITIVITY_INTERNAL" },
+      });
       await system.cli("ingest", EXAMPLES, "--connection", "examples", "--meta", "year=2025");
       await use(system);
       await system.stop();
