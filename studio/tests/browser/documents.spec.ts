@@ -105,7 +105,9 @@ test("a document that is named and filled with HTML is shown as text", async ({ 
 
 test("a namesake is asked about, a failed replacement keeps the old version, and a document moves", async ({
   page,
+  refusals,
 }) => {
+  refusals.push(409);
   const uploads = region(page, "Uploads");
   await open(page, "Documents");
   for (const text of ["Acme pays in 30 days.", "Globex pays in 60 days."]) {
