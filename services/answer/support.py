@@ -19,8 +19,11 @@ from .roles import swaps_parties
 NEAREST = 3
 # They count by their relevance. This many logits behind the best, a sentence counts about a third as much.
 RELEVANCE_SCALE = 4.0
-# The claim is refused when the log-odds of contradiction against entailment, averaged over them, pass this.
-MOST_DOUBT = 1.8
+# Two texts contradict each other in either order, and the model often sees it in only one. So it also reads this many
+# sentences the other way round, and its log-odds of a contradiction there count this much.
+READ_BACKWARDS, BACKWARDS_WEIGHT = 2, 0.7
+# The claim is refused when the doubt, in log-odds, passes this.
+MOST_DOUBT = 0.45
 # At this probability one sentence settles it, either way.
 CERTAIN = 0.9
 # A claim that no sentence plainly entails needs this share of its telling words in the evidence from that
@@ -73,13 +76,19 @@ class Judge:
             return [entailing[0], *further.values()]
         if judged[possible[0]].contradiction >= CERTAIN:
             return []
-        doubt = _doubt(nearest, list(judged.values()))
+        doubt = _doubt(nearest, list(judged.values()), await self._backwards(statement, texts))
         if opposite := opposite_of(statement):
-            doubt -= (_doubt(nearest, await self.entailment.judge(opposite.text, texts)) - opposite.usual_doubt) / 2
+            forwards = await self.entailment.judge(opposite.text, texts)
+            doubt -= (_doubt(nearest, forwards, await self._backwards(opposite.text, texts)) - opposite.usual_doubt) / 2
         best = next((each for each in possible if judged[each].entailment >= 0.5), None)
         if best is None and self._share_of_words(claim, possible[0].source) >= ENOUGH_WORDS:
             best = possible[0]
         return [best] if best and doubt <= MOST_DOUBT else []
+
+    async def _backwards(self, statement: str, texts: Sequence[str]) -> list[Judgement]:
+        """What the statement says about each of the first texts."""
+        assert self.entailment is not None
+        return [(await self.entailment.judge(text, [statement]))[0] for text in texts[:READ_BACKWARDS]]
 
     async def _ranked(self, claim: str) -> list[Sentence]:
         spans = [(source, span) for source, passage in enumerate(self.passages) for span in passage.sentences]
@@ -117,7 +126,15 @@ class Judge:
         return [sentence] if agrees and self._share_of_words(claim, sentence.source) >= ENOUGH_WORDS_ALONE else []
 
 
-def _doubt(sentences: Sequence[Sentence], judgements: Sequence[Judgement]) -> float:
-    weights = [math.exp((each.relevance - sentences[0].relevance) / RELEVANCE_SCALE) for each in sentences]
-    odds = [math.log(each.contradiction / each.entailment) for each in judgements]
-    return sum(weight * each for weight, each in zip(weights, odds, strict=True)) / sum(weights)
+def _doubt(sentences: Sequence[Sentence], forwards: Sequence[Judgement], backwards: Sequence[Judgement]) -> float:
+    against_entailment = [math.log(each.contradiction / each.entailment) for each in forwards]
+    against_the_rest = [math.log(each.contradiction / max(1 - each.contradiction, 1e-6)) for each in backwards]
+    return _average(sentences, against_entailment) + BACKWARDS_WEIGHT * _average(sentences, against_the_rest)
+
+
+def _average(sentences: Sequence[Sentence], values: Sequence[float]) -> float:
+    """The values are those of the first sentences, which count by their relevance."""
+    weights = [
+        math.exp((each.relevance - sentences[0].relevance) / RELEVANCE_SCALE) for each in sentences[: len(values)]
+    ]
+    return sum(weight * value for weight, value in zip(weights, values, strict=True)) / sum(weights)
