@@ -33,6 +33,7 @@ from .questions.asking import Questions
 from .research.library import search_library
 from .research.researcher import ResearchKind
 from .review.many_scans import ManyScansKind
+from .review.rereading import RereadKind
 from .review.targets import find_to_scan
 from .runs.index_watch import IndexWatch
 from .runs.lifecycle import Lifecycle
@@ -58,7 +59,12 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         indexes = IndexWatch(host, catalog)
         host.readiness.append(indexes.require_whole)
         lifecycle = Lifecycle(facilities, recorder, indexes)
-        kinds = ResearchKind(lifecycle, snapshots), ManyScansKind(lifecycle), ReindexKind(catalog)
+        kinds = (
+            ResearchKind(lifecycle, snapshots),
+            ManyScansKind(lifecycle),
+            ReindexKind(catalog),
+            RereadKind(lifecycle),
+        )
         long_runs = LongRuns(facilities, kinds)
         job_watch, run_watch = JobWatch(catalog, registry), RunWatch(catalog, long_runs)
         artifacts.register_installed()

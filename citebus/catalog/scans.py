@@ -66,6 +66,12 @@ def listed(db: Connection, scope: Scope, playbook: str, after: Key | None, limit
     return found
 
 
+def outdated(db: Connection, scope: Scope) -> list[tuple[str, str]]:
+    """The document's id and the playbook of each scan whose text has been replaced."""
+    query = _SCANS.where(scopes.within(scope), scan_results.c.scan_id.is_(None)).order_by(scans.c.scanned_at)
+    return [(row.document_id, row.playbook) for row in db.execute(query)]
+
+
 def key_of(scan: Scan) -> Key:
     return Key(scan.connection, scan.document, scan.playbook)
 

@@ -11,6 +11,7 @@ from citebus.catalog import generations, jobs, profiles
 from citebus.catalog.originals import Originals
 from citebus.catalog.tables import chunks, connections, documents, new_id, texts, versions
 from citebus.formats import metadata
+from citebus.formats.reader_versions import reader_version
 from citebus.v1.artifacts_pb2 import Page, Passage
 from citebus.v1.endpoints_pb2 import IndexEntry, IndexLabels, IndexRelabel, IndexWrite
 from citebus.v1.profiles_pb2 import Profile
@@ -73,6 +74,11 @@ def store(
     ]
     db.execute(insert(chunks), rows)
     profiles.add(db, version_id, profile)
+
+
+def record_reader(db: Connection, version_id: str, file_format: str) -> None:
+    reader = {"format": file_format, "reader_version": reader_version(file_format)}
+    db.execute(update(versions).where(versions.c.id == version_id).values(reader))
 
 
 def _stored(pages: Sequence[Page]) -> list[list[int]]:

@@ -61,7 +61,10 @@ def ingest(
     keep_both: bool,
     as_json: bool,
 ) -> None:
-    """Add files and folders: PDF, DOCX, ODT, RTF, PPTX, XLSX, CSV, EML, HTML, Markdown, text and JSON Lines.
+    """Add files and folders.
+
+    It reads PDF, Word, ODT, RTF, PowerPoint, Excel, CSV, EML, MSG, HTML, Markdown, text, JSON Lines,
+    and scans as PNG, JPEG or TIFF.
 
     A document is named by its path inside the folder given. An unchanged file is skipped, and a
     changed one replaces the document that came from it. A file of the same name from another folder

@@ -13,7 +13,7 @@ from citebus.cli.evaluate import evaluate
 from citebus.cli.flags import flags
 from citebus.cli.history import conversations, runs
 from citebus.cli.ingest import ingest
-from citebus.cli.operating import reindex, status
+from citebus.cli.operating import reindex, reread, status
 from citebus.cli.papers import papers
 from citebus.cli.playbooks import playbooks
 from citebus.cli.questions import ask, search
@@ -25,7 +25,7 @@ from citebus.cli.serving import cluster, serve, up
 
 @click.group(
     commands=[
-        *(up, serve, status, ingest, search, ask, documents, reindex, conversations, runs),
+        *(up, serve, status, ingest, search, ask, documents, reindex, reread, conversations, runs),
         *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
         *(scan, flags, playbooks, contracts),
         *(research, papers, reports),

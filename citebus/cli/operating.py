@@ -1,4 +1,4 @@
-"""`citebus status` and `citebus reindex`."""
+"""`citebus status`, `citebus reindex` and `citebus reread`."""
 
 import click
 
@@ -28,6 +28,7 @@ async def _status(as_json: bool) -> bool:
     if as_json:
         services = [fields(service, "name", "replicas", "node_types") for service in found.services]
         totals = fields(found, "version", "bus", "documents", "chunks", "unfinished_jobs", "waiting", "generation")
+        totals["outdated_documents"] = found.outdated_documents
         say_json({"running": was_running, **totals, "problems": list(found.problems), "services": services})
     else:
         if not was_running:
@@ -37,6 +38,8 @@ async def _status(as_json: bool) -> bool:
         say(f"{', '.join(stored)}, {counted(found.unfinished_jobs, 'unfinished job')}")
         for reason, count in sorted(found.waiting.items()):
             say(f"  {counted(count, 'job')}: {reason}")
+        if found.outdated_documents:
+            say(f"{counted(found.outdated_documents, 'document')} may be read better now. Run `citebus reread`.")
         for problem in found.problems:
             say(f"Problem: {problem}")
         say()
@@ -68,3 +71,31 @@ async def _reindex(as_json: bool) -> None:
         say_json(fields(found, "documents", "chunks", "generation"))
     else:
         say(f"Reindexed {counted(found.documents, 'document')} ({counted(found.chunks, 'chunk')}).")
+
+
+@click.command()
+@detach_option
+@json_option
+def reread(detach: bool, as_json: bool) -> None:
+    """Read again the documents that an older reader read, and repeat their scans. Decisions on flags are kept."""
+    run(_start_reread(as_json) if detach else _reread(as_json))
+
+
+async def _start_reread(as_json: bool) -> None:
+    require_a_running_gateway()
+    async with connected() as client:
+        say_started(await client.start_reread(), as_json)
+
+
+async def _reread(as_json: bool) -> bool:
+    async with connected((*INDEXING_SERVICES, "scan")) as client:
+        with Progress(None) as progress:
+            started = await client.reread(lambda run: progress.detail(run.progress.detail))
+        ended = await client.run(started.info.id)
+    if as_json:
+        say_json({"documents": ended.progress.total, "partial": ended.partial, "warnings": list(ended.warnings)})
+    else:
+        for warning in ended.warnings:
+            note(f"Warning: {warning}")
+        say(ended.answer)
+    return not ended.partial

@@ -5,6 +5,7 @@ from citebus.client.access import AccessCalls
 from citebus.client.authoring import AuthoringCalls
 from citebus.client.channel import translated
 from citebus.client.documents import Ingested, OnProgress
+from citebus.client.history import OnChange
 from citebus.client.ingested import Listener
 from citebus.client.playbooks import PlaybookCalls
 from citebus.client.research import ResearchCalls
@@ -12,6 +13,7 @@ from citebus.client.scans import ScanCalls
 from citebus.errors import InvalidInputError
 from citebus.v1 import query_pb2, system_pb2
 from citebus.v1.artifacts_pb2 import Turn
+from citebus.v1.history_pb2 import StoredRun
 from citebus.v1.query_pb2_grpc import QueryServiceStub
 from citebus.v1.system_pb2_grpc import SystemServiceStub
 
@@ -85,6 +87,14 @@ class AsyncClient(ScanCalls, ResearchCalls, AuthoringCalls, AccessCalls, Playboo
     async def start_reindex(self) -> str:
         """Gives the id of the run, which `watch_run` follows."""
         return (await self._call(SystemServiceStub(self._channel).Reindex, system_pb2.ReindexRequest)).run_id
+
+    async def reread(self, on_change: OnChange | None = None) -> StoredRun:
+        """Reads again the documents that an older reader read, and repeats their scans. Cancelling this stops it."""
+        return await self._follow_to_the_end(await self.start_reread(), on_change)
+
+    async def start_reread(self) -> str:
+        """Gives the id of the run, which `watch_run` follows."""
+        return (await self._call(SystemServiceStub(self._channel).Reread, system_pb2.RereadRequest)).run_id
 
 
 def _checked(options: Options) -> Options:

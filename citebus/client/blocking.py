@@ -79,6 +79,8 @@ class Client:
     status = _blocking(AsyncClient.status)
     check = _blocking(AsyncClient.check)
     reindex = _blocking(AsyncClient.reindex)
+    reread = _blocking(AsyncClient.reread)
+    start_reread = _blocking(AsyncClient.start_reread)
     start_reindex = _blocking(AsyncClient.start_reindex)
 
     new_conversation = _blocking(AsyncClient.new_conversation)

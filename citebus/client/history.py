@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from citebus.client.calling import Caller
 from citebus.client.channel import translated
-from citebus.errors import CitebusError
+from citebus.errors import CitebusError, error_for
 from citebus.v1 import history_pb2 as pb
 from citebus.v1.history_pb2_grpc import HistoryServiceStub
 from citebus.v1.query_pb2 import StageEvent
@@ -64,6 +65,17 @@ class HistoryCalls(Caller):
     async def cancel_run(self, run_id: str) -> pb.StoredRun:
         """Stops a long run. One that has ended stays as it is."""
         return (await self._call(HistoryServiceStub(self._channel).CancelRun, pb.CancelRunRequest, id=run_id)).run
+
+    async def _follow_to_the_end(self, run_id: str, on_change: OnChange | None) -> pb.StoredRun:
+        """Raises the error of a run that failed. Cancelling this stops the run."""
+        try:
+            run = await self._patiently(partial(self.watch_run, run_id, on_change=on_change))
+        except asyncio.CancelledError:
+            await self._cancel_on_leaving(run_id)
+            raise
+        if run.error:
+            raise error_for(run.error_code, run.error)
+        return run
 
     async def _cancel_on_leaving(self, run_id: str) -> None:
         """For a caller who was interrupted while waiting for the run, and must not be held up for long."""

@@ -1,6 +1,5 @@
 """Scanning contracts, deciding on their flags, and the register."""
 
-import asyncio
 import os
 from collections.abc import Sequence
 from functools import partial
@@ -11,7 +10,6 @@ from citebus.client.channel import translated
 from citebus.client.documents import DocumentCalls, OnClash, OnProgress
 from citebus.client.history import HistoryCalls, OnChange
 from citebus.contracts import FOR_REVIEW
-from citebus.errors import error_for
 from citebus.formats.names import spoken
 from citebus.v1 import scan_pb2 as pb
 from citebus.v1.flags_pb2 import Flag, FlagStatus, Scan
@@ -102,14 +100,7 @@ class ScanCalls(DocumentCalls, HistoryCalls):
     ) -> StoredRun:
         """The run's `scanned` has a scan's id or an error for each document. Cancelling this stops the run."""
         run_id = await self.start_scans(documents, playbook=playbook, playbook_source=playbook_source)
-        try:
-            run = await self._patiently(partial(self.watch_run, run_id, on_change=on_change))
-        except asyncio.CancelledError:
-            await self._cancel_on_leaving(run_id)
-            raise
-        if run.error:
-            raise error_for(run.error_code, run.error)
-        return run
+        return await self._follow_to_the_end(run_id, on_change)
 
     async def scans(self, **selection: Unpack[Selection]) -> list[Scan]:
         """Without their clauses."""

@@ -41,7 +41,7 @@ _SAVE_AS = {
     **dict.fromkeys((".bmp", ".gif", ".heic", ".webp"), "PNG"),
     ".json": "JSON Lines",
 }
-FORMATS = "PDF, DOCX, ODT, RTF, PPTX, XLSX, CSV, EML, HTML, Markdown, text or JSON Lines"
+FORMATS = "PDF, Word, ODT, RTF, PowerPoint, Excel, CSV, EML, MSG, HTML, Markdown, text, JSON Lines, PNG, JPEG or TIFF"
 _RECORD = re.compile(r"(?is)(.+?\.(?:jsonl|ndjson))#.+")
 
 

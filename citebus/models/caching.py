@@ -48,6 +48,7 @@ class CachedEmbedder:
 
 class CachedScorer:
     def __init__(self, model: Scoring, entries: int) -> None:
+        self.name = model.name
         self._model = model
         self._logits = _Results[float](entries)
 

@@ -29,6 +29,8 @@ class Embedding(Protocol):
 
 
 class Scoring(Protocol):
+    name: str
+
     async def score(self, query: str, texts: Sequence[str]) -> list[float]: ...
 
     async def score_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[float]: ...
@@ -69,6 +71,7 @@ class CrossEncoder:
         self._session = open_session(files, settings.cache_dir, Head.LABELS)
         self._tokenizer = files.tokenizer(files.positions)
         self._pool = shared_pool(settings.threads)
+        self.name = files.name
 
     async def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """How well each text answers the query, as a logit."""

@@ -42,6 +42,7 @@ class TorchEmbedder:
 
 class TorchCrossEncoder:
     def __init__(self, settings: ModelSettings) -> None:
+        self.name = settings.reranking
         self._model = _open(sentence_transformers.CrossEncoder, settings.reranking, settings)
         if self._model.num_labels != 1:
             raise SetupError(f"The model {settings.reranking} is not a cross-encoder that gives one score.")

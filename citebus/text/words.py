@@ -1,4 +1,4 @@
-"""Words as the keyword index sees them: lower case, unaccented and stemmed."""
+"""Words in the form in which they are compared: lower case, unaccented and stemmed."""
 
 import unicodedata
 

@@ -348,8 +348,11 @@ class Matches(_message.Message):
 
     LEG_FIELD_NUMBER: _builtins.int
     RANKINGS_FIELD_NUMBER: _builtins.int
+    GUESSED_FIELD_NUMBER: _builtins.int
     leg: _builtins.str
     """The name that the scores keep, such as "dense"."""
+    guessed: _builtins.bool
+    """The leg's model cannot read the query, so its matches rank after those of any other leg."""
     @_builtins.property
     def rankings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Ranking]: ...
     def __init__(
@@ -357,10 +360,11 @@ class Matches(_message.Message):
         *,
         leg: _builtins.str = ...,
         rankings: _abc.Iterable[Global___Ranking] | None = ...,
+        guessed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["leg", b"leg", "rankings", b"rankings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["guessed", b"guessed", "leg", b"leg", "rankings", b"rankings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

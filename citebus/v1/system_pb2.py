@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from citebus.v1 import options_pb2 as citebus_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63itebus/v1/system.proto\x12\ncitebus.v1\x1a\x18\x63itebus/v1/options.proto\"\x12\n\x10GetStatusRequest\"C\n\rServiceStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08replicas\x18\x02 \x03(\t\x12\x12\n\nnode_types\x18\x03 \x03(\t\"\xe6\x02\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0b\n\x03\x62us\x18\x02 \x01(\t\x12+\n\x08services\x18\x03 \x03(\x0b\x32\x19.citebus.v1.ServiceStatus\x12\x11\n\tdocuments\x18\x04 \x01(\x04\x12\x0e\n\x06\x63hunks\x18\x05 \x01(\x04\x12\x17\n\x0funfinished_jobs\x18\x06 \x01(\x04\x12\x12\n\ngeneration\x18\x07 \x01(\r\x12;\n\x07waiting\x18\x08 \x03(\x0b\x32*.citebus.v1.GetStatusResponse.WaitingEntry\x12\x11\n\ttrace_url\x18\t \x01(\t\x12\x0f\n\x07has_llm\x18\n \x01(\x08\x12\x10\n\x08problems\x18\x0b \x03(\t\x12\x13\n\x0b\x63\x61tching_up\x18\x0c \x01(\x08\x1a.\n\x0cWaitingEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x1e\n\x0c\x43heckRequest\x12\x0e\n\x06repair\x18\x01 \x01(\x08\"6\n\x05\x46\x61ult\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0e\n\x06sha256\x18\x03 \x01(\t\"U\n\rCheckResponse\x12\x11\n\toriginals\x18\x01 \x01(\x04\x12!\n\x06\x66\x61ults\x18\x02 \x03(\x0b\x32\x11.citebus.v1.Fault\x12\x0e\n\x06job_id\x18\x03 \x01(\t\"\x10\n\x0eReindexRequest\"1\n\x0fReindexResponse\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t2\xe1\x01\n\rSystemService\x12N\n\tGetStatus\x12\x1c.citebus.v1.GetStatusRequest\x1a\x1d.citebus.v1.GetStatusResponse\"\x04\xe0\xf6\x18\x01\x12\x42\n\x07Reindex\x12\x1a.citebus.v1.ReindexRequest\x1a\x1b.citebus.v1.ReindexResponse\x12<\n\x05\x43heck\x12\x18.citebus.v1.CheckRequest\x1a\x19.citebus.v1.CheckResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63itebus/v1/system.proto\x12\ncitebus.v1\x1a\x18\x63itebus/v1/options.proto\"\x12\n\x10GetStatusRequest\"C\n\rServiceStatus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08replicas\x18\x02 \x03(\t\x12\x12\n\nnode_types\x18\x03 \x03(\t\"\x82\x03\n\x11GetStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0b\n\x03\x62us\x18\x02 \x01(\t\x12+\n\x08services\x18\x03 \x03(\x0b\x32\x19.citebus.v1.ServiceStatus\x12\x11\n\tdocuments\x18\x04 \x01(\x04\x12\x0e\n\x06\x63hunks\x18\x05 \x01(\x04\x12\x17\n\x0funfinished_jobs\x18\x06 \x01(\x04\x12\x12\n\ngeneration\x18\x07 \x01(\r\x12;\n\x07waiting\x18\x08 \x03(\x0b\x32*.citebus.v1.GetStatusResponse.WaitingEntry\x12\x11\n\ttrace_url\x18\t \x01(\t\x12\x0f\n\x07has_llm\x18\n \x01(\x08\x12\x10\n\x08problems\x18\x0b \x03(\t\x12\x13\n\x0b\x63\x61tching_up\x18\x0c \x01(\x08\x12\x1a\n\x12outdated_documents\x18\r \x01(\x04\x1a.\n\x0cWaitingEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x1e\n\x0c\x43heckRequest\x12\x0e\n\x06repair\x18\x01 \x01(\x08\"6\n\x05\x46\x61ult\x12\x0c\n\x04part\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0e\n\x06sha256\x18\x03 \x01(\t\"U\n\rCheckResponse\x12\x11\n\toriginals\x18\x01 \x01(\x04\x12!\n\x06\x66\x61ults\x18\x02 \x03(\x0b\x32\x11.citebus.v1.Fault\x12\x0e\n\x06job_id\x18\x03 \x01(\t\"\x10\n\x0eReindexRequest\"1\n\x0fReindexResponse\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\"\x0f\n\rRereadRequest\" \n\x0eRereadResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t2\xa8\x02\n\rSystemService\x12N\n\tGetStatus\x12\x1c.citebus.v1.GetStatusRequest\x1a\x1d.citebus.v1.GetStatusResponse\"\x04\xe0\xf6\x18\x01\x12\x42\n\x07Reindex\x12\x1a.citebus.v1.ReindexRequest\x1a\x1b.citebus.v1.ReindexResponse\x12\x45\n\x06Reread\x12\x19.citebus.v1.RereadRequest\x1a\x1a.citebus.v1.RereadResponse\"\x04\xe0\xf6\x18\x02\x12<\n\x05\x43heck\x12\x18.citebus.v1.CheckRequest\x1a\x19.citebus.v1.CheckResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,24 +36,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSTATUSRESPONSE_WAITINGENTRY']._serialized_options = b'8\001'
   _globals['_SYSTEMSERVICE'].methods_by_name['GetStatus']._loaded_options = None
   _globals['_SYSTEMSERVICE'].methods_by_name['GetStatus']._serialized_options = b'\340\366\030\001'
+  _globals['_SYSTEMSERVICE'].methods_by_name['Reread']._loaded_options = None
+  _globals['_SYSTEMSERVICE'].methods_by_name['Reread']._serialized_options = b'\340\366\030\002'
   _globals['_GETSTATUSREQUEST']._serialized_start=65
   _globals['_GETSTATUSREQUEST']._serialized_end=83
   _globals['_SERVICESTATUS']._serialized_start=85
   _globals['_SERVICESTATUS']._serialized_end=152
   _globals['_GETSTATUSRESPONSE']._serialized_start=155
-  _globals['_GETSTATUSRESPONSE']._serialized_end=513
-  _globals['_GETSTATUSRESPONSE_WAITINGENTRY']._serialized_start=467
-  _globals['_GETSTATUSRESPONSE_WAITINGENTRY']._serialized_end=513
-  _globals['_CHECKREQUEST']._serialized_start=515
-  _globals['_CHECKREQUEST']._serialized_end=545
-  _globals['_FAULT']._serialized_start=547
-  _globals['_FAULT']._serialized_end=601
-  _globals['_CHECKRESPONSE']._serialized_start=603
-  _globals['_CHECKRESPONSE']._serialized_end=688
-  _globals['_REINDEXREQUEST']._serialized_start=690
-  _globals['_REINDEXREQUEST']._serialized_end=706
-  _globals['_REINDEXRESPONSE']._serialized_start=708
-  _globals['_REINDEXRESPONSE']._serialized_end=757
-  _globals['_SYSTEMSERVICE']._serialized_start=760
-  _globals['_SYSTEMSERVICE']._serialized_end=985
+  _globals['_GETSTATUSRESPONSE']._serialized_end=541
+  _globals['_GETSTATUSRESPONSE_WAITINGENTRY']._serialized_start=495
+  _globals['_GETSTATUSRESPONSE_WAITINGENTRY']._serialized_end=541
+  _globals['_CHECKREQUEST']._serialized_start=543
+  _globals['_CHECKREQUEST']._serialized_end=573
+  _globals['_FAULT']._serialized_start=575
+  _globals['_FAULT']._serialized_end=629
+  _globals['_CHECKRESPONSE']._serialized_start=631
+  _globals['_CHECKRESPONSE']._serialized_end=716
+  _globals['_REINDEXREQUEST']._serialized_start=718
+  _globals['_REINDEXREQUEST']._serialized_end=734
+  _globals['_REINDEXRESPONSE']._serialized_start=736
+  _globals['_REINDEXRESPONSE']._serialized_end=785
+  _globals['_REREADREQUEST']._serialized_start=787
+  _globals['_REREADREQUEST']._serialized_end=802
+  _globals['_REREADRESPONSE']._serialized_start=804
+  _globals['_REREADRESPONSE']._serialized_end=836
+  _globals['_SYSTEMSERVICE']._serialized_start=839
+  _globals['_SYSTEMSERVICE']._serialized_end=1135
 # @@protoc_insertion_point(module_scope)

@@ -98,6 +98,7 @@ class GetStatusResponse(_message.Message):
     HAS_LLM_FIELD_NUMBER: _builtins.int
     PROBLEMS_FIELD_NUMBER: _builtins.int
     CATCHING_UP_FIELD_NUMBER: _builtins.int
+    OUTDATED_DOCUMENTS_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     bus: _builtins.str
     documents: _builtins.int
@@ -112,6 +113,8 @@ class GetStatusResponse(_message.Message):
     """Whether some service has an LLM."""
     catching_up: _builtins.bool
     """Whether an index is behind the catalog and a rebuild is under way or waiting."""
+    outdated_documents: _builtins.int
+    """How many of the documents in scope may be read better now. Reread reads them again."""
     @_builtins.property
     def services(self) -> _containers.RepeatedCompositeFieldContainer[Global___ServiceStatus]: ...
     @_builtins.property
@@ -137,10 +140,11 @@ class GetStatusResponse(_message.Message):
         has_llm: _builtins.bool = ...,
         problems: _abc.Iterable[_builtins.str] | None = ...,
         catching_up: _builtins.bool = ...,
+        outdated_documents: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bus", b"bus", "catching_up", b"catching_up", "chunks", b"chunks", "documents", b"documents", "generation", b"generation", "has_llm", b"has_llm", "problems", b"problems", "services", b"services", "trace_url", b"trace_url", "unfinished_jobs", b"unfinished_jobs", "version", b"version", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bus", b"bus", "catching_up", b"catching_up", "chunks", b"chunks", "documents", b"documents", "generation", b"generation", "has_llm", b"has_llm", "outdated_documents", b"outdated_documents", "problems", b"problems", "services", b"services", "trace_url", b"trace_url", "unfinished_jobs", b"unfinished_jobs", "version", b"version", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -258,3 +262,38 @@ class ReindexResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReindexResponse: _TypeAlias = ReindexResponse  # noqa: Y015
+
+@_typing.final
+class RereadRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RereadRequest: _TypeAlias = RereadRequest  # noqa: Y015
+
+@_typing.final
+class RereadResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """HistoryService.WatchRun follows it."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RereadResponse: _TypeAlias = RereadResponse  # noqa: Y015

@@ -45,6 +45,11 @@ class SystemServiceStub:
                 request_serializer=citebus_dot_v1_dot_system__pb2.ReindexRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_system__pb2.ReindexResponse.FromString,
                 _registered_method=True)
+        self.Reread = channel.unary_unary(
+                '/citebus.v1.SystemService/Reread',
+                request_serializer=citebus_dot_v1_dot_system__pb2.RereadRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_system__pb2.RereadResponse.FromString,
+                _registered_method=True)
         self.Check = channel.unary_unary(
                 '/citebus.v1.SystemService/Check',
                 request_serializer=citebus_dot_v1_dot_system__pb2.CheckRequest.SerializeToString,
@@ -69,6 +74,13 @@ class SystemServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Reread(self, request, context):
+        """Starts a long run that reads again the documents in scope that an older reader read, and repeats outdated scans.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Check(self, request, context):
         """Looks for damage in the catalog, in every original file and in the indexes.
         """
@@ -88,6 +100,11 @@ def add_SystemServiceServicer_to_server(servicer, server):
                     servicer.Reindex,
                     request_deserializer=citebus_dot_v1_dot_system__pb2.ReindexRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_system__pb2.ReindexResponse.SerializeToString,
+            ),
+            'Reread': grpc.unary_unary_rpc_method_handler(
+                    servicer.Reread,
+                    request_deserializer=citebus_dot_v1_dot_system__pb2.RereadRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_system__pb2.RereadResponse.SerializeToString,
             ),
             'Check': grpc.unary_unary_rpc_method_handler(
                     servicer.Check,
@@ -150,6 +167,33 @@ class SystemService:
             '/citebus.v1.SystemService/Reindex',
             citebus_dot_v1_dot_system__pb2.ReindexRequest.SerializeToString,
             citebus_dot_v1_dot_system__pb2.ReindexResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Reread(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.SystemService/Reread',
+            citebus_dot_v1_dot_system__pb2.RereadRequest.SerializeToString,
+            citebus_dot_v1_dot_system__pb2.RereadResponse.FromString,
             options,
             channel_credentials,
             insecure,

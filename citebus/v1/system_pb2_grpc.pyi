@@ -36,6 +36,8 @@ class SystemServiceStub:
     GetStatus: _grpc.UnaryUnaryMultiCallable[_system_pb2.GetStatusRequest, _system_pb2.GetStatusResponse]
     Reindex: _grpc.UnaryUnaryMultiCallable[_system_pb2.ReindexRequest, _system_pb2.ReindexResponse]
     """Starts to rebuild both indexes from the catalog. DocumentService.WatchJob follows the job."""
+    Reread: _grpc.UnaryUnaryMultiCallable[_system_pb2.RereadRequest, _system_pb2.RereadResponse]
+    """Starts a long run that reads again the documents in scope that an older reader read, and repeats outdated scans."""
     Check: _grpc.UnaryUnaryMultiCallable[_system_pb2.CheckRequest, _system_pb2.CheckResponse]
     """Looks for damage in the catalog, in every original file and in the indexes."""
 
@@ -47,6 +49,8 @@ class SystemServiceAsyncStub(SystemServiceStub):
     GetStatus: _aio.UnaryUnaryMultiCallable[_system_pb2.GetStatusRequest, _system_pb2.GetStatusResponse]  # type: ignore[assignment]
     Reindex: _aio.UnaryUnaryMultiCallable[_system_pb2.ReindexRequest, _system_pb2.ReindexResponse]  # type: ignore[assignment]
     """Starts to rebuild both indexes from the catalog. DocumentService.WatchJob follows the job."""
+    Reread: _aio.UnaryUnaryMultiCallable[_system_pb2.RereadRequest, _system_pb2.RereadResponse]  # type: ignore[assignment]
+    """Starts a long run that reads again the documents in scope that an older reader read, and repeats outdated scans."""
     Check: _aio.UnaryUnaryMultiCallable[_system_pb2.CheckRequest, _system_pb2.CheckResponse]  # type: ignore[assignment]
     """Looks for damage in the catalog, in every original file and in the indexes."""
 
@@ -67,6 +71,14 @@ class SystemServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_system_pb2.ReindexResponse, _abc.Awaitable[_system_pb2.ReindexResponse]]:
         """Starts to rebuild both indexes from the catalog. DocumentService.WatchJob follows the job."""
+
+    @_abc_1.abstractmethod
+    def Reread(
+        self,
+        request: _system_pb2.RereadRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_system_pb2.RereadResponse, _abc.Awaitable[_system_pb2.RereadResponse]]:
+        """Starts a long run that reads again the documents in scope that an older reader read, and repeats outdated scans."""
 
     @_abc_1.abstractmethod
     def Check(

@@ -1,13 +1,16 @@
 import shutil
 from importlib.metadata import version
 
-from citebus.catalog import generations, jobs, reading, tickets
+from sqlalchemy import Connection
+
+from citebus.catalog import audit, generations, jobs, reading, rereading, tickets
 from citebus.catalog.damage import find_damage
 from citebus.catalog.keys import Caller
 from citebus.system.services import INGEST, service_names
 from citebus.v1 import system_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN
 
+from ..review.rereading import KIND as REREAD
 from ..runs import reindexing
 from ..runs.index_watch import IndexWatch
 from ..runs.long_runs import LongRuns
@@ -58,6 +61,7 @@ class SystemApi:
             generation=await self._catalog.read(generations.active),
             trace_url=self._settings.trace_url,
             has_llm=any(self._registry.llm_seconds.values()),
+            outdated_documents=await self._catalog.read(rereading.count_outdated, caller.scope),
             problems=[*gaps, *self._storage_problems()],
             catching_up=bool(gaps and await self._catalog.read(jobs.unfinished, jobs.Kind.REINDEX)),
         )
@@ -88,3 +92,9 @@ class SystemApi:
         await tickets.publish(self._bus, [job])
         run_id = await self._long_runs.start(reindexing.KIND, job.id.encode(), caller)
         return pb.ReindexResponse(job_id=job.id, run_id=run_id)
+
+    async def reread(self, request: pb.RereadRequest, caller: Caller) -> pb.RereadResponse:
+        def record(db: Connection, run_id: str) -> None:
+            audit.record(db, caller.actor, "document.reread", run_id)
+
+        return pb.RereadResponse(run_id=await self._long_runs.start(REREAD, b"", caller, record))

@@ -16,22 +16,30 @@ def fuse(
 ) -> dict[ChunkKey, dict[str, float]]:
     """Each chunk's scores by name, best first. A leg's weight is shared between its queries.
 
-    A chunk keeps its best raw score in each leg, under that leg's name.
+    A chunk keeps its best raw score in each leg, under that leg's name. A leg that guessed adds nothing to the fused
+    score, unless no other leg found anything.
     """
     scores: defaultdict[ChunkKey, dict[str, float]] = defaultdict(lambda: {FUSED: 0.0})
     total = sum(weights.get(leg.leg, 1) for leg in legs)
-    for leg in sorted(legs, key=lambda leg: -weights.get(leg.leg, 1)):
+    has_better = any(_found_something(leg) and not leg.guessed and weights.get(leg.leg, 1) for leg in legs)
+    for leg in sorted(legs, key=lambda leg: (leg.guessed, -weights.get(leg.leg, 1))):
         weight = weights.get(leg.leg, 1)
+        counts = not (leg.guessed and has_better)
         for ranking in leg.rankings if weight else ():
             shares = _reciprocal_ranks(ranking) if method == "rrf" else _scaled_scores(ranking, total)
             for match, share in zip(ranking.matches, shares, strict=True):
                 named = scores[key_of(match.ref)]
                 named[leg.leg] = max(named.get(leg.leg, match.score), match.score)
-                named[FUSED] += share * weight / len(leg.rankings)
+                if counts:
+                    named[FUSED] += share * weight / len(leg.rankings)
     if method == "concatenate":
         for place, named in enumerate(scores.values()):
             named[FUSED] = 1 - place / len(scores)
     return dict(sorted(scores.items(), key=lambda item: -item[1][FUSED]))
+
+
+def _found_something(leg: Matches) -> bool:
+    return any(ranking.matches for ranking in leg.rankings)
 
 
 def _reciprocal_ranks(ranking: Ranking) -> list[float]:

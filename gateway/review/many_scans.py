@@ -55,7 +55,7 @@ class ManyScans:
         catalog, run_id = self.lifecycle.facilities.catalog, attempt.run.id
         for document_id in remaining:
             try:
-                scan = await self._scan(document_id, attempt)
+                scan = await scan_as_part(self.lifecycle, OneScan(self.caller, self.playbook, document_id), attempt)
             except AuthenticationError:
                 raise
             except CitebusError as error:
@@ -63,17 +63,6 @@ class ManyScans:
             else:
                 await catalog.write(run_documents.finish, run_id, document_id, scan_id=scan.id)
             await self._report(attempt)
-
-    async def _scan(self, document_id: str, attempt: Attempt) -> Scan:
-        work = OneScan(self.caller, self.playbook, document_id)
-        while True:
-            part = Run.begin(new_ordered_id(), work.start, self.lifecycle.facilities, discard)
-            try:
-                return await self.lifecycle.carry_out(work, part)
-            except BusyError:
-                await asyncio.sleep(BUSY_PAUSE_SECONDS)
-            finally:
-                attempt.run.llm_calls += part.llm_calls
 
     async def _report(self, attempt: Attempt) -> None:
         unfinished = await self.lifecycle.facilities.catalog.read(run_documents.count_unfinished, attempt.run.id)
@@ -97,6 +86,18 @@ class ManyScansKind:
 
     def on_cancel(self, db: Connection, request: bytes) -> None:
         """The scans that are finished stay."""
+
+
+async def scan_as_part(lifecycle: Lifecycle, work: OneScan, attempt: Attempt) -> Scan:
+    """Scans one document for a long run, waiting while the scan service is busy."""
+    while True:
+        part = Run.begin(new_ordered_id(), work.start, lifecycle.facilities, discard)
+        try:
+            return await lifecycle.carry_out(work, part)
+        except BusyError:
+            await asyncio.sleep(BUSY_PAUSE_SECONDS)
+        finally:
+            attempt.run.llm_calls += part.llm_calls
 
 
 def find_documents(db: Connection, request: ScanDocumentsRequest, caller: Caller) -> list[tuple[str | None, str]]:

@@ -1,10 +1,11 @@
-"""Compares the indexes with the catalog, and has them rebuilt when one holds less than it should."""
+"""Compares the indexes with the catalog, and has them rebuilt when one holds too little or is outdated."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from enum import StrEnum
 
 from citebus.bus.endpoints import DENSE_INDEX, SPARSE_INDEX, IndexEndpoints
 from citebus.catalog import Catalog, census, generations, tickets
@@ -24,6 +25,13 @@ READINESS_SECONDS = 1
 
 # Whether the index is behind. None when its service did not answer.
 Check = asyncio.Task[bool | None]
+
+
+class Condition(StrEnum):
+    SOUND = "sound"
+    # It holds everything, so runs need no warning while it is rebuilt.
+    OUTDATED = "of an older format"
+    BEHIND = "behind the catalog"
 
 
 class IndexWatch:
@@ -87,38 +95,41 @@ class IndexWatch:
 
     async def _check(self, service: str, generation: int) -> bool | None:
         try:
-            is_behind = await self._is_behind(INDEXES[service][1], generation)
+            condition = await self._condition(INDEXES[service][1], generation)
         except CitebusError:
             return None
-        if is_behind:
+        if condition is not Condition.SOUND:
             with suppress(CitebusError):
-                await self._rebuild(generation)
-        return is_behind
+                await self._rebuild(generation, condition)
+        return condition is Condition.BEHIND
 
-    async def _is_behind(self, index: IndexEndpoints, generation: int) -> bool:
+    async def _condition(self, index: IndexEndpoints, generation: int) -> Condition:
         after = ""
+        condition = Condition.SOUND
         while True:
             page = await self._catalog.read(census.page_after, after)
             if page.generation != generation:
-                return False
+                return Condition.SOUND
             if page.chunks:
                 held = await self._host.call(index.count, IndexCensus(generation=generation, revisions=page.revisions))
+                if held.outdated:
+                    condition = Condition.OUTDATED
                 if held.chunks < page.chunks:
                     # A document that was replaced or deleted meanwhile explains the difference.
                     if page == await self._catalog.read(census.page_after, after):
-                        return True
+                        return Condition.BEHIND
                     continue
             if not page.last:
-                return False
+                return condition
             after = page.last
 
-    async def _rebuild(self, generation: int) -> None:
+    async def _rebuild(self, generation: int, condition: Condition) -> None:
         last = self._rebuilt_at.get(generation)
         if last is not None and time.monotonic() - last < REBUILD_EVERY_SECONDS:
             return
         self._rebuilt_at[generation] = time.monotonic()
         if job := await self._catalog.write(generations.plan_successor, generation):
-            log.warning("An index is behind the catalog, so the indexes will be rebuilt.")
+            log.warning("An index is %s, so the indexes will be rebuilt.", condition)
             await tickets.publish(self._host.bus, [job])
 
 

@@ -10,6 +10,7 @@ from citebus.indexes.folders import Folder
 from citebus.indexes.generations import SPARE_MATCHES, Generations, Store
 from citebus.kit import Context, Host, Recovery, Service, Stage
 from citebus.models.loading import load_embedder
+from citebus.models.scripts import can_read
 from citebus.runtime.extras import needing
 from citebus.text.passages import labelled
 from citebus.v1.artifacts_pb2 import Matches, Queries, Ranking
@@ -82,4 +83,7 @@ async def search(queries: Queries, settings: DenseSettings, context: Context, de
     rankings = await index.search(await embedder.embed(queries.semantic), context.run.scope, limit)
     if settings.HasField("threshold"):
         rankings = [Ranking(matches=[m for m in each.matches if m.score >= settings.threshold]) for each in rankings]
-    return Matches(leg="dense", rankings=rankings)
+    guessed = not await can_read(embedder.name, queries.semantic[0])
+    if guessed:
+        context.warn("The embedding model cannot read this script, so only matches of the same words are reliable.")
+    return Matches(leg="dense", rankings=rankings, guessed=guessed)

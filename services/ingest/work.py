@@ -13,6 +13,7 @@ from citebus.bus.endpoints import JOB_CHANGES
 from citebus.catalog import Catalog, generations, jobs, tickets, versions
 from citebus.catalog.jobs import Job, Kind
 from citebus.errors import ClientGoneError, InvalidInputError, UnavailableError
+from citebus.formats.names import format_of
 from citebus.kit import Host
 from citebus.profiles.completing import complete_profiles
 from citebus.profiles.naming import named_profile
@@ -32,6 +33,7 @@ class ReadVersion:
     title: str
     chunks: list[Passage]
     profile: Profile
+    format: str
 
 
 class Work:
@@ -109,7 +111,7 @@ class Work:
         if extracted.warnings:
             await self._catalog.write(jobs.warn, job, extracted.warnings)
         profile = await in_thread(self._threads, named_profile, name, title, extracted.text)
-        return ReadVersion(extracted, title, chunks, profile)
+        return ReadVersion(extracted, title, chunks, profile, format_of(name))
 
     async def _sweep(self, job: Job) -> None:
         version_id, _, sha256 = job.subject.partition(":")
@@ -168,6 +170,7 @@ def _versions_of(db: Connection, held: Sequence[Job]) -> dict[Job, versions.Vers
 def _store(db: Connection, read: Mapping[str, ReadVersion]) -> None:
     for version_id, each in read.items():
         versions.store(db, version_id, each.title, each.extracted.text, each.extracted.pages, each.chunks, each.profile)
+        versions.record_reader(db, version_id, each.format)
 
 
 def _make_current(db: Connection, held: Sequence[Job], indexed: set[int]) -> tuple[list[Job], list[Job]]:

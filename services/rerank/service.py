@@ -7,9 +7,11 @@ from contextlib import asynccontextmanager
 from citebus.kit import Host, Recovery, Service, Stage
 from citebus.models.loading import Scoring, load_cross_encoder
 from citebus.models.scores import scaled
+from citebus.models.scripts import can_read
 from citebus.text.greetings import without_greeting
+from citebus.text.numbers import with_plain_numbers
 from citebus.text.passages import labelled, text_at
-from citebus.text.words import content_terms, terms
+from citebus.text.search_words import query_words, text_words
 from citebus.v1.artifacts_pb2 import Candidates, Focus, Passage, Queries, Question
 from citebus.v1.settings_pb2 import RerankSettings
 
@@ -44,10 +46,11 @@ async def cross_encoder(
     passages = list(candidates.passages)
     size = pool_size([passage.score for passage in passages], settings)
     pool, rest = passages[:size], passages[size:]
-    logits = await model.score(query, [window(query, passage) for passage in pool])
+    weight = settings.weight if await can_read(model.name, query) else 0
+    logits = await model.score(with_plain_numbers(query), [window(query, passage) for passage in pool])
     for passage, logit, new, old in zip(pool, logits, scaled(logits), scaled([p.score for p in pool]), strict=True):
         passage.scores["rerank"] = logit
-        passage.score = passage.scores["blended"] = settings.weight * new + (1 - settings.weight) * old
+        passage.score = passage.scores["blended"] = weight * new + (1 - weight) * old
     for passage in rest:
         # The scale starts at the pool's worst, and these came in below that.
         passage.score = passage.scores["blended"] = 0
@@ -66,9 +69,11 @@ def pool_size(scores: list[float], settings: RerankSettings) -> int:
 
 def window(query: str, passage: Passage) -> str:
     """The sentence that shares most words with the query. It ranks as well as the whole, for fewer tokens."""
-    wanted = set(content_terms(query)).difference(terms(passage.title))
+    wanted = set(query_words(query)).difference(text_words(passage.title))
     sentences = [text_at(passage, span.start, span.end) for span in passage.sentences]
-    overlaps = [len(wanted.intersection(terms(sentence))) for sentence in sentences]
+    overlaps = [len(wanted.intersection(text_words(sentence))) for sentence in sentences]
     # With no word in common, there is no telling which sentence the dense leg liked.
     best = sentences[overlaps.index(max(overlaps))] if any(overlaps) else passage.text
+    if any(word.isdecimal() for word in wanted):
+        best = with_plain_numbers(best)
     return labelled(passage.title, passage.section, best)

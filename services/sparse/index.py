@@ -15,9 +15,10 @@ from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope
 
-from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, fields_of, words_of
+from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, Wording, weight_of
 
 WRITER_BYTES = 32_000_000
+WORDING_FILE = "wording"
 
 
 def _schema() -> tantivy.Schema:
@@ -35,6 +36,7 @@ SCHEMA = _schema()
 
 class KeywordIndex:
     def __init__(self, folder: Path) -> None:
+        self.wording = _wording_in(folder)
         self.labels = Labels(folder)
         self._index = tantivy.Index(SCHEMA, str(folder))
         self._index.config_reader("manual")
@@ -48,7 +50,7 @@ class KeywordIndex:
                 for entry in request.entries:
                     chunk = f"{request.version_id}:{entry.ordinal}"
                     writer.delete_documents_by_term("chunk", chunk)
-                    writer.add_document(tantivy.Document(chunk=chunk, **fields_of(request, entry)))
+                    writer.add_document(tantivy.Document(chunk=chunk, **self.wording.fields_of(request, entry)))
 
         self._commit(add)
 
@@ -78,7 +80,7 @@ class KeywordIndex:
             within.append((Occur.Must, _one_of("document_id", scope.document_ids)))
         rankings = []
         for query in queries:
-            clauses = [(Occur.Must, _any_word(query)), *within]
+            clauses = [(Occur.Must, _any_word(self.wording.words_of(query))), *within]
             rankings.append(ranking := Ranking())
             for score, address in searcher.search(Query.boolean_query(clauses), limit, count=False).hits:
                 version_id, _, ordinal = searcher.doc(address)["chunk"][0].partition(":")
@@ -93,6 +95,10 @@ class KeywordIndex:
 
 
 class EmbeddedKeywords(EmbeddedIndex[KeywordIndex]):
+    @property
+    def wording(self) -> Wording:
+        return self.files.wording
+
     async def write(self, *requests: IndexWrite) -> None:
         await asyncio.to_thread(self.files.write, *requests)
 
@@ -100,13 +106,20 @@ class EmbeddedKeywords(EmbeddedIndex[KeywordIndex]):
         return await asyncio.to_thread(self.files.search, queries, scope, limit)
 
 
-def _any_word(query: str) -> Query:
-    return Query.boolean_query([(Occur.Should, _word(each)) for each in words_of(query)])
+def _wording_in(folder: Path) -> Wording:
+    marker = folder / WORDING_FILE
+    if not tantivy.Index.exists(str(folder)):
+        marker.write_text(str(Wording.CURRENT.value))
+    return Wording(int(marker.read_text())) if marker.exists() else Wording.SPLIT_NUMBERS
+
+
+def _any_word(words: Sequence[str]) -> Query:
+    return Query.boolean_query([(Occur.Should, _word(each)) for each in words])
 
 
 def _word(word: str) -> Query:
     def found_in(field: str, weight: float) -> Query:
-        return Query.boost_query(Query.term_query(SCHEMA, field, word, "freq"), weight)
+        return Query.boost_query(Query.term_query(SCHEMA, field, word, "freq"), weight * weight_of(word))
 
     in_chunk = [(Occur.Should, found_in("section", SECTION_WEIGHT)), (Occur.Should, found_in("text", 1.0))]
     return Query.disjunction_max_query([found_in("title", TITLE_WEIGHT), Query.boolean_query(in_chunk)])

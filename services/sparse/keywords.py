@@ -4,10 +4,13 @@ A word counts in the title or in the chunk, not in both. Otherwise "the Acme con
 chunks which say "Acme" most often.
 """
 
+import re
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Protocol
 
 from citebus.indexes.generations import Index
+from citebus.text.search_words import query_words, text_words
 from citebus.text.words import content_terms, terms
 from citebus.v1.artifacts_pb2 import Ranking
 from citebus.v1.endpoints_pb2 import IndexEntry, IndexWrite
@@ -18,20 +21,40 @@ FIELDS = "title", "section", "text"
 OWNERS = "connection_id", "document_id", "version_id"
 SECTION_WEIGHT = 0.25
 TITLE_WEIGHT = 1.0
+# Whoever types an amount or a reference number wants that one, more than any other word of the query.
+NUMBER_WEIGHT = 3.0
+_TELLING_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d[\d.]{2,}\d")
 
 
 class KeywordSearch(Index, Protocol):
+    @property
+    def wording(self) -> "Wording": ...
+
     async def write(self, *requests: IndexWrite) -> None: ...
 
     async def search(self, queries: Sequence[str], scope: Scope, limit: int) -> list[Ranking]: ...
 
 
-def fields_of(request: IndexWrite, entry: IndexEntry) -> dict[str, str]:
-    """The words are stemmed here, so that every back end has the same ones."""
-    texts = zip(FIELDS, (request.title, entry.section, entry.text), strict=True)
-    return {name: getattr(request, name) for name in OWNERS} | {name: " ".join(terms(text)) for name, text in texts}
+def weight_of(word: str) -> float:
+    return NUMBER_WEIGHT if _TELLING_NUMBER.fullmatch(word) else 1.0
 
 
-def words_of(query: str) -> list[str]:
-    """A query is built from them one by one, so that none is read as query syntax."""
-    return list(dict.fromkeys(content_terms(query) or terms(query)))
+class Wording(IntEnum):
+    """How an index's text was split into words. It is written and searched that way until it has been rebuilt."""
+
+    SPLIT_NUMBERS = 1
+    CURRENT = 2
+
+    def fields_of(self, request: IndexWrite, entry: IndexEntry) -> dict[str, str]:
+        """The words are stemmed here, so that every back end has the same ones."""
+        split = text_words if self is Wording.CURRENT else terms
+        fields = {name: getattr(request, name) for name in OWNERS}
+        for name, text in zip(FIELDS, (request.title, entry.section, entry.text), strict=True):
+            fields[name] = " ".join(split(text))
+        return fields
+
+    def words_of(self, query: str) -> list[str]:
+        """A query is built from them one by one, so that none is read as query syntax."""
+        if self is Wording.CURRENT:
+            return query_words(query)
+        return list(dict.fromkeys(content_terms(query) or terms(query)))

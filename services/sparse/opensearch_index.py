@@ -17,7 +17,7 @@ from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
 from citebus.v1.endpoints_pb2 import IndexLabels, IndexRelabel, IndexWrite
 from citebus.v1.node_pb2 import Scope
 
-from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, WHAT, fields_of, words_of
+from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, WHAT, Wording, weight_of
 
 READ_SECONDS, WRITE_SECONDS = 8, 120
 # Each takes three of a query's 1,024 clauses, and a filter needs the rest.
@@ -25,6 +25,7 @@ MOST_WORDS = 230
 
 Json = dict[str, Any]
 _MAPPINGS = {
+    "_meta": {"wording": Wording.CURRENT.value},
     "dynamic": "strict",
     "properties": {
         **{name: {"type": "keyword"} for name in OWNERS},
@@ -88,7 +89,11 @@ class OpenSearch:
             await self._client.indices.create(index=self._alias(f"{number}-chunks"), body=body)
 
     async def open(self, number: int) -> "OpenSearchIndex":
-        return OpenSearchIndex(self._client, self._alias(number))
+        name = self._alias(f"{number}-chunks")
+        with _translated():
+            found = await self._client.indices.get_mapping(index=name, request_timeout=READ_SECONDS)
+        wording = found[name]["mappings"].get("_meta", {}).get("wording", Wording.SPLIT_NUMBERS)
+        return OpenSearchIndex(self._client, self._alias(number), Wording(wording))
 
     async def drop(self, number: int) -> None:
         with _translated():
@@ -99,13 +104,15 @@ class OpenSearch:
 class OpenSearchIndex:
     _client: AsyncOpenSearch
     _alias: str
+    wording: Wording
 
     async def write(self, *requests: IndexWrite) -> None:
         lines: list[Json] = []
         for request in requests:
             labels = _labels(request.labels)
             for entry in request.entries:
-                lines += {"index": {"_id": f"{request.version_id}:{entry.ordinal}"}}, fields_of(request, entry) | labels
+                lines.append({"index": {"_id": f"{request.version_id}:{entry.ordinal}"}})
+                lines.append(self.wording.fields_of(request, entry) | labels)
         with _translated():
             done = await self._client.bulk(index=self._alias, body=lines, require_alias=True, refresh=True)
         for item in done["items"]:
@@ -142,7 +149,7 @@ class OpenSearchIndex:
         within += [_filter(condition_of(scope.filter))] if scope.HasField("filter") else []
         lines: list[Json] = []
         for query in queries:
-            words = [_word(each) for each in words_of(query)][:MOST_WORDS] or [{"match_none": {}}]
+            words = [_word(each) for each in self.wording.words_of(query)][:MOST_WORDS] or [{"match_none": {}}]
             matching = {"bool": {"should": words, "minimum_should_match": 1, "filter": within}}
             lines += {}, {"query": matching, "size": limit, "_source": False, "track_total_hits": False}
         if not lines:
@@ -165,7 +172,7 @@ def _ranking(response: Json) -> Ranking:
 
 def _word(word: str) -> Json:
     def found_in(field: str, weight: float) -> Json:
-        return {"term": {field: {"value": word, "boost": weight}}}
+        return {"term": {field: {"value": word, "boost": weight * weight_of(word)}}}
 
     in_chunk = {"bool": {"should": [found_in("section", SECTION_WEIGHT), found_in("text", 1)]}}
     return {"dis_max": {"queries": [found_in("title", TITLE_WEIGHT), in_chunk]}}

@@ -9,11 +9,11 @@ from citebus.indexes.generations import SPARE_MATCHES, Generations, Store
 from citebus.kit import Context, Host, Recovery, Service, Stage
 from citebus.runtime.extras import needing
 from citebus.v1.artifacts_pb2 import Matches, Queries
-from citebus.v1.endpoints_pb2 import IndexWrites
+from citebus.v1.endpoints_pb2 import IndexCensus, IndexCount, IndexWrites
 from citebus.v1.settings_pb2 import SparseSettings
 
 from .index import EmbeddedKeywords, KeywordIndex
-from .keywords import WHAT, KeywordSearch
+from .keywords import WHAT, KeywordSearch, Wording
 
 Indexes = Generations[KeywordSearch]
 
@@ -39,12 +39,19 @@ async def write(indexes: Indexes, batch: IndexWrites) -> None:
     await index.write(*batch.writes)
 
 
+async def count(indexes: Indexes, request: IndexCensus) -> IndexCount:
+    held = await indexes.count(request)
+    if held.chunks:
+        held.outdated = (await indexes.get(request.generation)).wording is not Wording.CURRENT
+    return held
+
+
 service = Service("sparse", setup)
 service.endpoint(SPARSE_INDEX.write, write)
 service.endpoint(SPARSE_INDEX.create, Generations.create)
 service.endpoint(SPARSE_INDEX.relabel, Generations.relabel)
 service.endpoint(SPARSE_INDEX.remove, Generations.remove)
-service.endpoint(SPARSE_INDEX.count, Generations.count)
+service.endpoint(SPARSE_INDEX.count, count)
 service.endpoint(SPARSE_INDEX.switch, Generations.switch)
 
 

@@ -106,6 +106,14 @@ async def test_a_write_can_be_repeated_is_found_at_once_and_outlives_a_restart(s
     assert (await subject.found(), await subject.found(limit=2)) == (["v"] * 3, ["v"] * 2)
 
 
+@pytest.mark.parametrize("subject", KEYWORDS, indirect=True)
+async def test_a_new_keyword_index_keeps_numbers_whole_after_a_restart(subject):
+    await subject.write("v", texts=["4,830", "84,300"])
+    await subject.restart()
+    [ranking] = await subject.index.search(["84300"], Scope(connection_ids=["c"]), 9)
+    assert [match.ref.ordinal for match in ranking.matches] == [1]
+
+
 @everywhere
 async def test_a_scope_and_a_removal_match_whole_ids_and_an_empty_scope_nothing(subject):
     for version, connection in ("1-1", "the"), ("1-12", "the a"), ("1", "The"):

@@ -50,7 +50,7 @@ export function Services() {
           </>
         )}
       </Loaded>
-      <Upkeep />
+      <Upkeep outdated={Number(query.data?.outdatedDocuments ?? 0)} />
     </Section>
   );
 }
