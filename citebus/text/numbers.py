@@ -14,6 +14,8 @@ _SPACE_GROUPS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3})+(?!\d)")
 _DECIMAL = re.compile(r"(\d+)[.,](\d+)")
 _DATE = re.compile(r"\d\d?\.\d\d?\.(\d{4})|(\d{4})\.\d\d?\.\d\d?")
 _BESIDE_LETTERS = re.compile(r"(?<=[a-zA-Z])\d{4,}|(?<!\d)\d{4,}(?=[a-zA-Z])")
+# Four characters or more, and not a recent year.
+_TELLING = re.compile(r"(?!(?:19|20)\d\d$)\d[\d.]{2,}\d")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
@@ -28,14 +30,9 @@ def take_numbers(text: str) -> tuple[str, list[str]]:
     return rest, tokens + _BESIDE_LETTERS.findall(rest)
 
 
-def with_plain_numbers(text: str) -> str:
-    """For a model, to which 84,300 and 84300 are different words."""
-
-    def plain(found: re.Match[str]) -> str:
-        grouped = _COMMA_GROUPS.fullmatch(found[2]) or _APOSTROPHE_GROUPS.fullmatch(found[2].translate(_SAME_SIGN))
-        return (found[1] or "") + _value(grouped[1], grouped[2]) if grouped else found[0]
-
-    return _SEPARATED.sub(plain, text)
+def is_telling(token: str) -> bool:
+    """Whoever types an amount or a reference number wants that one, more than any other word of the query."""
+    return _TELLING.fullmatch(token) is not None
 
 
 def _spellings(number: str, *, is_amount: bool) -> list[str]:

@@ -4,12 +4,12 @@ A word counts in the title or in the chunk, not in both. Otherwise "the Acme con
 chunks which say "Acme" most often.
 """
 
-import re
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Protocol
 
 from citebus.indexes.generations import Index
+from citebus.text.numbers import is_telling
 from citebus.text.search_words import query_words, text_words
 from citebus.text.words import content_terms, terms
 from citebus.v1.artifacts_pb2 import Ranking
@@ -21,9 +21,7 @@ FIELDS = "title", "section", "text"
 OWNERS = "connection_id", "document_id", "version_id"
 SECTION_WEIGHT = 0.25
 TITLE_WEIGHT = 1.0
-# Whoever types an amount or a reference number wants that one, more than any other word of the query.
 NUMBER_WEIGHT = 3.0
-_TELLING_NUMBER = re.compile(r"(?!(?:19|20)\d\d$)\d[\d.]{2,}\d")
 
 
 class KeywordSearch(Index, Protocol):
@@ -36,7 +34,7 @@ class KeywordSearch(Index, Protocol):
 
 
 def weight_of(word: str) -> float:
-    return NUMBER_WEIGHT if _TELLING_NUMBER.fullmatch(word) else 1.0
+    return NUMBER_WEIGHT if is_telling(word) else 1.0
 
 
 class Wording(IntEnum):
