@@ -45,8 +45,8 @@ class ResearchApi:
         request.ClearField("file")
         stored = pb.StoredResearchRequest(request=request, files=files)
         run_id = await self._long_runs.start(researcher.KIND, stored.SerializeToString(), caller)
-        await send(pb.ResearchResponse(run_id=run_id))
         if request.detach:
+            await send(pb.ResearchResponse(run_id=run_id))
             return
 
         async def send_stage(event: WatchRunResponse) -> None:

@@ -191,4 +191,5 @@ async def test_the_commands_back_up_and_restore_and_refuse_what_would_lose_data(
     assert "not a whole backup" in (await citebus("restore", system.data_dir, env=new)).err
     assert (await citebus("restore", backup, env=new)).out == "Restored 1 document.\n"
     [early] = (await citebus("search", RENT, "--json", env=new)).lines
-    assert (early["partial"], "not built yet" in early["warnings"][0]) == (True, True)
+    # The rebuild starts with the command, and may be over before the search.
+    assert early["hits"] or (early["partial"] and "not built yet" in early["warnings"][0])

@@ -25,6 +25,7 @@ pytestmark = pytest.mark.each_catalog
 
 FOR_ANY_KEY = {
     *("Search", "Ask", "GetStatus", "WhoAmI", "ListConnections", "ListNodeTypes", "ListPipelines", "GetLayout"),
+    *("DrawPipeline", "Reread"),
     *documents_pb2.DESCRIPTOR.services_by_name["DocumentService"].methods_by_name,
     *history_pb2.DESCRIPTOR.services_by_name["HistoryService"].methods_by_name,
 }

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from citebus.catalog.tables import jobs
 from citebus.errors import InvalidInputError, NotFoundError
-from citebus.services.dense.service import Dense
+from citebus.services.dense.index import EmbeddedVectors
 from citebus.services.ingest.work import Work
 from citebus.v1 import documents_pb2 as pb
 from citebus.v1.documents_pb2_grpc import DocumentServiceStub
@@ -82,16 +82,14 @@ async def test_a_batch_outlasts_an_index_that_is_down_and_its_own_worker(system)
 
 
 async def test_a_delete_and_new_metadata_hold_although_the_batch_was_under_way(system, monkeypatch):
-    reached, go_on, write = asyncio.Event(), asyncio.Event(), Dense.write
+    reached, go_on, write = asyncio.Event(), asyncio.Event(), EmbeddedVectors.write
 
     async def held_up(self, *requests):
         reached.set()
         await go_on.wait()
         await write(self, *requests)
 
-    monkeypatch.setattr(Dense, "write", held_up)
-    await system.stop("dense")
-    await system.start("dense")
+    monkeypatch.setattr(EmbeddedVectors, "write", held_up)
     await send(system.client, *(upload(f"{name}.txt", bulk=True) for name in "abc"))
     await reached.wait()
     await system.client.delete("a.txt")
