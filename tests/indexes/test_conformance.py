@@ -155,7 +155,7 @@ async def test_generations_are_apart_and_a_dropped_one_stays_dropped(subject):
     assert (await subject.store.numbers(), await subject.found()) == ({1, 2}, [])
     await subject.store.drop(1)
     subject.index = first
-    with pytest.raises(CitebusError, match=r"reindex|replaced"):
+    with pytest.raises(CitebusError, match=r"is missing|just been replaced"):
         await subject.write("late")
     assert await subject.store.numbers() == {2}
 
