@@ -12,14 +12,16 @@ import click
 from citebus.cli.calls import with_client
 from citebus.cli.findings import wrapped
 from citebus.cli.output import counted, fields, json_option, say_table, write_result
-from citebus.contracts.register import COLUMNS, cell
+from citebus.contracts.register import COLUMNS, cell, explanation, marks
 from citebus.runtime.terminal import note, say
+from citebus.v1.flags_pb2 import Fact
 from citebus.v1.scan_pb2 import Contract, RegisterQuery, ScanSelection
 
 if TYPE_CHECKING:
     from citebus.client import AsyncClient
 
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_EXPORTS = {"csv": "register", "ics": "calendar"}
 PERIODS = "next-quarter, this-month, 90d, 2027, 2027-Q1, 2027-03 or 2027-01-15..2027-06-30"
 
 
@@ -72,8 +74,13 @@ def _query(connection: str, sort: str, descending: bool, today: date, **periods:
 @click.option("--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Count from another day.")
 @click.option("--connection", default="", help="Only this connection's.")
 @click.option("--quotes", is_flag=True, help="Show the words that each value rests on.")
-@click.option("--format", "form", type=click.Choice(["table", "csv", "json"], case_sensitive=False))
-@click.option("--output", "-o", type=click.Path(path_type=Path, dir_okay=False), help="Write CSV or JSON to this file.")
+@click.option("--format", "form", type=click.Choice(["table", "csv", "json", "ics"], case_sensitive=False))
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Write CSV, JSON or iCalendar (.ics) to this file.",
+)
 @json_option
 def contracts(
     today: date | None, quotes: bool, form: str | None, output: Path | None, as_json: bool, **options: str
@@ -81,8 +88,10 @@ def contracts(
     """The register of scanned contracts: parties, dates, renewals, notice deadlines and governing law."""
     if as_json or (not form and output and output.suffix.lower() in (".json", ".jsonl")):
         form = "json"
+    if not form and output and output.suffix.lower() == ".ics":
+        form = "ics"
     if output and form == "table":
-        raise click.UsageError("--output takes the format csv or json.")
+        raise click.UsageError("--output takes the format csv, json or ics.")
     day = date(*today.timetuple()[:3]) if today else date.today()
     query = _query(today=day, **options)  # type: ignore[arg-type]
     _show(query=query, form=form or ("csv" if output else "table"), output=output, quotes=quotes)
@@ -90,8 +99,8 @@ def contracts(
 
 @with_client()
 async def _show(client: "AsyncClient", query: RegisterQuery, form: str, output: Path | None, quotes: bool) -> None:
-    if form == "csv":
-        return write_result(await client.export_review("register", query=query), output)
+    if form in _EXPORTS:
+        return write_result(await client.export_review(_EXPORTS[form], query=query), output)
     rows = await client.contracts(query)
     if form == "json":
         return write_result("".join(json.dumps(fields(row)) + "\n" for row in rows).encode(), output)
@@ -114,10 +123,12 @@ def _say_rows(rows: list[Contract]) -> None:
     def short(text: str) -> str:
         return text if len(text) <= 36 else f"{text[:35]}…"
 
+    def marked(fact: Fact) -> str:
+        value = short(fact.value or "?")
+        return f"{value} ({', '.join(marks(fact))})" if marks(fact) else value
+
     header = "DOCUMENT", "PARTIES", "EFFECTIVE", "EXPIRY", "RENEWS FOR", "NOTICE", "NEXT RENEWAL", "DEADLINE", "LAW"
-    say_table(
-        [header, *([short(row.document), *(short(cell(row, each).value or "?") for each in COLUMNS)] for row in rows)]
-    )
+    say_table([header, *([short(row.document), *(marked(cell(row, each)) for each in COLUMNS)] for row in rows)])
     say("? could not be determined. --quotes says why, and shows what each value rests on.", dim=True)
 
 
@@ -125,7 +136,9 @@ def _say_with_quotes(rows: list[Contract]) -> None:
     for row in rows:
         say(row.document, bold=True)
         for column, fact in ((column, cell(row, column)) for column in COLUMNS):
-            say(f"  {column.replace('_', ' ').capitalize()}: {fact.value or 'not determined'}  {fact.note}".rstrip())
+            say(
+                f"  {column.replace('_', ' ').capitalize()}: {fact.value or 'not determined'}  {explanation(fact)}".rstrip()
+            )
             if fact.quote and column not in ("next_renewal", "notice_deadline"):
                 page = f" (page {fact.page})" if fact.page else ""
                 say(wrapped(f"“{textwrap.shorten(fact.quote, 600, placeholder=' …')}”{page}"), dim=True)

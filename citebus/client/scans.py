@@ -134,7 +134,7 @@ class ScanCalls(DocumentCalls, HistoryCalls):
     async def export_review(
         self, format: str, scan_ids: Sequence[str] = (), query: pb.RegisterQuery | None = None
     ) -> bytes:
-        """A file in the format "csv", "html" or "matrix" for scans, or "register" for a query."""
+        """A file in the format "csv", "html" or "matrix" for scans, or "register" or "calendar" for a query."""
         with translated(self.address):
             request = pb.ExportReviewRequest(format=format, scan_ids=scan_ids, query=query)
             pieces = ScanServiceStub(self._channel).ExportReview(request, metadata=self._headers)

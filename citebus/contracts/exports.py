@@ -160,6 +160,6 @@ def register_csv(contracts: Sequence[Contract]) -> str:
     for row in contracts:
         cells = [register.cell(row, column) for column in register.COLUMNS]
         values = [each.value or "not determined" for each in cells]
-        sources = [*(each.note for each in cells), *(" ".join(each.quote.split()) for each in cells)]
+        sources = [*(register.explanation(each) for each in cells), *(" ".join(each.quote.split()) for each in cells)]
         rows.append([row.document, row.connection, *values, *sources])
     return as_csv([["document", "connection", *header], *rows])

@@ -26,9 +26,18 @@ _IN_WORDS = {
     r"half[ -](?:a[ -])?year": "6 months",
     r"\b(\d{1,2}) and a half years": r"\1.5 years",
     r"(?:each|every) year|year[ -]to[ -]year|(?:annual|yearly)(?= (?:periods?|terms?|basis|renewals?))": "1 year",
+    r"(?:(?<=renew )|(?<=renews )|(?<=renewed )|(?<=automatically ))(?:annually|yearly)": "for 1 year",
+    r"(?:(?<=renew )|(?<=renews )|(?<=renewed )|(?<=automatically ))monthly": "for 1 month",
     r"month[ -]to[ -]month|monthly(?= (?:periods?|terms?|basis|renewals?))": "1 month",
     r"\b(?:an?|another)(?: further| additional)? (?=(?:year|month|week)\b)": "1 ",
 }
+_FIGURE = r"(\d{1,3})(?: \(\d+\))?"
+_YEARS_AND_MONTHS = re.compile(rf"(?i)\b{_FIGURE} years?,?(?: and)? {_FIGURE} months?\b")
+# The first figure of "between 90 and 120 days" has the unit of the second.
+_SHARED_UNIT = re.compile(
+    rf"(?i)((?:between|least|than) {_FIGURE})"
+    rf"(?=,? (?:and|but|nor|or)\b[a-z ]{{0,16}} {_FIGURE} (?P<unit>days|weeks|months))"
+)
 _CURRENCIES = {
     "USD": r"US ?\$|U\.S\. ?\$|\$|USD|(?:US |U\.S\. |United States )?dollars?",
     "EUR": r"€|EUR|euros?",
@@ -105,6 +114,8 @@ def durations(text: str) -> Iterator[Found[Duration]]:
     text = in_digits(text)
     for words, digits in _IN_WORDS.items():
         text = re.sub(words, digits, text, flags=re.IGNORECASE)
+    text = _YEARS_AND_MONTHS.sub(lambda match: f"{int(match[1]) * 12 + int(match[2])} months", text)
+    text = _SHARED_UNIT.sub(r"\1 \g<unit>", text)
     for match in _DURATION.finditer(text):
         count, unit = float(match["count"].replace(",", "")), match["unit"].lower()
         if re.match(r"\d+(?:st|nd|rd|th)", match[0]) and unit != "anniversar":

@@ -323,6 +323,8 @@ class Fact(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    AMBIGUOUS_FIELD_NUMBER: _builtins.int
+    PASSED_FIELD_NUMBER: _builtins.int
     value: _builtins.str
     """Dates are YYYY-MM-DD. Empty when it could not be determined."""
     note: _builtins.str
@@ -332,6 +334,10 @@ class Fact(_message.Message):
     start: _builtins.int
     end: _builtins.int
     page: _builtins.int
+    ambiguous: _builtins.bool
+    """It rests on a date such as 03/04/2025, and nothing in the contract shows which figure is the day."""
+    passed: _builtins.bool
+    """It is a deadline that lies before the day that the register counts from."""
     def __init__(
         self,
         *,
@@ -341,10 +347,12 @@ class Fact(_message.Message):
         start: _builtins.int = ...,
         end: _builtins.int = ...,
         page: _builtins.int | None = ...,
+        ambiguous: _builtins.bool = ...,
+        passed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "end", b"end", "note", b"note", "page", b"page", "quote", b"quote", "start", b"start", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "ambiguous", b"ambiguous", "end", b"end", "note", b"note", "page", b"page", "passed", b"passed", "quote", b"quote", "start", b"start", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__page: _TypeAlias = _typing.Literal["page"]  # noqa: Y015
     _WhichOneofArgType__page: _TypeAlias = _typing.Literal["_page", b"_page"]  # noqa: Y015
@@ -366,10 +374,14 @@ class Terms(_message.Message):
     GOVERNING_LAW_FIELD_NUMBER: _builtins.int
     RENEWS_AUTOMATICALLY_FIELD_NUMBER: _builtins.int
     RENEWS_REPEATEDLY_FIELD_NUMBER: _builtins.int
+    RENEWAL_LENGTHS_FIELD_NUMBER: _builtins.int
+    NOTICE_DAY_FIELD_NUMBER: _builtins.int
     renews_automatically: _builtins.bool
     """It renews unless a party gives notice."""
     renews_repeatedly: _builtins.bool
-    """There is more than one renewal."""
+    """The last renewal is repeated without end."""
+    notice_day: _builtins.str
+    """A day such as "1 October" by which notice is due, or from which the notice period is counted back."""
     @_builtins.property
     def parties(self) -> Global___Fact:
         """Separated by "; "."""
@@ -388,6 +400,10 @@ class Terms(_message.Message):
 
     @_builtins.property
     def governing_law(self) -> Global___Fact: ...
+    @_builtins.property
+    def renewal_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The length of each renewal, in order. When it is empty, `renewal_term` is the only length."""
+
     def __init__(
         self,
         *,
@@ -399,10 +415,12 @@ class Terms(_message.Message):
         governing_law: Global___Fact | None = ...,
         renews_automatically: _builtins.bool = ...,
         renews_repeatedly: _builtins.bool = ...,
+        renewal_lengths: _abc.Iterable[_builtins.str] | None = ...,
+        notice_day: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["effective_date", b"effective_date", "expiry", b"expiry", "governing_law", b"governing_law", "notice_period", b"notice_period", "parties", b"parties", "renewal_term", b"renewal_term"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["effective_date", b"effective_date", "expiry", b"expiry", "governing_law", b"governing_law", "notice_period", b"notice_period", "parties", b"parties", "renewal_term", b"renewal_term", "renews_automatically", b"renews_automatically", "renews_repeatedly", b"renews_repeatedly"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["effective_date", b"effective_date", "expiry", b"expiry", "governing_law", b"governing_law", "notice_day", b"notice_day", "notice_period", b"notice_period", "parties", b"parties", "renewal_lengths", b"renewal_lengths", "renewal_term", b"renewal_term", "renews_automatically", b"renews_automatically", "renews_repeatedly", b"renews_repeatedly"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -562,7 +562,9 @@ class ExportReviewRequest(_message.Message):
     SCAN_IDS_FIELD_NUMBER: _builtins.int
     QUERY_FIELD_NUMBER: _builtins.int
     format: _builtins.str
-    """"csv" or "html" for scans; "matrix" for a CSV of contracts by rules; "register" for a CSV of the register."""
+    """"csv" or "html" for scans; "matrix" for a CSV of contracts by rules; "register" for a CSV of the register;
+    "calendar" for the register's dates as iCalendar.
+    """
     @_builtins.property
     def scan_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property

@@ -101,7 +101,8 @@ class ScanApi:
         if len(request.scan_ids) > MOST_EXPORTED:
             raise InvalidInputError(f"An export holds {MOST_EXPORTED:,} scans at most.")
         data = (await self._catalog.read(_exported, caller, request)).encode()
-        what = "the register" if request.format == "register" else f"scans: {len(set(request.scan_ids)):,}"
+        is_register = request.format in ("register", "calendar")
+        what = "the register" if is_register else f"scans: {len(set(request.scan_ids)):,}"
         await self._catalog.write(audit.record, caller.actor, "review.export", request.format, what)
         for start in range(0, len(data), FILE_PIECE):
             await send(pb.ExportReviewResponse(data=data[start : start + FILE_PIECE]))
@@ -117,9 +118,23 @@ def _register(db: Connection, caller: Caller, query: pb.RegisterQuery) -> list[p
     return register.rows(scans.one_for_each_document(db, scope, query.selection.playbook), query)
 
 
+def _calendar(db: Connection, caller: Caller, query: pb.RegisterQuery) -> str:
+    from citebus.contracts.calendar_file import calendar_file  # Its library is slow to load.
+
+    rows, today = _register(db, caller, query), register.today_of(query)
+    if not query.date:
+        # Where the next renewal's deadline has passed, the one after it is the one to meet.
+        ahead = pb.RegisterQuery(selection=query.selection, date="notice_deadline", today=str(today))
+        setattr(ahead, "from", str(today))
+        rows += _register(db, caller, ahead)
+    return calendar_file(rows, today)
+
+
 def _exported(db: Connection, caller: Caller, request: pb.ExportReviewRequest) -> str:
     if request.format == "register":
         return exports.register_csv(_register(db, caller, request.query))
+    if request.format == "calendar":
+        return _calendar(db, caller, request.query)
     scope = with_attachments(db, caller)
     found = [scans.find(db, scope, scan_id) for scan_id in dict.fromkeys(request.scan_ids)]
     if request.format == "html":
@@ -127,5 +142,5 @@ def _exported(db: Connection, caller: Caller, request: pb.ExportReviewRequest) -
 
         return html_report([(scan, reading.read_text(db, scope, scan.document_id).text) for scan in found])
     if request.format not in ("csv", "matrix"):
-        raise InvalidInputError("The format must be csv, html, matrix or register.")
+        raise InvalidInputError("The format must be csv, html, matrix, register or calendar.")
     return exports.flags_csv(found) if request.format == "csv" else exports.matrix_csv(found)

@@ -16,7 +16,7 @@ from .checks import Contract
 from .finding import clause_at, is_english
 from .likeness import Likeness
 from .reviewer import NOT_ENGLISH, read_contract, unreadable_pages
-from .terms import terms_of
+from .terms.row import terms_of
 
 MOST_DEFINITIONS = 500
 

@@ -17,7 +17,7 @@ from .finding import findings, is_english
 from .likeness import Embed, Likeness
 from .model import shipped_model
 from .segments import Segments
-from .terms import terms_of
+from .terms.row import terms_of
 
 NOT_ENGLISH = "The contract is not in English, which is the only language that a scan reads."
 _READ_COLUMNS = [column for column in COLUMNS if column in pb.Terms.DESCRIPTOR.fields_by_name]
@@ -47,7 +47,7 @@ async def scan_of(document: RunDocument, playbook: Playbook, likeness: Likeness,
         scan.warnings.append(gap)
         verdicts = [each if each.certain else unchecked(f"{gap} What decides it may stand there.") for each in verdicts]
         if not scan.terms.renewal_term.quote:
-            scan.terms.renewal_term.CopyFrom(pb.Fact(note=gap))
+            scan.terms.renewal_term.note = gap
     _record(scan, playbook.rules, verdicts)
     return scan
 

@@ -7,26 +7,34 @@ from citebus.contracts.jurisdictions import governing_law
 from citebus.contracts.quantities import Duration, Found, amounts, durations
 
 
-def _words(pattern: str) -> re.Pattern[str]:
+def words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-_NOTICE_AFTER = _words(
+_NOTICE_AFTER = words(
     r"^['’]?\)?s?['’]? ?(?:of |in )?(?:(?:prior|advanced?|written|previous|calendar),? )*(?:notice|notification)"
     r"|^['’]? (?:prior|before|in advance|preceding|ahead of)"
 )
-_NOTICE_BEFORE = _words(r"(?:notice|notif\w+)(?: period)?(?: in writing)? (?:of|is|shall be)(?: \w+){0,3} \(?$")
-_NOTICE_NEAR = _words(r"(?:notice|notif\w+)[^.;]{0,120}(?:at least|less than|later than|within|minimum of) \(?$")
-_RENEWAL = _words(r"renew|extend|extension|successive|additional|subsequent|further|consecutive|thereafter|roll")
-_RENEWAL_NEXT = _words(
+_NOTICE_BEFORE = words(r"(?:notice|notif\w+)(?: period)?(?: in writing)? (?:of|is|shall be)(?: \w+){0,3} \(?$")
+_NOTICE_NEAR = words(r"(?:notice|notif\w+)[^.;]{0,120}(?:at least|less than|later than|within|minimum of) \(?$")
+_OPENS_WINDOW = words(r"(?:more|earlier|sooner|greater) than \(?$|at most \(?$")
+_CLOSES_WINDOW = words(r"^ (?:and|to) \(?\d")
+_RENEWAL = words(r"renew|extend|extension|successive|additional|subsequent|further|consecutive|thereafter|roll")
+_RENEWAL_NEXT = words(
     r"(?:successive|additional|subsequent|further|consecutive|another|renew\w*|extend\w*|extension)[^.;]{0,45}$"
 )
-_FIRST_TERM = _words(
-    r"(?:initial|original|first)(?: term| period)?(?: of| shall be| is)? \(?$|^(?: \w+)? \((?:the )?[\"“]?initial term"
+_FROM_ONE_TO_THE_NEXT = words(r"(month|year)[ -]to[ -]\1")
+_FIRST_TERM = words(
+    r"(?:initial|original|first)(?: term| period)?(?: of this \w+)?(?: of| shall be| is)? (?:\d+ )?\(?$"
+    r"|^(?: \w+)? \((?:the )?[\"“]?initial term"
 )
-_LASTS = _words(
+_LASTS = words(
     r"\b(?:for|terms?|period|duration|be|is|until|expir\w+|end\w*|terminates?|continu\w+|lasts?|the)\b:?"
     r"(?: (?:of|a|an|on|at|the|least|initial|minimum|date|that|is|after))* \(?$"
+)
+OPEN_ENDED = words(
+    r"perpetu|indefinite|(?:until|when)(?: it is| such time as it is| otherwise| earlier)? (?:terminated|cancel+ed)"
+    r"|until (?:either|one|a) party (?:terminates|gives)"
 )
 
 
@@ -34,30 +42,49 @@ def is_notice(found: Found[Duration]) -> bool:
     return bool(_NOTICE_AFTER.search(found.after) or _NOTICE_BEFORE.search(found.before[-80:]))
 
 
-def notice_period(text: str) -> Duration | None:
+def notice_periods(text: str) -> list[Found[Duration]]:
+    """Several where each party has its own. Of a window for notice, only the period at which it closes."""
     found = list(durations(text))
-    notices = [each for each in found if is_notice(each)]
+    notices = [each for each in found if is_notice(each) or _is_in_window(each)]
     notices = notices or [each for each in found if _NOTICE_NEAR.search(each.before[-200:])]
-    # Of "not more than 180 and not less than 90 days before", the deadline is the second.
-    deadlines = [each for each in notices if not re.search(r"(?i)(?:more|earlier|sooner) than \(?$", each.before)]
-    return next((each.value for each in deadlines or notices), None)
+    deadlines = [each for each in notices if not _OPENS_WINDOW.search(each.before)] or notices
+    if len(deadlines) > 1 and _CLOSES_WINDOW.search(deadlines[0].after) and "between" in deadlines[0].before[-30:]:
+        return [min(deadlines[:2], key=lambda each: each.value.size)]
+    return deadlines
 
 
-def renewal_term(text: str) -> Duration | None:
+def _is_in_window(found: Found[Duration]) -> bool:
+    """The first period of "at least 90 days but not more than 120 days before"."""
+    goes_on = re.match(r"(?i)\)?,? (?:and|but|nor|or|to)\b[\w ]{0,20}?(?= \d)", found.after)
+    following = next(durations(found.after), None)
+    return bool(goes_on and following and len(following.before) <= goes_on.end() + 8 and is_notice(following))
+
+
+def notice_period(text: str) -> Duration | None:
+    return max((each.value for each in notice_periods(text)), key=lambda each: each.size, default=None)
+
+
+def renewal_terms(text: str) -> list[Found[Duration]]:
     def is_first_term(each: Found[Duration]) -> bool:
         return bool(_FIRST_TERM.search(each.before[-40:]) or _FIRST_TERM.search(each.after[:40]))
 
-    terms = [each for each in durations(text) if not is_notice(each) and not is_first_term(each)]
-    terms = [each for each in terms if not re.search(r"(?i)within \(?$", each.before)]
+    terms = [each for each in durations(text) if not (is_notice(each) or _is_in_window(each) or is_first_term(each))]
+    terms = [each for each in terms if not re.search(r"(?i)within (?:a period of )?(?:\d+ )?\(?$", each.before)]
     terms = [each for each in terms if not re.search(r"(?i)(?:earlier|later|less) than \(?$", each.before)]
     named = [each for each in terms if _RENEWAL_NEXT.search(each.before[-70:]) or _RENEWAL.search(each.after[:20])]
-    return next((each.value for each in named or [each for each in terms if _RENEWAL.search(each.before)]), None)
+    if _FROM_ONE_TO_THE_NEXT.search(text):
+        named = named or [each for each in terms if each.value.count == 1][-1:]
+    return named or [each for each in terms if _RENEWAL.search(each.before)]
+
+
+def renewal_term(text: str) -> Duration | None:
+    return next((each.value for each in renewal_terms(text)), None)
 
 
 def first_term(text: str) -> Found[Duration] | None:
     for each in durations(text):
         renews = _RENEWAL_NEXT.search(each.before[-70:]) and not _FIRST_TERM.search(each.before[-40:] + "(")
-        is_extension = renews and not re.search(r"(?i)unless|initial|shall extend", each.before[-70:])
+        is_extension = renews and not re.search(r"(?i)unless|initial|(?:shall|and) extend", each.before[-70:])
         is_length = _LASTS.search(each.before[-60:]) or re.match(r"(?i) (?:\w+ )?term\b", each.after)
         if is_length and not (is_notice(each) or is_extension):
             return each

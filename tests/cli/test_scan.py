@@ -2,6 +2,7 @@
 
 import csv
 
+from icalendar import Calendar
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.commands import against
@@ -47,6 +48,12 @@ async def test_a_folder_is_scanned_decided_on_and_exported(system, tmp_path):
     assert [(row["next_renewal"]["value"], row["notice_deadline"]["value"]) for row in register.lines] == [
         ("2027-09-15", "2027-05-18")
     ] * 2
+    await citebus("contracts", "--today", "2027-06-01", "--output", file := tmp_path / "dates.ics")
+    deadlines = [each for each in Calendar.from_ical(file.read_bytes()).events if "notice" in each["summary"]]
+    assert {(str(each.start), each["description"].startswith("Passed.")) for each in deadlines} == {
+        ("2027-05-18", True),
+        ("2028-11-15", False),
+    }
 
 
 async def test_a_playbook_file_is_tried_refused_and_saved(system, tmp_path):

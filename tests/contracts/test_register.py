@@ -1,9 +1,11 @@
 from datetime import date
 
 import pytest
+from icalendar import Calendar
 
 from citebus.cli.contracts import period
 from citebus.contracts import exports, register
+from citebus.contracts.calendar_file import calendar_file
 from citebus.errors import InvalidInputError
 from citebus.v1.flags_pb2 import Fact, Scan, Terms
 from citebus.v1.scan_pb2 import RegisterQuery
@@ -11,7 +13,7 @@ from citebus.v1.scan_pb2 import RegisterQuery
 
 def contract(name, expiry, renewal="1 year", notice="90 days", automatic=True, repeats=True):
     facts = {"expiry": expiry, "renewal_term": renewal, "notice_period": notice}
-    quoted = {column: Fact(value=value, quote="words" * (value != "none")) for column, value in facts.items()}
+    quoted = {column: Fact(value=value, quote="words") for column, value in facts.items()}
     return Scan(document=name, terms=Terms(**quoted, renews_automatically=automatic, renews_repeatedly=repeats))
 
 
@@ -83,3 +85,27 @@ def test_a_period_is_read(text, expected):
 def test_a_name_does_not_become_a_formula():
     rows = register.rows([contract("=cmd()", "")], RegisterQuery())
     assert exports.register_csv(rows).splitlines()[1].startswith("'=cmd(),,not determined")
+
+
+def test_a_stored_none_that_rests_on_no_words_is_not_determined():
+    scan = contract("old", "2027-02-01", "none")
+    scan.terms.renewal_term.ClearField("quote")
+    [row] = register.rows([scan], RegisterQuery(today="2026-12-25"))
+    assert (row.terms.renewal_term.value, row.next_renewal.value, row.notice_deadline.value) == ("", "", "")
+
+
+def test_a_calendar_has_each_date_once_and_names_what_is_not_known():
+    scans = [
+        contract("a, b;\nEND:VEVENT", "2027-06-01"),
+        contract("fixed", "2027-02-01", "none", ""),
+        contract("undated", ""),
+    ]
+    rows = register.rows(scans, RegisterQuery(today="2026-12-25"))
+    events = Calendar.from_ical(calendar_file(rows * 2, date(2026, 12, 25))).events
+    assert [(str(each.start), each["summary"], len(each.subcomponents)) for each in events] == [
+        ("2027-03-03", "Last day for notice: a, b;\nEND:VEVENT", 1),
+        ("2027-06-01", "Renews: a, b;\nEND:VEVENT", 0),
+        ("2027-02-01", "First term ends: fixed", 0),
+        ("2026-12-25", "Contracts with no known deadline: 1", 0),
+    ]
+    assert events[-1]["description"] == "undated: The end of the first term is not known."

@@ -68,6 +68,11 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
         ))}
         <span className="grow" />
         <ExportButton
+          label="Calendar"
+          name={`deadlines-${today()}.ics`}
+          request={{ format: "calendar", query: asked }}
+        />
+        <ExportButton
           label="Register as CSV"
           name={`register-${today()}.csv`}
           request={{ format: "register", query: asked }}
@@ -91,6 +96,7 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
                     {Object.entries(COLUMNS).map(([column, factOf]) => (
                       <td key={column} className={DATES.includes(column) ? "nowrap" : ""}>
                         <Cell fact={factOf(contract)} onOpen={(fact) => onOpen({ ...contract, ...fact })} />
+                        <Marks fact={factOf(contract)} />
                       </td>
                     ))}
                   </tr>
@@ -123,5 +129,18 @@ function Cell({ fact, onOpen }: { fact?: Fact; onOpen: (fact: Fact) => void }) {
     <button type="button" className="fact" title={fact.note || fact.quote} onClick={() => onOpen(fact)}>
       {fact.value}
     </button>
+  );
+}
+
+function Marks({ fact }: { fact?: Fact }) {
+  return (
+    <>
+      {fact?.passed && <Badge tone="warning">Passed</Badge>}
+      {fact?.ambiguous && (
+        <Badge tone="warning" title="It rests on a date whose day and month could be the other way round.">
+          Unsure
+        </Badge>
+      )}
+    </>
   );
 }
