@@ -136,9 +136,8 @@ def _say_with_quotes(rows: list[Contract]) -> None:
     for row in rows:
         say(row.document, bold=True)
         for column, fact in ((column, cell(row, column)) for column in COLUMNS):
-            say(
-                f"  {column.replace('_', ' ').capitalize()}: {fact.value or 'not determined'}  {explanation(fact)}".rstrip()
-            )
+            label = column.replace("_", " ").capitalize()
+            say(f"  {label}: {fact.value or 'not determined'}  {explanation(fact)}".rstrip())
             if fact.quote and column not in ("next_renewal", "notice_deadline"):
                 page = f" (page {fact.page})" if fact.page else ""
                 say(wrapped(f"“{textwrap.shorten(fact.quote, 600, placeholder=' …')}”{page}"), dim=True)

@@ -90,7 +90,7 @@ class AsyncClient(ScanCalls, ResearchCalls, AuthoringCalls, AccessCalls, Playboo
 
     async def reread(self, on_change: OnChange | None = None) -> StoredRun:
         """Reads again the documents that an older reader read, and repeats their scans. Cancelling this stops it."""
-        return await self._follow_to_the_end(await self.start_reread(), on_change)
+        return await self._follow_to_the_end(await self._started(self.start_reread()), on_change)
 
     async def start_reread(self) -> str:
         """Gives the id of the run, which `watch_run` follows."""

@@ -1,7 +1,7 @@
 """The caller's own conversations and stored runs."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
@@ -65,6 +65,17 @@ class HistoryCalls(Caller):
     async def cancel_run(self, run_id: str) -> pb.StoredRun:
         """Stops a long run. One that has ended stays as it is."""
         return (await self._call(HistoryServiceStub(self._channel).CancelRun, pb.CancelRunRequest, id=run_id)).run
+
+    async def _started(self, starting: Awaitable[str]) -> str:
+        """Gives the run's id. A caller who is interrupted before the id has come must still stop the run."""
+        task = asyncio.ensure_future(starting)
+        try:
+            return await asyncio.shield(task)
+        except asyncio.CancelledError:
+            with suppress(CitebusError, TimeoutError):
+                async with asyncio.timeout(CANCEL_SECONDS):
+                    await self.cancel_run(await task)
+            raise
 
     async def _follow_to_the_end(self, run_id: str, on_change: OnChange | None) -> pb.StoredRun:
         """Raises the error of a run that failed. Cancelling this stops the run."""

@@ -33,20 +33,32 @@ class ResearchCalls(HistoryCalls):
     ) -> pb.ResearchResult:
         """Returns when the report is stored. `papers` are reference files. Cancelling this stops the run."""
         requests = await self._research_requests(topic, papers, providers, config, pipeline, connections)
-        event = pb.ResearchResponse()
-        with translated(self.address):
-            call = ResearchServiceStub(self._channel).Research(iter(requests), metadata=self._headers)
-            try:
-                async for event in call:
-                    if on_stage and event.HasField("stage"):
-                        on_stage(event.stage)
-            except asyncio.CancelledError:
-                if event.run_id:
-                    await self._cancel_on_leaving(event.run_id)
-                raise
-            finally:
-                call.cancel()
-        return event.result
+        result = pb.ResearchResult()
+        call = ResearchServiceStub(self._channel).Research(iter(requests), metadata=self._headers)
+
+        async def read_event() -> str:
+            """Gives the run's id, which is empty at the end of the stream."""
+            with translated(self.address):
+                event = await call.read()
+            if not isinstance(event, pb.ResearchResponse):
+                return ""
+            if on_stage and event.HasField("stage"):
+                on_stage(event.stage)
+            result.MergeFrom(event.result)
+            return event.run_id
+
+        run_id = ""
+        try:
+            run_id = await self._started(read_event())
+            while await read_event():
+                pass
+        except asyncio.CancelledError:
+            if run_id:
+                await self._cancel_on_leaving(run_id)
+            raise
+        finally:
+            call.cancel()
+        return result
 
     async def start_research(
         self,

@@ -99,7 +99,7 @@ class ScanCalls(DocumentCalls, HistoryCalls):
         on_change: OnChange | None = None,
     ) -> StoredRun:
         """The run's `scanned` has a scan's id or an error for each document. Cancelling this stops the run."""
-        run_id = await self.start_scans(documents, playbook=playbook, playbook_source=playbook_source)
+        run_id = await self._started(self.start_scans(documents, playbook=playbook, playbook_source=playbook_source))
         return await self._follow_to_the_end(run_id, on_change)
 
     async def scans(self, **selection: Unpack[Selection]) -> list[Scan]:

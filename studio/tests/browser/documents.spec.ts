@@ -133,7 +133,7 @@ test("a namesake is asked about, a failed replacement keeps the old version, and
   await expect(page.getByRole("dialog")).toContainText("No stored answer repeats it.");
   await submit(page, "Delete");
   await expect(page.getByText("Acme pays in")).toHaveCount(0);
-  await button(page, /^Delete terms/).click();
+  await button(page, "Delete terms (2).txt").click();
   await submit(page, "Delete");
 });
 

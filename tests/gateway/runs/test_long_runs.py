@@ -40,6 +40,29 @@ async def test_a_detached_scan_is_watched_by_its_id_and_by_nobody_else(system, t
         await (await system.user("al", "*:restricted", role="admin")).watch_run(started["id"])
 
 
+async def test_a_caller_who_is_interrupted_before_the_runs_id_has_come_still_stops_the_run(system, monkeypatch):
+    await system.add("supply.txt", SUPPLY)
+    start_scans, interrupted = system.client.start_scans, asyncio.Event()
+
+    async def slow_start(*args, **options):
+        run_id = await start_scans(*args, **options)
+        waiting.cancel()
+        await interrupted.wait()
+        return run_id
+
+    async def cancel_run(run_id):
+        cancelled.append(run_id)
+
+    cancelled = []
+    monkeypatch.setattr(system.client, "start_scans", slow_start)
+    monkeypatch.setattr(system.client, "cancel_run", cancel_run)
+    waiting = asyncio.create_task(system.client.scan_many(["supply.txt"]))
+    await eventually(waiting.cancelling)
+    interrupted.set()
+    await asyncio.wait([waiting])
+    assert (waiting.cancelled(), cancelled) == (True, [run.id for run in await system.client.runs()])
+
+
 async def test_a_cancelled_run_stops_its_work_and_stays_listed(system):
     async with hanging_research(system) as providers:
         run_id = await system.client.start_research(TOPIC, providers=["openalex"])
