@@ -11,6 +11,7 @@ from citebus.catalog import scopes
 from citebus.catalog.reading import ChunkKey, passes_filter
 from citebus.catalog.tables import chunks, connections, documents, profile_clauses, profile_words, profiles, versions
 from citebus.v1 import profiles_pb2 as pb
+from citebus.v1.flags_pb2 import Terms
 from citebus.v1.node_pb2 import Scope
 
 # Counting stops here, since it only has to tell a rare word from a common one.
@@ -120,3 +121,8 @@ def chunks_holding(db: Connection, scope: Scope, beginnings: Sequence[str]) -> l
     holds = [text.icontains(each, autoescape=True) for each in beginnings]
     rows = db.execute(query.where(profiles.c.is_contract, scopes.within(scope), *holds).order_by(chunks.c.ordinal))
     return [((row.version_id, row.ordinal), row.id, row.words) for row in rows if passes_filter(scope, row)]
+
+
+def terms(db: Connection, scope: Scope, document_id: str) -> Terms:
+    query = _PROFILED.with_only_columns(profiles.c.terms).where(documents.c.id == document_id, scopes.within(scope))
+    return pb.Profile.FromString(db.scalar(query) or b"").terms

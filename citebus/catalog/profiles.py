@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from citebus.catalog.tables import connections, documents, profile_clauses, profile_words, profiles, versions
+from citebus.catalog.tables import connections, documents, kinships, profile_clauses, profile_words, profiles, versions
 from citebus.text.names import telling_words, word_key
 from citebus.v1 import profiles_pb2 as pb
 
@@ -36,6 +36,9 @@ def add(db: Connection, version_id: str, profile: pb.Profile) -> None:
         "terms": b"",
     }
     db.execute(insert(profiles), row)
+    if family := profile.kinship.family:
+        kinship = {"family": family, "role": profile.kinship.role, "body": profile.kinship.SerializeToString()}
+        db.execute(insert(kinships).values(version_id=version_id, **kinship))
     of_party: dict[str, bool] = {}
     for name in profile.names:
         for key in map(word_key, telling_words(name.text)):

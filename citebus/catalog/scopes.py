@@ -40,6 +40,13 @@ def narrow(db: Connection, scope: Scope, connection_names: Sequence[str], docume
     return scope
 
 
+def of_documents(scope: Scope, document_ids: Sequence[str]) -> Scope:
+    """For documents that were read under the scope."""
+    narrowed = deepcopy(scope)
+    narrowed.document_ids[:] = document_ids
+    return narrowed
+
+
 def _answers_to(name: str) -> set[str]:
     """A principal's own review connection is also meant by the name that its drafts were sent to."""
     return {name, FOR_REVIEW} if name.startswith(OWN_REVIEW) else {name}

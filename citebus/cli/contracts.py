@@ -12,7 +12,7 @@ import click
 from citebus.cli.calls import with_client
 from citebus.cli.findings import wrapped
 from citebus.cli.output import counted, fields, json_option, say_table, write_result
-from citebus.contracts.register import COLUMNS, cell, explanation, marks
+from citebus.contracts.register import COLUMNS, cell, explanation, marks, standing
 from citebus.runtime.terminal import note, say
 from citebus.v1.flags_pb2 import Fact
 from citebus.v1.scan_pb2 import Contract, RegisterQuery, ScanSelection
@@ -119,6 +119,10 @@ async def _show(client: "AsyncClient", query: RegisterQuery, form: str, output: 
     return None
 
 
+def _named(row: Contract, name: str) -> str:
+    return f"{name} ({standing(row)})" if standing(row) else name
+
+
 def _say_rows(rows: list[Contract]) -> None:
     def short(text: str) -> str:
         return text if len(text) <= 36 else f"{text[:35]}…"
@@ -128,13 +132,15 @@ def _say_rows(rows: list[Contract]) -> None:
         return f"{value} ({', '.join(marks(fact))})" if marks(fact) else value
 
     header = "DOCUMENT", "PARTIES", "EFFECTIVE", "EXPIRY", "RENEWS FOR", "NOTICE", "NEXT RENEWAL", "DEADLINE", "LAW"
-    say_table([header, *([short(row.document), *(marked(cell(row, each)) for each in COLUMNS)] for row in rows)])
+    say_table(
+        [header, *([_named(row, short(row.document)), *(marked(cell(row, each)) for each in COLUMNS)] for row in rows)]
+    )
     say("? could not be determined. --quotes says why, and shows what each value rests on.", dim=True)
 
 
 def _say_with_quotes(rows: list[Contract]) -> None:
     for row in rows:
-        say(row.document, bold=True)
+        say(_named(row, row.document), bold=True)
         for column, fact in ((column, cell(row, column)) for column in COLUMNS):
             label = column.replace("_", " ").capitalize()
             say(f"  {label}: {fact.value or 'not determined'}  {explanation(fact)}".rstrip())

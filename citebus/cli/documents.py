@@ -10,12 +10,14 @@ from citebus.cli.labels import parse_pairs
 from citebus.cli.operating import INDEXING_SERVICES
 from citebus.cli.output import counted, fields, json_option, say_json, say_table
 from citebus.cli.session import connected
+from citebus.contracts.linking import RELATIONS, described
 from citebus.errors import InvalidInputError
 from citebus.formats import metadata
 from citebus.formats.names import canonical, holds_records, record_of
 from citebus.runtime.process import run
 from citebus.runtime.terminal import note, say
 from citebus.v1.documents_pb2 import Document
+from citebus.v1.links_pb2 import Link
 
 if TYPE_CHECKING:
     from citebus.client import AsyncClient
@@ -123,6 +125,43 @@ async def label(
     """Change a document's labels, which are the metadata that filters go by, and print them."""
     changed = await client.label(name, connection, add=added, remove=remove)
     say_json(metadata.unpack(changed.metadata))
+
+
+@documents.command()
+@click.argument("name", default="")
+@connection_option
+@json_option
+@with_client()
+async def links(client: "AsyncClient", name: str, connection: str, as_json: bool) -> None:
+    """List the amendments, drafts and editions, with the words that each link rests on."""
+    _say_links(await client.links(name, connection), as_json)
+
+
+@documents.command()
+@click.argument("name")
+@click.argument("relation", type=click.Choice(list(RELATIONS), case_sensitive=False))
+@click.argument("other", default="")
+@connection_option
+@click.option("--other-connection", default="", help="Look for the other document only in this connection.")
+@json_option
+@with_client()
+async def link(client: "AsyncClient", name: str, relation: str, other: str, as_json: bool, **where: str) -> None:
+    """Correct what a document is to another, as in: link "Side letter.pdf" amends "Lease.pdf"."""
+    _say_links(await client.set_link(name, relation, other, **where), as_json)
+
+
+def _say_links(found: Sequence[Link], as_json: bool) -> None:
+    for each in found:
+        if as_json:
+            say_json(fields(each))
+            continue
+        say(described(each))
+        if each.corrected_by:
+            say(f"  Set by {each.corrected_by} on {each.corrected_at.ToDatetime().date()}.", dim=True)
+        elif each.words.quote:
+            say(f"  “{' '.join(each.words.quote.split())}”", dim=True)
+    if not found:
+        note("There are no links.")
 
 
 def _described(document: Document) -> dict[str, Any]:

@@ -73,6 +73,8 @@ class Client:
     documents = _blocking(AsyncClient.documents)
     read = _blocking(AsyncClient.read)
     move = _blocking(AsyncClient.move)
+    links = _blocking(AsyncClient.links)
+    set_link = _blocking(AsyncClient.set_link)
     label = _blocking(AsyncClient.label)
     delete = _blocking(AsyncClient.delete)
     answers_erased_with = _blocking(AsyncClient.answers_erased_with)

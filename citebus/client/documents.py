@@ -16,11 +16,13 @@ from citebus.client.calling import Caller
 from citebus.client.channel import translated
 from citebus.client.ingested import Content, Ingested, Listener, OnClash, OnProgress
 from citebus.client.records import ingest_records
+from citebus.contracts.linking import RELATIONS
 from citebus.errors import CitebusError, ConflictError, InvalidInputError
 from citebus.formats import metadata as values
 from citebus.formats.names import holds_records, spoken
 from citebus.v1 import documents_pb2 as pb
 from citebus.v1.documents_pb2_grpc import DocumentServiceStub
+from citebus.v1.links_pb2 import Link
 
 __all__ = ["DocumentCalls", "Ingested", "OnClash", "OnProgress"]
 
@@ -185,6 +187,21 @@ class DocumentCalls(Caller):
         """Changes a document's metadata, and returns when filters go by the new."""
         changes = {"set_labels": values.pack(add or {}), "remove_labels": remove}
         return await self._change(name=name, connection=connection, **changes)
+
+    async def links(self, name: str = "", connection: str = "") -> list[Link]:
+        """The amendments, drafts and editions. With a name, only the links that this document is part of."""
+        rpc = DocumentServiceStub(self._channel).ListLinks
+        return await self._pages(rpc, pb.ListLinksRequest, "links", None, name=name, connection=connection)
+
+    async def set_link(
+        self, name: str, relation: str, other: str = "", *, connection: str = "", other_connection: str = ""
+    ) -> list[Link]:
+        """The relation is "amends", "draft-of", "replaced-by" or "stands-alone". "automatic" undoes a correction."""
+        if relation not in RELATIONS:
+            raise InvalidInputError(f"The relation must be one of: {', '.join(RELATIONS)}.")
+        request = {"name": name, "connection": connection, "other": other, "other_connection": other_connection}
+        rpc = DocumentServiceStub(self._channel).SetLink
+        return list((await self._call(rpc, pb.SetLinkRequest, relation=RELATIONS[relation], **request)).links)
 
     async def _change(self, **request: object) -> pb.Document:
         rpc = DocumentServiceStub(self._channel).ChangeDocument

@@ -18,7 +18,7 @@ def calendar_file(contracts: Sequence[Contract], today: date) -> str:
     calendar = Calendar()
     calendar.add("prodid", "-//Citebus//Contract register//EN")
     calendar.add("version", "2.0")
-    events = {event["uid"]: event for row in contracts for event in _events(row)}
+    events = {event["uid"]: event for row in contracts if not row.HasField("link") for event in _events(row)}
     for event in events.values():
         calendar.add_component(event)
     # A calendar that left these out in silence would look complete.

@@ -161,5 +161,5 @@ def register_csv(contracts: Sequence[Contract]) -> str:
         cells = [register.cell(row, column) for column in register.COLUMNS]
         values = [each.value or "not determined" for each in cells]
         sources = [*(register.explanation(each) for each in cells), *(" ".join(each.quote.split()) for each in cells)]
-        rows.append([row.document, row.connection, *values, *sources])
-    return as_csv([["document", "connection", *header], *rows])
+        rows.append([row.document, row.connection, *values, *sources, register.standing(row)])
+    return as_csv([["document", "connection", *header, "standing"], *rows])

@@ -5,10 +5,12 @@ from datetime import date
 from functools import cmp_to_key
 from typing import NamedTuple
 
+from citebus.contracts.linking import amends_known_contract, described, is_out_of_force
 from citebus.contracts.quantities import durations
-from citebus.contracts.renewals import next_dates
+from citebus.contracts.renewals import NONE, next_dates
 from citebus.errors import InvalidInputError
 from citebus.v1.flags_pb2 import Fact, Scan
+from citebus.v1.links_pb2 import RELATION_AMENDS, RELATION_DRAFT_OF, RELATION_REPLACED_BY, Link
 from citebus.v1.scan_pb2 import Contract, RegisterQuery
 
 COLUMNS = (
@@ -17,6 +19,7 @@ COLUMNS = (
 )
 DATES = "effective_date", "expiry", "next_renewal", "notice_deadline"
 LAST_YEAR = 2200
+_STANDINGS = {RELATION_AMENDS: "amendment", RELATION_DRAFT_OF: "unsigned draft", RELATION_REPLACED_BY: "superseded"}
 
 
 class Key(NamedTuple):
@@ -34,7 +37,7 @@ def cell(row: Contract, column: str) -> Fact:
     return getattr(row if column in ("next_renewal", "notice_deadline") else row.terms, column)  # type: ignore[no-any-return]
 
 
-def rows(scans: Iterable[Scan], query: RegisterQuery) -> list[Contract]:
+def rows(scans: Iterable[Scan], query: RegisterQuery, links: Iterable[Link] = ()) -> list[Contract]:
     """With a range of dates, a contract that renews again and again is shown with its renewal in that range."""
     start, end = _day(getattr(query, "from")), _day(query.to)
     today = today_of(query)
@@ -45,9 +48,12 @@ def rows(scans: Iterable[Scan], query: RegisterQuery) -> list[Contract]:
     if start and end and start > end:
         raise InvalidInputError(f"The range ends on {end}, before it starts on {start}.")
     found = []
+    dependent = {each.document.id: each for each in links if is_out_of_force(each) or amends_known_contract(each)}
     for scan in scans:
         since = start if start and query.date in ("next_renewal", "notice_deadline") else today
         row = _row(scan, since, today, by_deadline=query.date == "notice_deadline")
+        if link := dependent.get(scan.document_id):
+            _mark_as_linked(row, link)
         value = cell(row, query.date).value if start or end else None
         row.undetermined = value == ""
         if not value or str(start or date.min) <= value <= str(end or date.max):
@@ -116,6 +122,17 @@ def _row(scan: Scan, since: date, today: date, by_deadline: bool) -> Contract:
     row.next_renewal.CopyFrom(renewal)
     row.notice_deadline.CopyFrom(deadline)
     return row
+
+
+def _mark_as_linked(row: Contract, link: Link) -> None:
+    row.link.CopyFrom(link)
+    for fact in row.next_renewal, row.notice_deadline:
+        fact.CopyFrom(Fact(value=NONE, note=described(link)))
+
+
+def standing(row: Contract) -> str:
+    """In a word. It is empty for a contract that is in force by itself."""
+    return _STANDINGS.get(row.link.relation, "")
 
 
 def is_date(fact: Fact) -> bool:

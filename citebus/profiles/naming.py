@@ -9,6 +9,7 @@ from citebus.contracts.jurisdictions import spellings
 from citebus.contracts.parties import find_parties
 from citebus.formats.names import record_of
 from citebus.profiles import kinds
+from citebus.profiles.kinship import kinship_of
 from citebus.text.names import LEGAL_FORMS, is_ordinary, name_words, telling_words
 from citebus.text.words import content_terms
 from citebus.v1 import profiles_pb2 as pb
@@ -57,6 +58,8 @@ def named_profile(file_name: str, title: str, text: str) -> pb.Profile:
         for each in dict.fromkeys([*titles, *_other_names_of_kind(titles)]):
             profile.names.add(text=each, source=pb.NAME_SOURCE_TITLE)
     profile.date = _first_date(opening)
+    if not record_of(file_name):
+        profile.kinship.CopyFrom(kinship_of(profile, file_name, text))
     return profile
 
 

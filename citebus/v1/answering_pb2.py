@@ -23,31 +23,34 @@ _sym_db = _symbol_database.Default()
 
 
 from citebus.v1 import artifacts_pb2 as citebus_dot_v1_dot_artifacts__pb2
+from citebus.v1 import links_pb2 as citebus_dot_v1_dot_links__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/answering.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\"\x9c\x01\n\x06Intent\x12&\n\x04kind\x18\x01 \x01(\x0e\x32\x18.citebus.v1.QuestionKind\x12\x14\n\x0c\x63lause_types\x18\x02 \x03(\t\x12\x0f\n\x07negated\x18\x03 \x01(\x08\x12\r\n\x05value\x18\x04 \x01(\t\x12\x12\n\ncomparator\x18\x05 \x01(\t\x12\r\n\x05words\x18\x06 \x01(\t\x12\x11\n\tunchecked\x18\x07 \x01(\t\"p\n\x07\x45xcerpt\x12$\n\x07passage\x18\x01 \x01(\x0b\x32\x13.citebus.v1.Passage\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\"\n\x08sentence\x18\x04 \x01(\x0b\x32\x10.citebus.v1.Span\"\x87\x02\n\x0bLookupEntry\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x13\n\x0b\x63lause_type\x18\x03 \x01(\t\x12$\n\x07verdict\x18\x04 \x01(\x0e\x32\x13.citebus.v1.Verdict\x12%\n\x08\x65xcerpts\x18\x05 \x03(\x0b\x32\x13.citebus.v1.Excerpt\x12\x0c\n\x04note\x18\x06 \x01(\t\x12%\n\x08passages\x18\x07 \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x10\n\x08question\x18\x08 \x01(\t\x12\x13\n\x0bis_doubtful\x18\t \x01(\x08\x12\x13\n\x0bis_contract\x18\n \x01(\x08\"\x9c\x01\n\x05Tally\x12\x0f\n\x07\x63hecked\x18\x01 \x01(\r\x12\x10\n\x08matching\x18\x02 \x01(\r\x12\x11\n\tundecided\x18\x03 \x01(\r\x12\x1b\n\x13undecided_documents\x18\x04 \x03(\t\x12\x1b\n\x13\x61mendments_left_out\x18\x05 \x01(\r\x12\x0e\n\x06offset\x18\x06 \x01(\r\x12\x13\n\x0bnext_offset\x18\x07 \x01(\r\"\xca\x01\n\x06Lookup\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.citebus.v1.LookupEntry\x12 \n\x05tally\x18\x02 \x01(\x0b\x32\x11.citebus.v1.Tally\x12(\n\x0b\x64\x65\x66initions\x18\x03 \x03(\x0b\x32\x13.citebus.v1.Excerpt\x12\x1f\n\x04page\x18\x04 \x01(\x0b\x32\x11.citebus.v1.Tally\x12)\n\x0csurroundings\x18\x05 \x03(\x0b\x32\x13.citebus.v1.Passage\"j\n\x07Reading\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12$\n\x06quotes\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Citation\x12\x12\n\nunanswered\x18\x04 \x03(\t\"1\n\x08Readings\x12%\n\x08readings\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Reading*\xc9\x01\n\x0cQuestionKind\x12\x1d\n\x19QUESTION_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12QUESTION_KIND_FACT\x10\x01\x12\x18\n\x14QUESTION_KIND_CLAUSE\x10\x02\x12\x16\n\x12QUESTION_KIND_LIST\x10\x03\x12\x17\n\x13QUESTION_KIND_COUNT\x10\x04\x12\x1c\n\x18QUESTION_KIND_COMPARISON\x10\x05\x12\x19\n\x15QUESTION_KIND_SUMMARY\x10\x06*]\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_FOUND\x10\x01\x12\x12\n\x0eVERDICT_ABSENT\x10\x02\x12\x12\n\x0eVERDICT_UNSURE\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/answering.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x16\x63itebus/v1/links.proto\"\x9c\x01\n\x06Intent\x12&\n\x04kind\x18\x01 \x01(\x0e\x32\x18.citebus.v1.QuestionKind\x12\x14\n\x0c\x63lause_types\x18\x02 \x03(\t\x12\x0f\n\x07negated\x18\x03 \x01(\x08\x12\r\n\x05value\x18\x04 \x01(\t\x12\x12\n\ncomparator\x18\x05 \x01(\t\x12\r\n\x05words\x18\x06 \x01(\t\x12\x11\n\tunchecked\x18\x07 \x01(\t\"p\n\x07\x45xcerpt\x12$\n\x07passage\x18\x01 \x01(\x0b\x32\x13.citebus.v1.Passage\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\"\n\x08sentence\x18\x04 \x01(\x0b\x32\x10.citebus.v1.Span\"\x87\x02\n\x0bLookupEntry\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x13\n\x0b\x63lause_type\x18\x03 \x01(\t\x12$\n\x07verdict\x18\x04 \x01(\x0e\x32\x13.citebus.v1.Verdict\x12%\n\x08\x65xcerpts\x18\x05 \x03(\x0b\x32\x13.citebus.v1.Excerpt\x12\x0c\n\x04note\x18\x06 \x01(\t\x12%\n\x08passages\x18\x07 \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x10\n\x08question\x18\x08 \x01(\t\x12\x13\n\x0bis_doubtful\x18\t \x01(\x08\x12\x13\n\x0bis_contract\x18\n \x01(\x08\"\xb2\x01\n\x05Tally\x12\x0f\n\x07\x63hecked\x18\x01 \x01(\r\x12\x10\n\x08matching\x18\x02 \x01(\r\x12\x11\n\tundecided\x18\x03 \x01(\r\x12\x1b\n\x13undecided_documents\x18\x04 \x03(\t\x12\x1b\n\x13\x61mendments_left_out\x18\x05 \x01(\r\x12\x0e\n\x06offset\x18\x06 \x01(\r\x12\x13\n\x0bnext_offset\x18\x07 \x01(\r\x12\x14\n\x0cnot_in_force\x18\x08 \x01(\r\"\xb3\x02\n\x06Lookup\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.citebus.v1.LookupEntry\x12 \n\x05tally\x18\x02 \x01(\x0b\x32\x11.citebus.v1.Tally\x12(\n\x0b\x64\x65\x66initions\x18\x03 \x03(\x0b\x32\x13.citebus.v1.Excerpt\x12\x1f\n\x04page\x18\x04 \x01(\x0b\x32\x11.citebus.v1.Tally\x12)\n\x0csurroundings\x18\x05 \x03(\x0b\x32\x13.citebus.v1.Passage\x12\x1f\n\x05links\x18\x06 \x03(\x0b\x32\x10.citebus.v1.Link\x12)\n\namendments\x18\x07 \x03(\x0b\x32\x15.citebus.v1.Amendment\x12\x1b\n\x13\x61sks_for_amendments\x18\x08 \x01(\x08\"w\n\tAmendment\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12!\n\x07targets\x18\x02 \x03(\x0b\x32\x10.citebus.v1.Span\x12$\n\x07\x65xcerpt\x18\x03 \x01(\x0b\x32\x13.citebus.v1.Excerpt\x12\x0c\n\x04\x64\x61te\x18\x04 \x01(\t\"j\n\x07Reading\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12$\n\x06quotes\x18\x03 \x03(\x0b\x32\x14.citebus.v1.Citation\x12\x12\n\nunanswered\x18\x04 \x03(\t\"1\n\x08Readings\x12%\n\x08readings\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Reading*\xc9\x01\n\x0cQuestionKind\x12\x1d\n\x19QUESTION_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12QUESTION_KIND_FACT\x10\x01\x12\x18\n\x14QUESTION_KIND_CLAUSE\x10\x02\x12\x16\n\x12QUESTION_KIND_LIST\x10\x03\x12\x17\n\x13QUESTION_KIND_COUNT\x10\x04\x12\x1c\n\x18QUESTION_KIND_COMPARISON\x10\x05\x12\x19\n\x15QUESTION_KIND_SUMMARY\x10\x06*]\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_FOUND\x10\x01\x12\x12\n\x0eVERDICT_ABSENT\x10\x02\x12\x12\n\x0eVERDICT_UNSURE\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citebus.v1.answering_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_QUESTIONKIND']._serialized_start=1133
-  _globals['_QUESTIONKIND']._serialized_end=1334
-  _globals['_VERDICT']._serialized_start=1336
-  _globals['_VERDICT']._serialized_end=1429
-  _globals['_INTENT']._serialized_start=71
-  _globals['_INTENT']._serialized_end=227
-  _globals['_EXCERPT']._serialized_start=229
-  _globals['_EXCERPT']._serialized_end=341
-  _globals['_LOOKUPENTRY']._serialized_start=344
-  _globals['_LOOKUPENTRY']._serialized_end=607
-  _globals['_TALLY']._serialized_start=610
-  _globals['_TALLY']._serialized_end=766
-  _globals['_LOOKUP']._serialized_start=769
-  _globals['_LOOKUP']._serialized_end=971
-  _globals['_READING']._serialized_start=973
-  _globals['_READING']._serialized_end=1079
-  _globals['_READINGS']._serialized_start=1081
-  _globals['_READINGS']._serialized_end=1130
+  _globals['_QUESTIONKIND']._serialized_start=1405
+  _globals['_QUESTIONKIND']._serialized_end=1606
+  _globals['_VERDICT']._serialized_start=1608
+  _globals['_VERDICT']._serialized_end=1701
+  _globals['_INTENT']._serialized_start=95
+  _globals['_INTENT']._serialized_end=251
+  _globals['_EXCERPT']._serialized_start=253
+  _globals['_EXCERPT']._serialized_end=365
+  _globals['_LOOKUPENTRY']._serialized_start=368
+  _globals['_LOOKUPENTRY']._serialized_end=631
+  _globals['_TALLY']._serialized_start=634
+  _globals['_TALLY']._serialized_end=812
+  _globals['_LOOKUP']._serialized_start=815
+  _globals['_LOOKUP']._serialized_end=1122
+  _globals['_AMENDMENT']._serialized_start=1124
+  _globals['_AMENDMENT']._serialized_end=1243
+  _globals['_READING']._serialized_start=1245
+  _globals['_READING']._serialized_end=1351
+  _globals['_READINGS']._serialized_start=1353
+  _globals['_READINGS']._serialized_end=1402
 # @@protoc_insertion_point(module_scope)

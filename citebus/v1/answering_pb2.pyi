@@ -4,6 +4,7 @@ isort:skip_file
 What the stages between a question and its answer hand to each other."""
 
 from citebus.v1 import artifacts_pb2 as _artifacts_pb2
+from citebus.v1 import links_pb2 as _links_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -220,6 +221,7 @@ class Tally(_message.Message):
     AMENDMENTS_LEFT_OUT_FIELD_NUMBER: _builtins.int
     OFFSET_FIELD_NUMBER: _builtins.int
     NEXT_OFFSET_FIELD_NUMBER: _builtins.int
+    NOT_IN_FORCE_FIELD_NUMBER: _builtins.int
     checked: _builtins.int
     matching: _builtins.int
     undecided: _builtins.int
@@ -228,6 +230,8 @@ class Tally(_message.Message):
     offset: _builtins.int
     """How many matches come before this page, and where the next one starts. That is 0 when there is none."""
     next_offset: _builtins.int
+    not_in_force: _builtins.int
+    """Unsigned drafts, and contracts that a later one replaces."""
     @_builtins.property
     def undecided_documents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The first of the undecided ones."""
@@ -242,10 +246,11 @@ class Tally(_message.Message):
         amendments_left_out: _builtins.int = ...,
         offset: _builtins.int = ...,
         next_offset: _builtins.int = ...,
+        not_in_force: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amendments_left_out", b"amendments_left_out", "checked", b"checked", "matching", b"matching", "next_offset", b"next_offset", "offset", b"offset", "undecided", b"undecided", "undecided_documents", b"undecided_documents"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amendments_left_out", b"amendments_left_out", "checked", b"checked", "matching", b"matching", "next_offset", b"next_offset", "not_in_force", b"not_in_force", "offset", b"offset", "undecided", b"undecided", "undecided_documents", b"undecided_documents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -262,6 +267,11 @@ class Lookup(_message.Message):
     DEFINITIONS_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
     SURROUNDINGS_FIELD_NUMBER: _builtins.int
+    LINKS_FIELD_NUMBER: _builtins.int
+    AMENDMENTS_FIELD_NUMBER: _builtins.int
+    ASKS_FOR_AMENDMENTS_FIELD_NUMBER: _builtins.int
+    asks_for_amendments: _builtins.bool
+    """The question is whether a contract was amended. Each of `amendments` is then an amendment's opening."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___LookupEntry]: ...
     @_builtins.property
@@ -280,6 +290,14 @@ class Lookup(_message.Message):
     def surroundings(self) -> _containers.RepeatedCompositeFieldContainer[_artifacts_pb2.Passage]:
         """The passages beside the best ones that belong to the same paragraph, so that the reader sees it whole."""
 
+    @_builtins.property
+    def links(self) -> _containers.RepeatedCompositeFieldContainer[_links_pb2.Link]:
+        """Those that the documents above are part of."""
+
+    @_builtins.property
+    def amendments(self) -> _containers.RepeatedCompositeFieldContainer[Global___Amendment]:
+        """What amendments say about the passages above, the latest first."""
+
     def __init__(
         self,
         *,
@@ -288,14 +306,50 @@ class Lookup(_message.Message):
         definitions: _abc.Iterable[Global___Excerpt] | None = ...,
         page: Global___Tally | None = ...,
         surroundings: _abc.Iterable[_artifacts_pb2.Passage] | None = ...,
+        links: _abc.Iterable[_links_pb2.Link] | None = ...,
+        amendments: _abc.Iterable[Global___Amendment] | None = ...,
+        asks_for_amendments: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page", "tally", b"tally"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["definitions", b"definitions", "entries", b"entries", "page", b"page", "surroundings", b"surroundings", "tally", b"tally"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amendments", b"amendments", "asks_for_amendments", b"asks_for_amendments", "definitions", b"definitions", "entries", b"entries", "links", b"links", "page", b"page", "surroundings", b"surroundings", "tally", b"tally"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Lookup: _TypeAlias = Lookup  # noqa: Y015
+
+@_typing.final
+class Amendment(_message.Message):
+    """One change that an amendment makes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    TARGETS_FIELD_NUMBER: _builtins.int
+    EXCERPT_FIELD_NUMBER: _builtins.int
+    DATE_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    """The amended contract, and the stretches of it that are changed."""
+    date: _builtins.str
+    @_builtins.property
+    def targets(self) -> _containers.RepeatedCompositeFieldContainer[_artifacts_pb2.Span]: ...
+    @_builtins.property
+    def excerpt(self) -> Global___Excerpt: ...
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        targets: _abc.Iterable[_artifacts_pb2.Span] | None = ...,
+        excerpt: Global___Excerpt | None = ...,
+        date: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["excerpt", b"excerpt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["date", b"date", "document_id", b"document_id", "excerpt", b"excerpt", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Amendment: _TypeAlias = Amendment  # noqa: Y015
 
 @_typing.final
 class Reading(_message.Message):

@@ -24,12 +24,13 @@ _sym_db = _symbol_database.Default()
 
 from citebus.v1 import artifacts_pb2 as citebus_dot_v1_dot_artifacts__pb2
 from citebus.v1 import filter_pb2 as citebus_dot_v1_dot_filter__pb2
+from citebus.v1 import links_pb2 as citebus_dot_v1_dot_links__pb2
 from citebus.v1 import options_pb2 as citebus_dot_v1_dot_options__pb2
 from citebus.v1 import profiles_pb2 as citebus_dot_v1_dot_profiles__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/documents.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x17\x63itebus/v1/filter.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x19\x63itebus/v1/profiles.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdf\x03\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\nconnection\x18\x03 \x01(\t\x12 \n\x05state\x18\x04 \x01(\x0e\x32\x11.citebus.v1.State\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x12\n\nversion_id\x18\x06 \x01(\t\x12\r\n\x05title\x18\x07 \x01(\t\x12\x0e\n\x06sha256\x18\x08 \x01(\t\x12\x0c\n\x04size\x18\t \x01(\x04\x12\x12\n\npage_count\x18\n \x01(\r\x12\x13\n\x0b\x63hunk_count\x18\x0b \x01(\r\x12\x34\n\x08metadata\x18\x0c \x03(\x0b\x32\".citebus.v1.Document.MetadataEntry\x12\x0e\n\x06origin\x18\r \x01(\t\x12.\n\nupdated_at\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x64\x65tail\x18\x0f \x01(\t\x12$\n\x07profile\x18\x10 \x01(\x0b\x32\x13.citebus.v1.Profile\x12\x12\n\ngiven_name\x18\x11 \x01(\t\x1aJ\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.citebus.v1.MetadataValue:\x02\x38\x01\"u\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x05state\x18\x02 \x01(\x0e\x32\x11.citebus.v1.State\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12\x10\n\x08warnings\x18\x05 \x03(\t\x12\x0f\n\x07waiting\x18\x06 \x01(\x08\"\xfc\x02\n\x0cUploadHeader\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x38\n\x08metadata\x18\x03 \x03(\x0b\x32&.citebus.v1.UploadHeader.MetadataEntry\x12\x0e\n\x06origin\x18\x04 \x01(\t\x12\x0c\n\x04\x62ulk\x18\x05 \x01(\x08\x12\x11\n\x04size\x18\x06 \x01(\x04H\x00\x88\x01\x01\x12\x0e\n\x06sha256\x18\x07 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x08 \x01(\t\x12\x18\n\x10replace_metadata\x18\x0e \x01(\x08\x12\x0e\n\x06reread\x18\x0f \x01(\x08\x12%\n\x08on_clash\x18\x10 \x01(\x0e\x32\x13.citebus.v1.OnClash\x12\x10\n\x08replaces\x18\x11 \x01(\t\x1aJ\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.citebus.v1.MetadataValue:\x02\x38\x01\x42\x07\n\x05_size\"r\n\x07Receipt\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\"\n\x06\x63hange\x18\x02 \x01(\x0e\x32\x12.citebus.v1.Change\x12\x0e\n\x06job_id\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x10\n\x08warnings\x18\x05 \x03(\t\"@\n\x14OfferDocumentRequest\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x18.citebus.v1.UploadHeader\"=\n\x15OfferDocumentResponse\x12$\n\x07receipt\x18\x01 \x01(\x0b\x32\x13.citebus.v1.Receipt\"\\\n\x15UploadDocumentRequest\x12*\n\x06header\x18\x01 \x01(\x0b\x32\x18.citebus.v1.UploadHeaderH\x00\x12\x0e\n\x04\x64\x61ta\x18\x02 \x01(\x0cH\x00\x42\x07\n\x05piece\">\n\x16UploadDocumentResponse\x12$\n\x07receipt\x18\x01 \x01(\x0b\x32\x13.citebus.v1.Receipt\"E\n\x0bWholeUpload\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x18.citebus.v1.UploadHeader\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"B\n\x16UploadDocumentsRequest\x12(\n\x07uploads\x18\x01 \x03(\x0b\x32\x17.citebus.v1.WholeUpload\"@\n\x17UploadDocumentsResponse\x12%\n\x08receipts\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Receipt\"!\n\x0fWatchJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\t\"0\n\x10WatchJobResponse\x12\x1c\n\x03job\x18\x01 \x01(\x0b\x32\x0f.citebus.v1.Job\"Q\n\x14ListDocumentsRequest\x12\x12\n\nconnection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x15ListDocumentsResponse\x12\'\n\tdocuments\x18\x01 \x03(\x0b\x32\x14.citebus.v1.Document\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"P\n\x13ReadDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\"m\n\x14ReadDocumentResponse\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Document\x12\x1f\n\x05pages\x18\x02 \x03(\x0b\x32\x10.citebus.v1.Page\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xf4\x01\n\x15\x43hangeDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0f\n\x07move_to\x18\x03 \x01(\t\x12\x44\n\nset_labels\x18\x04 \x03(\x0b\x32\x30.citebus.v1.ChangeDocumentRequest.SetLabelsEntry\x12\x15\n\rremove_labels\x18\x05 \x03(\t\x1aK\n\x0eSetLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.citebus.v1.MetadataValue:\x02\x38\x01\"Q\n\x16\x43hangeDocumentResponse\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Document\x12\x0f\n\x07job_ids\x18\x02 \x03(\t\"c\n\x15\x44\x65leteDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\"X\n\x16\x44\x65leteDocumentResponse\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Document\x12\x16\n\x0e\x65rased_answers\x18\x02 \x01(\r*f\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTATE_QUEUED\x10\x01\x12\x11\n\rSTATE_RUNNING\x10\x02\x12\x0f\n\x0bSTATE_READY\x10\x03\x12\x10\n\x0cSTATE_FAILED\x10\x04*f\n\x07OnClash\x12\x18\n\x14ON_CLASH_UNSPECIFIED\x10\x00\x12\x16\n\x12ON_CLASH_KEEP_BOTH\x10\x01\x12\x14\n\x10ON_CLASH_REPLACE\x10\x02\x12\x13\n\x0fON_CLASH_REFUSE\x10\x03*m\n\x06\x43hange\x12\x16\n\x12\x43HANGE_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x43HANGE_NONE\x10\x01\x12\x13\n\x0f\x43HANGE_METADATA\x10\x02\x12\x10\n\x0c\x43HANGE_ADDED\x10\x03\x12\x13\n\x0f\x43HANGE_REPLACED\x10\x04\x32\xf4\x05\n\x0f\x44ocumentService\x12Z\n\rOfferDocument\x12 .citebus.v1.OfferDocumentRequest\x1a!.citebus.v1.OfferDocumentResponse\"\x04\xe0\xf6\x18\x01\x12_\n\x0eUploadDocument\x12!.citebus.v1.UploadDocumentRequest\x1a\".citebus.v1.UploadDocumentResponse\"\x04\xe0\xf6\x18\x01(\x01\x12`\n\x0fUploadDocuments\x12\".citebus.v1.UploadDocumentsRequest\x1a#.citebus.v1.UploadDocumentsResponse\"\x04\xe0\xf6\x18\x01\x12M\n\x08WatchJob\x12\x1b.citebus.v1.WatchJobRequest\x1a\x1c.citebus.v1.WatchJobResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12Z\n\rListDocuments\x12 .citebus.v1.ListDocumentsRequest\x1a!.citebus.v1.ListDocumentsResponse\"\x04\xe0\xf6\x18\x01\x12Y\n\x0cReadDocument\x12\x1f.citebus.v1.ReadDocumentRequest\x1a .citebus.v1.ReadDocumentResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12]\n\x0e\x43hangeDocument\x12!.citebus.v1.ChangeDocumentRequest\x1a\".citebus.v1.ChangeDocumentResponse\"\x04\xe0\xf6\x18\x02\x12]\n\x0e\x44\x65leteDocument\x12!.citebus.v1.DeleteDocumentRequest\x1a\".citebus.v1.DeleteDocumentResponse\"\x04\xe0\xf6\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/documents.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x17\x63itebus/v1/filter.proto\x1a\x16\x63itebus/v1/links.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x19\x63itebus/v1/profiles.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdf\x03\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\nconnection\x18\x03 \x01(\t\x12 \n\x05state\x18\x04 \x01(\x0e\x32\x11.citebus.v1.State\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x12\n\nversion_id\x18\x06 \x01(\t\x12\r\n\x05title\x18\x07 \x01(\t\x12\x0e\n\x06sha256\x18\x08 \x01(\t\x12\x0c\n\x04size\x18\t \x01(\x04\x12\x12\n\npage_count\x18\n \x01(\r\x12\x13\n\x0b\x63hunk_count\x18\x0b \x01(\r\x12\x34\n\x08metadata\x18\x0c \x03(\x0b\x32\".citebus.v1.Document.MetadataEntry\x12\x0e\n\x06origin\x18\r \x01(\t\x12.\n\nupdated_at\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x64\x65tail\x18\x0f \x01(\t\x12$\n\x07profile\x18\x10 \x01(\x0b\x32\x13.citebus.v1.Profile\x12\x12\n\ngiven_name\x18\x11 \x01(\t\x1aJ\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.citebus.v1.MetadataValue:\x02\x38\x01\"u\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x05state\x18\x02 \x01(\x0e\x32\x11.citebus.v1.State\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\r\n\x05\x65rror\x18\x04 \x01(\t\x12\x10\n\x08warnings\x18\x05 \x03(\t\x12\x0f\n\x07waiting\x18\x06 \x01(\x08\"\xfc\x02\n\x0cUploadHeader\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x38\n\x08metadata\x18\x03 \x03(\x0b\x32&.citebus.v1.UploadHeader.MetadataEntry\x12\x0e\n\x06origin\x18\x04 \x01(\t\x12\x0c\n\x04\x62ulk\x18\x05 \x01(\x08\x12\x11\n\x04size\x18\x06 \x01(\x04H\x00\x88\x01\x01\x12\x0e\n\x06sha256\x18\x07 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x08 \x01(\t\x12\x18\n\x10replace_metadata\x18\x0e \x01(\x08\x12\x0e\n\x06reread\x18\x0f \x01(\x08\x12%\n\x08on_clash\x18\x10 \x01(\x0e\x32\x13.citebus.v1.OnClash\x12\x10\n\x08replaces\x18\x11 \x01(\t\x1aJ\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.citebus.v1.MetadataValue:\x02\x38\x01\x42\x07\n\x05_size\"r\n\x07Receipt\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\"\n\x06\x63hange\x18\x02 \x01(\x0e\x32\x12.citebus.v1.Change\x12\x0e\n\x06job_id\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x10\n\x08warnings\x18\x05 \x03(\t\"@\n\x14OfferDocumentRequest\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x18.citebus.v1.UploadHeader\"=\n\x15OfferDocumentResponse\x12$\n\x07receipt\x18\x01 \x01(\x0b\x32\x13.citebus.v1.Receipt\"\\\n\x15UploadDocumentRequest\x12*\n\x06header\x18\x01 \x01(\x0b\x32\x18.citebus.v1.UploadHeaderH\x00\x12\x0e\n\x04\x64\x61ta\x18\x02 \x01(\x0cH\x00\x42\x07\n\x05piece\">\n\x16UploadDocumentResponse\x12$\n\x07receipt\x18\x01 \x01(\x0b\x32\x13.citebus.v1.Receipt\"E\n\x0bWholeUpload\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x18.citebus.v1.UploadHeader\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"B\n\x16UploadDocumentsRequest\x12(\n\x07uploads\x18\x01 \x03(\x0b\x32\x17.citebus.v1.WholeUpload\"@\n\x17UploadDocumentsResponse\x12%\n\x08receipts\x18\x01 \x03(\x0b\x32\x13.citebus.v1.Receipt\"!\n\x0fWatchJobRequest\x12\x0e\n\x06job_id\x18\x01 \x01(\t\"0\n\x10WatchJobResponse\x12\x1c\n\x03job\x18\x01 \x01(\x0b\x32\x0f.citebus.v1.Job\"Q\n\x14ListDocumentsRequest\x12\x12\n\nconnection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x15ListDocumentsResponse\x12\'\n\tdocuments\x18\x01 \x03(\x0b\x32\x14.citebus.v1.Document\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"P\n\x13ReadDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\"m\n\x14ReadDocumentResponse\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Document\x12\x1f\n\x05pages\x18\x02 \x03(\x0b\x32\x10.citebus.v1.Page\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xf4\x01\n\x15\x43hangeDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0f\n\x07move_to\x18\x03 \x01(\t\x12\x44\n\nset_labels\x18\x04 \x03(\x0b\x32\x30.citebus.v1.ChangeDocumentRequest.SetLabelsEntry\x12\x15\n\rremove_labels\x18\x05 \x03(\t\x1aK\n\x0eSetLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.citebus.v1.MetadataValue:\x02\x38\x01\"Q\n\x16\x43hangeDocumentResponse\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Document\x12\x0f\n\x07job_ids\x18\x02 \x03(\t\"[\n\x10ListLinksRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"M\n\x11ListLinksResponse\x12\x1f\n\x05links\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Link\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x83\x01\n\x0eSetLinkRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12&\n\x08relation\x18\x03 \x01(\x0e\x32\x14.citebus.v1.Relation\x12\r\n\x05other\x18\x04 \x01(\t\x12\x18\n\x10other_connection\x18\x05 \x01(\t\"2\n\x0fSetLinkResponse\x12\x1f\n\x05links\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Link\"c\n\x15\x44\x65leteDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\"X\n\x16\x44\x65leteDocumentResponse\x12&\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Document\x12\x16\n\x0e\x65rased_answers\x18\x02 \x01(\r*f\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTATE_QUEUED\x10\x01\x12\x11\n\rSTATE_RUNNING\x10\x02\x12\x0f\n\x0bSTATE_READY\x10\x03\x12\x10\n\x0cSTATE_FAILED\x10\x04*f\n\x07OnClash\x12\x18\n\x14ON_CLASH_UNSPECIFIED\x10\x00\x12\x16\n\x12ON_CLASH_KEEP_BOTH\x10\x01\x12\x14\n\x10ON_CLASH_REPLACE\x10\x02\x12\x13\n\x0fON_CLASH_REFUSE\x10\x03*m\n\x06\x43hange\x12\x16\n\x12\x43HANGE_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x43HANGE_NONE\x10\x01\x12\x13\n\x0f\x43HANGE_METADATA\x10\x02\x12\x10\n\x0c\x43HANGE_ADDED\x10\x03\x12\x13\n\x0f\x43HANGE_REPLACED\x10\x04\x32\x8e\x07\n\x0f\x44ocumentService\x12Z\n\rOfferDocument\x12 .citebus.v1.OfferDocumentRequest\x1a!.citebus.v1.OfferDocumentResponse\"\x04\xe0\xf6\x18\x01\x12_\n\x0eUploadDocument\x12!.citebus.v1.UploadDocumentRequest\x1a\".citebus.v1.UploadDocumentResponse\"\x04\xe0\xf6\x18\x01(\x01\x12`\n\x0fUploadDocuments\x12\".citebus.v1.UploadDocumentsRequest\x1a#.citebus.v1.UploadDocumentsResponse\"\x04\xe0\xf6\x18\x01\x12M\n\x08WatchJob\x12\x1b.citebus.v1.WatchJobRequest\x1a\x1c.citebus.v1.WatchJobResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12Z\n\rListDocuments\x12 .citebus.v1.ListDocumentsRequest\x1a!.citebus.v1.ListDocumentsResponse\"\x04\xe0\xf6\x18\x01\x12Y\n\x0cReadDocument\x12\x1f.citebus.v1.ReadDocumentRequest\x1a .citebus.v1.ReadDocumentResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12]\n\x0e\x43hangeDocument\x12!.citebus.v1.ChangeDocumentRequest\x1a\".citebus.v1.ChangeDocumentResponse\"\x04\xe0\xf6\x18\x02\x12N\n\tListLinks\x12\x1c.citebus.v1.ListLinksRequest\x1a\x1d.citebus.v1.ListLinksResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07SetLink\x12\x1a.citebus.v1.SetLinkRequest\x1a\x1b.citebus.v1.SetLinkResponse\"\x04\xe0\xf6\x18\x02\x12]\n\x0e\x44\x65leteDocument\x12!.citebus.v1.DeleteDocumentRequest\x1a\".citebus.v1.DeleteDocumentResponse\"\x04\xe0\xf6\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -56,62 +57,74 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DOCUMENTSERVICE'].methods_by_name['ReadDocument']._serialized_options = b'\340\366\030\001'
   _globals['_DOCUMENTSERVICE'].methods_by_name['ChangeDocument']._loaded_options = None
   _globals['_DOCUMENTSERVICE'].methods_by_name['ChangeDocument']._serialized_options = b'\340\366\030\002'
+  _globals['_DOCUMENTSERVICE'].methods_by_name['ListLinks']._loaded_options = None
+  _globals['_DOCUMENTSERVICE'].methods_by_name['ListLinks']._serialized_options = b'\340\366\030\001'
+  _globals['_DOCUMENTSERVICE'].methods_by_name['SetLink']._loaded_options = None
+  _globals['_DOCUMENTSERVICE'].methods_by_name['SetLink']._serialized_options = b'\340\366\030\002'
   _globals['_DOCUMENTSERVICE'].methods_by_name['DeleteDocument']._loaded_options = None
   _globals['_DOCUMENTSERVICE'].methods_by_name['DeleteDocument']._serialized_options = b'\340\366\030\001'
-  _globals['_STATE']._serialized_start=2746
-  _globals['_STATE']._serialized_end=2848
-  _globals['_ONCLASH']._serialized_start=2850
-  _globals['_ONCLASH']._serialized_end=2952
-  _globals['_CHANGE']._serialized_start=2954
-  _globals['_CHANGE']._serialized_end=3063
-  _globals['_DOCUMENT']._serialized_start=182
-  _globals['_DOCUMENT']._serialized_end=661
-  _globals['_DOCUMENT_METADATAENTRY']._serialized_start=587
-  _globals['_DOCUMENT_METADATAENTRY']._serialized_end=661
-  _globals['_JOB']._serialized_start=663
-  _globals['_JOB']._serialized_end=780
-  _globals['_UPLOADHEADER']._serialized_start=783
-  _globals['_UPLOADHEADER']._serialized_end=1163
-  _globals['_UPLOADHEADER_METADATAENTRY']._serialized_start=587
-  _globals['_UPLOADHEADER_METADATAENTRY']._serialized_end=661
-  _globals['_RECEIPT']._serialized_start=1165
-  _globals['_RECEIPT']._serialized_end=1279
-  _globals['_OFFERDOCUMENTREQUEST']._serialized_start=1281
-  _globals['_OFFERDOCUMENTREQUEST']._serialized_end=1345
-  _globals['_OFFERDOCUMENTRESPONSE']._serialized_start=1347
-  _globals['_OFFERDOCUMENTRESPONSE']._serialized_end=1408
-  _globals['_UPLOADDOCUMENTREQUEST']._serialized_start=1410
-  _globals['_UPLOADDOCUMENTREQUEST']._serialized_end=1502
-  _globals['_UPLOADDOCUMENTRESPONSE']._serialized_start=1504
-  _globals['_UPLOADDOCUMENTRESPONSE']._serialized_end=1566
-  _globals['_WHOLEUPLOAD']._serialized_start=1568
-  _globals['_WHOLEUPLOAD']._serialized_end=1637
-  _globals['_UPLOADDOCUMENTSREQUEST']._serialized_start=1639
-  _globals['_UPLOADDOCUMENTSREQUEST']._serialized_end=1705
-  _globals['_UPLOADDOCUMENTSRESPONSE']._serialized_start=1707
-  _globals['_UPLOADDOCUMENTSRESPONSE']._serialized_end=1771
-  _globals['_WATCHJOBREQUEST']._serialized_start=1773
-  _globals['_WATCHJOBREQUEST']._serialized_end=1806
-  _globals['_WATCHJOBRESPONSE']._serialized_start=1808
-  _globals['_WATCHJOBRESPONSE']._serialized_end=1856
-  _globals['_LISTDOCUMENTSREQUEST']._serialized_start=1858
-  _globals['_LISTDOCUMENTSREQUEST']._serialized_end=1939
-  _globals['_LISTDOCUMENTSRESPONSE']._serialized_start=1941
-  _globals['_LISTDOCUMENTSRESPONSE']._serialized_end=2030
-  _globals['_READDOCUMENTREQUEST']._serialized_start=2032
-  _globals['_READDOCUMENTREQUEST']._serialized_end=2112
-  _globals['_READDOCUMENTRESPONSE']._serialized_start=2114
-  _globals['_READDOCUMENTRESPONSE']._serialized_end=2223
-  _globals['_CHANGEDOCUMENTREQUEST']._serialized_start=2226
-  _globals['_CHANGEDOCUMENTREQUEST']._serialized_end=2470
-  _globals['_CHANGEDOCUMENTREQUEST_SETLABELSENTRY']._serialized_start=2395
-  _globals['_CHANGEDOCUMENTREQUEST_SETLABELSENTRY']._serialized_end=2470
-  _globals['_CHANGEDOCUMENTRESPONSE']._serialized_start=2472
-  _globals['_CHANGEDOCUMENTRESPONSE']._serialized_end=2553
-  _globals['_DELETEDOCUMENTREQUEST']._serialized_start=2555
-  _globals['_DELETEDOCUMENTREQUEST']._serialized_end=2654
-  _globals['_DELETEDOCUMENTRESPONSE']._serialized_start=2656
-  _globals['_DELETEDOCUMENTRESPONSE']._serialized_end=2744
-  _globals['_DOCUMENTSERVICE']._serialized_start=3066
-  _globals['_DOCUMENTSERVICE']._serialized_end=3822
+  _globals['_STATE']._serialized_start=3128
+  _globals['_STATE']._serialized_end=3230
+  _globals['_ONCLASH']._serialized_start=3232
+  _globals['_ONCLASH']._serialized_end=3334
+  _globals['_CHANGE']._serialized_start=3336
+  _globals['_CHANGE']._serialized_end=3445
+  _globals['_DOCUMENT']._serialized_start=206
+  _globals['_DOCUMENT']._serialized_end=685
+  _globals['_DOCUMENT_METADATAENTRY']._serialized_start=611
+  _globals['_DOCUMENT_METADATAENTRY']._serialized_end=685
+  _globals['_JOB']._serialized_start=687
+  _globals['_JOB']._serialized_end=804
+  _globals['_UPLOADHEADER']._serialized_start=807
+  _globals['_UPLOADHEADER']._serialized_end=1187
+  _globals['_UPLOADHEADER_METADATAENTRY']._serialized_start=611
+  _globals['_UPLOADHEADER_METADATAENTRY']._serialized_end=685
+  _globals['_RECEIPT']._serialized_start=1189
+  _globals['_RECEIPT']._serialized_end=1303
+  _globals['_OFFERDOCUMENTREQUEST']._serialized_start=1305
+  _globals['_OFFERDOCUMENTREQUEST']._serialized_end=1369
+  _globals['_OFFERDOCUMENTRESPONSE']._serialized_start=1371
+  _globals['_OFFERDOCUMENTRESPONSE']._serialized_end=1432
+  _globals['_UPLOADDOCUMENTREQUEST']._serialized_start=1434
+  _globals['_UPLOADDOCUMENTREQUEST']._serialized_end=1526
+  _globals['_UPLOADDOCUMENTRESPONSE']._serialized_start=1528
+  _globals['_UPLOADDOCUMENTRESPONSE']._serialized_end=1590
+  _globals['_WHOLEUPLOAD']._serialized_start=1592
+  _globals['_WHOLEUPLOAD']._serialized_end=1661
+  _globals['_UPLOADDOCUMENTSREQUEST']._serialized_start=1663
+  _globals['_UPLOADDOCUMENTSREQUEST']._serialized_end=1729
+  _globals['_UPLOADDOCUMENTSRESPONSE']._serialized_start=1731
+  _globals['_UPLOADDOCUMENTSRESPONSE']._serialized_end=1795
+  _globals['_WATCHJOBREQUEST']._serialized_start=1797
+  _globals['_WATCHJOBREQUEST']._serialized_end=1830
+  _globals['_WATCHJOBRESPONSE']._serialized_start=1832
+  _globals['_WATCHJOBRESPONSE']._serialized_end=1880
+  _globals['_LISTDOCUMENTSREQUEST']._serialized_start=1882
+  _globals['_LISTDOCUMENTSREQUEST']._serialized_end=1963
+  _globals['_LISTDOCUMENTSRESPONSE']._serialized_start=1965
+  _globals['_LISTDOCUMENTSRESPONSE']._serialized_end=2054
+  _globals['_READDOCUMENTREQUEST']._serialized_start=2056
+  _globals['_READDOCUMENTREQUEST']._serialized_end=2136
+  _globals['_READDOCUMENTRESPONSE']._serialized_start=2138
+  _globals['_READDOCUMENTRESPONSE']._serialized_end=2247
+  _globals['_CHANGEDOCUMENTREQUEST']._serialized_start=2250
+  _globals['_CHANGEDOCUMENTREQUEST']._serialized_end=2494
+  _globals['_CHANGEDOCUMENTREQUEST_SETLABELSENTRY']._serialized_start=2419
+  _globals['_CHANGEDOCUMENTREQUEST_SETLABELSENTRY']._serialized_end=2494
+  _globals['_CHANGEDOCUMENTRESPONSE']._serialized_start=2496
+  _globals['_CHANGEDOCUMENTRESPONSE']._serialized_end=2577
+  _globals['_LISTLINKSREQUEST']._serialized_start=2579
+  _globals['_LISTLINKSREQUEST']._serialized_end=2670
+  _globals['_LISTLINKSRESPONSE']._serialized_start=2672
+  _globals['_LISTLINKSRESPONSE']._serialized_end=2749
+  _globals['_SETLINKREQUEST']._serialized_start=2752
+  _globals['_SETLINKREQUEST']._serialized_end=2883
+  _globals['_SETLINKRESPONSE']._serialized_start=2885
+  _globals['_SETLINKRESPONSE']._serialized_end=2935
+  _globals['_DELETEDOCUMENTREQUEST']._serialized_start=2937
+  _globals['_DELETEDOCUMENTREQUEST']._serialized_end=3036
+  _globals['_DELETEDOCUMENTRESPONSE']._serialized_start=3038
+  _globals['_DELETEDOCUMENTRESPONSE']._serialized_end=3126
+  _globals['_DOCUMENTSERVICE']._serialized_start=3448
+  _globals['_DOCUMENTSERVICE']._serialized_end=4358
 # @@protoc_insertion_point(module_scope)

@@ -71,6 +71,16 @@ class DocumentServiceStub:
                 request_serializer=citebus_dot_v1_dot_documents__pb2.ChangeDocumentRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_documents__pb2.ChangeDocumentResponse.FromString,
                 _registered_method=True)
+        self.ListLinks = channel.unary_unary(
+                '/citebus.v1.DocumentService/ListLinks',
+                request_serializer=citebus_dot_v1_dot_documents__pb2.ListLinksRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_documents__pb2.ListLinksResponse.FromString,
+                _registered_method=True)
+        self.SetLink = channel.unary_unary(
+                '/citebus.v1.DocumentService/SetLink',
+                request_serializer=citebus_dot_v1_dot_documents__pb2.SetLinkRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_documents__pb2.SetLinkResponse.FromString,
+                _registered_method=True)
         self.DeleteDocument = channel.unary_unary(
                 '/citebus.v1.DocumentService/DeleteDocument',
                 request_serializer=citebus_dot_v1_dot_documents__pb2.DeleteDocumentRequest.SerializeToString,
@@ -131,6 +141,20 @@ class DocumentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListLinks(self, request, context):
+        """The amendments, drafts and editions among the caller's documents.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetLink(self, request, context):
+        """Corrects what a document is to another. The correction outlasts new versions of both.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteDocument(self, request, context):
         """No search returns the document once this has returned.
         """
@@ -175,6 +199,16 @@ def add_DocumentServiceServicer_to_server(servicer, server):
                     servicer.ChangeDocument,
                     request_deserializer=citebus_dot_v1_dot_documents__pb2.ChangeDocumentRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_documents__pb2.ChangeDocumentResponse.SerializeToString,
+            ),
+            'ListLinks': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLinks,
+                    request_deserializer=citebus_dot_v1_dot_documents__pb2.ListLinksRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_documents__pb2.ListLinksResponse.SerializeToString,
+            ),
+            'SetLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetLink,
+                    request_deserializer=citebus_dot_v1_dot_documents__pb2.SetLinkRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_documents__pb2.SetLinkResponse.SerializeToString,
             ),
             'DeleteDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteDocument,
@@ -373,6 +407,60 @@ class DocumentService:
             '/citebus.v1.DocumentService/ChangeDocument',
             citebus_dot_v1_dot_documents__pb2.ChangeDocumentRequest.SerializeToString,
             citebus_dot_v1_dot_documents__pb2.ChangeDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLinks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.DocumentService/ListLinks',
+            citebus_dot_v1_dot_documents__pb2.ListLinksRequest.SerializeToString,
+            citebus_dot_v1_dot_documents__pb2.ListLinksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.DocumentService/SetLink',
+            citebus_dot_v1_dot_documents__pb2.SetLinkRequest.SerializeToString,
+            citebus_dot_v1_dot_documents__pb2.SetLinkResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -48,6 +48,10 @@ class DocumentServiceStub:
     """Streams the extracted text. The first message also has the document and its pages."""
     ChangeDocument: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ChangeDocumentRequest, _documents_pb2.ChangeDocumentResponse]
     """Moves a document to another connection, or changes its labels. It keeps its text, its flags and their decisions."""
+    ListLinks: _grpc.UnaryUnaryMultiCallable[_documents_pb2.ListLinksRequest, _documents_pb2.ListLinksResponse]
+    """The amendments, drafts and editions among the caller's documents."""
+    SetLink: _grpc.UnaryUnaryMultiCallable[_documents_pb2.SetLinkRequest, _documents_pb2.SetLinkResponse]
+    """Corrects what a document is to another. The correction outlasts new versions of both."""
     DeleteDocument: _grpc.UnaryUnaryMultiCallable[_documents_pb2.DeleteDocumentRequest, _documents_pb2.DeleteDocumentResponse]
     """No search returns the document once this has returned."""
 
@@ -71,6 +75,10 @@ class DocumentServiceAsyncStub(DocumentServiceStub):
     """Streams the extracted text. The first message also has the document and its pages."""
     ChangeDocument: _aio.UnaryUnaryMultiCallable[_documents_pb2.ChangeDocumentRequest, _documents_pb2.ChangeDocumentResponse]  # type: ignore[assignment]
     """Moves a document to another connection, or changes its labels. It keeps its text, its flags and their decisions."""
+    ListLinks: _aio.UnaryUnaryMultiCallable[_documents_pb2.ListLinksRequest, _documents_pb2.ListLinksResponse]  # type: ignore[assignment]
+    """The amendments, drafts and editions among the caller's documents."""
+    SetLink: _aio.UnaryUnaryMultiCallable[_documents_pb2.SetLinkRequest, _documents_pb2.SetLinkResponse]  # type: ignore[assignment]
+    """Corrects what a document is to another. The correction outlasts new versions of both."""
     DeleteDocument: _aio.UnaryUnaryMultiCallable[_documents_pb2.DeleteDocumentRequest, _documents_pb2.DeleteDocumentResponse]  # type: ignore[assignment]
     """No search returns the document once this has returned."""
 
@@ -133,6 +141,22 @@ class DocumentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_documents_pb2.ChangeDocumentResponse, _abc.Awaitable[_documents_pb2.ChangeDocumentResponse]]:
         """Moves a document to another connection, or changes its labels. It keeps its text, its flags and their decisions."""
+
+    @_abc_1.abstractmethod
+    def ListLinks(
+        self,
+        request: _documents_pb2.ListLinksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.ListLinksResponse, _abc.Awaitable[_documents_pb2.ListLinksResponse]]:
+        """The amendments, drafts and editions among the caller's documents."""
+
+    @_abc_1.abstractmethod
+    def SetLink(
+        self,
+        request: _documents_pb2.SetLinkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_documents_pb2.SetLinkResponse, _abc.Awaitable[_documents_pb2.SetLinkResponse]]:
+        """Corrects what a document is to another. The correction outlasts new versions of both."""
 
     @_abc_1.abstractmethod
     def DeleteDocument(

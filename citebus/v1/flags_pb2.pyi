@@ -325,6 +325,8 @@ class Fact(_message.Message):
     PAGE_FIELD_NUMBER: _builtins.int
     AMBIGUOUS_FIELD_NUMBER: _builtins.int
     PASSED_FIELD_NUMBER: _builtins.int
+    DOCUMENT_FIELD_NUMBER: _builtins.int
+    CONNECTION_FIELD_NUMBER: _builtins.int
     value: _builtins.str
     """Dates are YYYY-MM-DD. Empty when it could not be determined."""
     note: _builtins.str
@@ -338,6 +340,9 @@ class Fact(_message.Message):
     """It rests on a date such as 03/04/2025, and nothing in the contract shows which figure is the day."""
     passed: _builtins.bool
     """It is a deadline that lies before the day that the register counts from."""
+    document: _builtins.str
+    """The amendment that the quote is from. Empty when it is from the contract itself."""
+    connection: _builtins.str
     def __init__(
         self,
         *,
@@ -349,10 +354,12 @@ class Fact(_message.Message):
         page: _builtins.int | None = ...,
         ambiguous: _builtins.bool = ...,
         passed: _builtins.bool = ...,
+        document: _builtins.str = ...,
+        connection: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "ambiguous", b"ambiguous", "end", b"end", "note", b"note", "page", b"page", "passed", b"passed", "quote", b"quote", "start", b"start", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "ambiguous", b"ambiguous", "connection", b"connection", "document", b"document", "end", b"end", "note", b"note", "page", b"page", "passed", b"passed", "quote", b"quote", "start", b"start", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__page: _TypeAlias = _typing.Literal["page"]  # noqa: Y015
     _WhichOneofArgType__page: _TypeAlias = _typing.Literal["_page", b"_page"]  # noqa: Y015

@@ -24,25 +24,26 @@ _sym_db = _symbol_database.Default()
 
 from citebus.v1 import artifacts_pb2 as citebus_dot_v1_dot_artifacts__pb2
 from citebus.v1 import flags_pb2 as citebus_dot_v1_dot_flags__pb2
+from citebus.v1 import links_pb2 as citebus_dot_v1_dot_links__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63itebus/v1/profiles.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x16\x63itebus/v1/flags.proto\"R\n\x0c\x44ocumentName\x12\x0c\n\x04text\x18\x01 \x01(\t\x12&\n\x06source\x18\x02 \x01(\x0e\x32\x16.citebus.v1.NameSource\x12\x0c\n\x04role\x18\x03 \x01(\t\"\xb4\x01\n\rProfileClause\x12\"\n\x06\x63lause\x18\x01 \x01(\x0b\x32\x12.citebus.v1.Clause\x12&\n\x08standing\x18\x02 \x01(\x0e\x32\x14.citebus.v1.Standing\x12\x12\n\nin_exhibit\x18\x03 \x01(\x08\x12\"\n\x08sentence\x18\x04 \x01(\x0b\x32\x10.citebus.v1.Span\x12\x1f\n\x05pages\x18\x05 \x03(\x0b\x32\x10.citebus.v1.Page\"\x87\x02\n\x07Profile\x12\'\n\x05state\x18\x01 \x01(\x0e\x32\x18.citebus.v1.ProfileState\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x13\n\x0bis_contract\x18\x04 \x01(\x08\x12\x0f\n\x07parties\x18\x05 \x03(\t\x12\x0c\n\x04\x64\x61te\x18\x06 \x01(\t\x12\'\n\x05names\x18\x07 \x03(\x0b\x32\x18.citebus.v1.DocumentName\x12 \n\x05terms\x18\x08 \x01(\x0b\x32\x11.citebus.v1.Terms\x12*\n\x07\x63lauses\x18\t \x03(\x0b\x32\x19.citebus.v1.ProfileClause\x12\x0b\n\x03gap\x18\n \x01(\t*}\n\x0cProfileState\x12\x1d\n\x19PROFILE_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15PROFILE_STATE_MISSING\x10\x01\x12\x17\n\x13PROFILE_STATE_NAMED\x10\x02\x12\x1a\n\x16PROFILE_STATE_COMPLETE\x10\x03*p\n\nNameSource\x12\x1b\n\x17NAME_SOURCE_UNSPECIFIED\x10\x00\x12\x15\n\x11NAME_SOURCE_TITLE\x10\x01\x12\x15\n\x11NAME_SOURCE_PARTY\x10\x02\x12\x17\n\x13NAME_SOURCE_MENTION\x10\x03*d\n\x08Standing\x12\x18\n\x14STANDING_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTANDING_FOUND\x10\x01\x12\x15\n\x11STANDING_DOUBTFUL\x10\x02\x12\x13\n\x0fSTANDING_DENIED\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63itebus/v1/profiles.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x16\x63itebus/v1/flags.proto\x1a\x16\x63itebus/v1/links.proto\"R\n\x0c\x44ocumentName\x12\x0c\n\x04text\x18\x01 \x01(\t\x12&\n\x06source\x18\x02 \x01(\x0e\x32\x16.citebus.v1.NameSource\x12\x0c\n\x04role\x18\x03 \x01(\t\"\xb4\x01\n\rProfileClause\x12\"\n\x06\x63lause\x18\x01 \x01(\x0b\x32\x12.citebus.v1.Clause\x12&\n\x08standing\x18\x02 \x01(\x0e\x32\x14.citebus.v1.Standing\x12\x12\n\nin_exhibit\x18\x03 \x01(\x08\x12\"\n\x08sentence\x18\x04 \x01(\x0b\x32\x10.citebus.v1.Span\x12\x1f\n\x05pages\x18\x05 \x03(\x0b\x32\x10.citebus.v1.Page\"\xad\x02\n\x07Profile\x12\'\n\x05state\x18\x01 \x01(\x0e\x32\x18.citebus.v1.ProfileState\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x13\n\x0bis_contract\x18\x04 \x01(\x08\x12\x0f\n\x07parties\x18\x05 \x03(\t\x12\x0c\n\x04\x64\x61te\x18\x06 \x01(\t\x12\'\n\x05names\x18\x07 \x03(\x0b\x32\x18.citebus.v1.DocumentName\x12 \n\x05terms\x18\x08 \x01(\x0b\x32\x11.citebus.v1.Terms\x12*\n\x07\x63lauses\x18\t \x03(\x0b\x32\x19.citebus.v1.ProfileClause\x12\x0b\n\x03gap\x18\n \x01(\t\x12$\n\x07kinship\x18\x0b \x01(\x0b\x32\x13.citebus.v1.Kinship*}\n\x0cProfileState\x12\x1d\n\x19PROFILE_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15PROFILE_STATE_MISSING\x10\x01\x12\x17\n\x13PROFILE_STATE_NAMED\x10\x02\x12\x1a\n\x16PROFILE_STATE_COMPLETE\x10\x03*p\n\nNameSource\x12\x1b\n\x17NAME_SOURCE_UNSPECIFIED\x10\x00\x12\x15\n\x11NAME_SOURCE_TITLE\x10\x01\x12\x15\n\x11NAME_SOURCE_PARTY\x10\x02\x12\x17\n\x13NAME_SOURCE_MENTION\x10\x03*d\n\x08Standing\x12\x18\n\x14STANDING_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTANDING_FOUND\x10\x01\x12\x15\n\x11STANDING_DOUBTFUL\x10\x02\x12\x13\n\x0fSTANDING_DENIED\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citebus.v1.profiles_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PROFILESTATE']._serialized_start=626
-  _globals['_PROFILESTATE']._serialized_end=751
-  _globals['_NAMESOURCE']._serialized_start=753
-  _globals['_NAMESOURCE']._serialized_end=865
-  _globals['_STANDING']._serialized_start=867
-  _globals['_STANDING']._serialized_end=967
-  _globals['_DOCUMENTNAME']._serialized_start=93
-  _globals['_DOCUMENTNAME']._serialized_end=175
-  _globals['_PROFILECLAUSE']._serialized_start=178
-  _globals['_PROFILECLAUSE']._serialized_end=358
-  _globals['_PROFILE']._serialized_start=361
-  _globals['_PROFILE']._serialized_end=624
+  _globals['_PROFILESTATE']._serialized_start=688
+  _globals['_PROFILESTATE']._serialized_end=813
+  _globals['_NAMESOURCE']._serialized_start=815
+  _globals['_NAMESOURCE']._serialized_end=927
+  _globals['_STANDING']._serialized_start=929
+  _globals['_STANDING']._serialized_end=1029
+  _globals['_DOCUMENTNAME']._serialized_start=117
+  _globals['_DOCUMENTNAME']._serialized_end=199
+  _globals['_PROFILECLAUSE']._serialized_start=202
+  _globals['_PROFILECLAUSE']._serialized_end=382
+  _globals['_PROFILE']._serialized_start=385
+  _globals['_PROFILE']._serialized_end=686
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ What is known of a document before any question is asked about it."""
 
 from citebus.v1 import artifacts_pb2 as _artifacts_pb2
 from citebus.v1 import flags_pb2 as _flags_pb2
+from citebus.v1 import links_pb2 as _links_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -172,6 +173,7 @@ class Profile(_message.Message):
     TERMS_FIELD_NUMBER: _builtins.int
     CLAUSES_FIELD_NUMBER: _builtins.int
     GAP_FIELD_NUMBER: _builtins.int
+    KINSHIP_FIELD_NUMBER: _builtins.int
     state: Global___ProfileState.ValueType
     title: _builtins.str
     kind: _builtins.str
@@ -189,6 +191,8 @@ class Profile(_message.Message):
     def terms(self) -> _flags_pb2.Terms: ...
     @_builtins.property
     def clauses(self) -> _containers.RepeatedCompositeFieldContainer[Global___ProfileClause]: ...
+    @_builtins.property
+    def kinship(self) -> _links_pb2.Kinship: ...
     def __init__(
         self,
         *,
@@ -202,10 +206,11 @@ class Profile(_message.Message):
         terms: _flags_pb2.Terms | None = ...,
         clauses: _abc.Iterable[Global___ProfileClause] | None = ...,
         gap: _builtins.str = ...,
+        kinship: _links_pb2.Kinship | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kinship", b"kinship", "terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clauses", b"clauses", "date", b"date", "gap", b"gap", "is_contract", b"is_contract", "kind", b"kind", "names", b"names", "parties", b"parties", "state", b"state", "terms", b"terms", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clauses", b"clauses", "date", b"date", "gap", b"gap", "is_contract", b"is_contract", "kind", b"kind", "kinship", b"kinship", "names", b"names", "parties", b"parties", "state", b"state", "terms", b"terms", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -23,12 +23,13 @@ _sym_db = _symbol_database.Default()
 
 
 from citebus.v1 import flags_pb2 as citebus_dot_v1_dot_flags__pb2
+from citebus.v1 import links_pb2 as citebus_dot_v1_dot_links__pb2
 from citebus.v1 import options_pb2 as citebus_dot_v1_dot_options__pb2
 from citebus.v1 import playbooks_pb2 as citebus_dot_v1_dot_playbooks__pb2
 from citebus.v1 import query_pb2 as citebus_dot_v1_dot_query__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63itebus/v1/scan.proto\x12\ncitebus.v1\x1a\x16\x63itebus/v1/flags.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x1a\x63itebus/v1/playbooks.proto\x1a\x16\x63itebus/v1/query.proto\"{\n\x13ScanDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x10\n\x08playbook\x18\x04 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x05 \x01(\t\"j\n\x14ScanDocumentResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12 \n\x04scan\x18\x02 \x01(\x0b\x32\x10.citebus.v1.ScanH\x00\x42\x07\n\x05\x65vent\"2\n\x0e\x44ocumentToScan\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\"p\n\x14ScanDocumentsRequest\x12-\n\tdocuments\x18\x01 \x03(\x0b\x32\x1a.citebus.v1.DocumentToScan\x12\x10\n\x08playbook\x18\x02 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x03 \x01(\t\"\'\n\x15ScanDocumentsResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"`\n\rScanSelection\x12\x12\n\nconnection\x18\x01 \x01(\t\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x10\n\x08playbook\x18\x03 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\"g\n\x10ListScansRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"M\n\x11ListScansResponse\x12\x1f\n\x05scans\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Scan\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetScanRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetScanResponse\x12\x1e\n\x04scan\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Scan\"\xb7\x01\n\x10ListFlagsRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12&\n\x08severity\x18\x03 \x01(\x0e\x32\x14.citebus.v1.Severity\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\"M\n\x11ListFlagsResponse\x12\x1f\n\x05\x66lags\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Flag\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"y\n\x11\x44\x65\x63ideFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x15\n\x08\x62\x61sed_on\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\x0b\n\t_based_on\"4\n\x12\x44\x65\x63ideFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"\x96\x01\n\rRegisterQuery\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x0c\n\x04\x64\x61te\x18\x02 \x01(\t\x12\x0c\n\x04\x66rom\x18\x03 \x01(\t\x12\n\n\x02to\x18\x04 \x01(\t\x12\x0c\n\x04sort\x18\x05 \x01(\t\x12\x12\n\ndescending\x18\x06 \x01(\x08\x12\r\n\x05today\x18\x07 \x01(\t\"\xcc\x01\n\x08\x43ontract\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0f\n\x07scan_id\x18\x03 \x01(\t\x12 \n\x05terms\x18\x04 \x01(\x0b\x32\x11.citebus.v1.Terms\x12&\n\x0cnext_renewal\x18\x05 \x01(\x0b\x32\x10.citebus.v1.Fact\x12)\n\x0fnotice_deadline\x18\x06 \x01(\x0b\x32\x10.citebus.v1.Fact\x12\x14\n\x0cundetermined\x18\x07 \x01(\x08\"g\n\x14ListContractsRequest\x12(\n\x05query\x18\x01 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x15ListContractsResponse\x12\'\n\tcontracts\x18\x01 \x03(\x0b\x32\x14.citebus.v1.Contract\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"a\n\x13\x45xportReviewRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x10\n\x08scan_ids\x18\x02 \x03(\t\x12(\n\x05query\x18\x03 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\"$\n\x14\x45xportReviewResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x32\x82\x06\n\x0bScanService\x12Y\n\x0cScanDocument\x12\x1f.citebus.v1.ScanDocumentRequest\x1a .citebus.v1.ScanDocumentResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12Z\n\rScanDocuments\x12 .citebus.v1.ScanDocumentsRequest\x1a!.citebus.v1.ScanDocumentsResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListScans\x12\x1c.citebus.v1.ListScansRequest\x1a\x1d.citebus.v1.ListScansResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetScan\x12\x1a.citebus.v1.GetScanRequest\x1a\x1b.citebus.v1.GetScanResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListFlags\x12\x1c.citebus.v1.ListFlagsRequest\x1a\x1d.citebus.v1.ListFlagsResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetFlag\x12\x1a.citebus.v1.GetFlagRequest\x1a\x1b.citebus.v1.GetFlagResponse\"\x04\xe0\xf6\x18\x01\x12Q\n\nDecideFlag\x12\x1d.citebus.v1.DecideFlagRequest\x1a\x1e.citebus.v1.DecideFlagResponse\"\x04\xe0\xf6\x18\x01\x12Z\n\rListContracts\x12 .citebus.v1.ListContractsRequest\x1a!.citebus.v1.ListContractsResponse\"\x04\xe0\xf6\x18\x01\x12Y\n\x0c\x45xportReview\x12\x1f.citebus.v1.ExportReviewRequest\x1a .citebus.v1.ExportReviewResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63itebus/v1/scan.proto\x12\ncitebus.v1\x1a\x16\x63itebus/v1/flags.proto\x1a\x16\x63itebus/v1/links.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x1a\x63itebus/v1/playbooks.proto\x1a\x16\x63itebus/v1/query.proto\"{\n\x13ScanDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x10\n\x08playbook\x18\x04 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x05 \x01(\t\"j\n\x14ScanDocumentResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12 \n\x04scan\x18\x02 \x01(\x0b\x32\x10.citebus.v1.ScanH\x00\x42\x07\n\x05\x65vent\"2\n\x0e\x44ocumentToScan\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\"p\n\x14ScanDocumentsRequest\x12-\n\tdocuments\x18\x01 \x03(\x0b\x32\x1a.citebus.v1.DocumentToScan\x12\x10\n\x08playbook\x18\x02 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x03 \x01(\t\"\'\n\x15ScanDocumentsResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"`\n\rScanSelection\x12\x12\n\nconnection\x18\x01 \x01(\t\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x10\n\x08playbook\x18\x03 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\"g\n\x10ListScansRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"M\n\x11ListScansResponse\x12\x1f\n\x05scans\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Scan\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetScanRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetScanResponse\x12\x1e\n\x04scan\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Scan\"\xb7\x01\n\x10ListFlagsRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12&\n\x08severity\x18\x03 \x01(\x0e\x32\x14.citebus.v1.Severity\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\"M\n\x11ListFlagsResponse\x12\x1f\n\x05\x66lags\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Flag\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"y\n\x11\x44\x65\x63ideFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x15\n\x08\x62\x61sed_on\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\x0b\n\t_based_on\"4\n\x12\x44\x65\x63ideFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"\x96\x01\n\rRegisterQuery\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x0c\n\x04\x64\x61te\x18\x02 \x01(\t\x12\x0c\n\x04\x66rom\x18\x03 \x01(\t\x12\n\n\x02to\x18\x04 \x01(\t\x12\x0c\n\x04sort\x18\x05 \x01(\t\x12\x12\n\ndescending\x18\x06 \x01(\x08\x12\r\n\x05today\x18\x07 \x01(\t\"\xec\x01\n\x08\x43ontract\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0f\n\x07scan_id\x18\x03 \x01(\t\x12 \n\x05terms\x18\x04 \x01(\x0b\x32\x11.citebus.v1.Terms\x12&\n\x0cnext_renewal\x18\x05 \x01(\x0b\x32\x10.citebus.v1.Fact\x12)\n\x0fnotice_deadline\x18\x06 \x01(\x0b\x32\x10.citebus.v1.Fact\x12\x14\n\x0cundetermined\x18\x07 \x01(\x08\x12\x1e\n\x04link\x18\x08 \x01(\x0b\x32\x10.citebus.v1.Link\"g\n\x14ListContractsRequest\x12(\n\x05query\x18\x01 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x15ListContractsResponse\x12\'\n\tcontracts\x18\x01 \x03(\x0b\x32\x14.citebus.v1.Contract\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"a\n\x13\x45xportReviewRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x10\n\x08scan_ids\x18\x02 \x03(\t\x12(\n\x05query\x18\x03 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\"$\n\x14\x45xportReviewResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x32\x82\x06\n\x0bScanService\x12Y\n\x0cScanDocument\x12\x1f.citebus.v1.ScanDocumentRequest\x1a .citebus.v1.ScanDocumentResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12Z\n\rScanDocuments\x12 .citebus.v1.ScanDocumentsRequest\x1a!.citebus.v1.ScanDocumentsResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListScans\x12\x1c.citebus.v1.ListScansRequest\x1a\x1d.citebus.v1.ListScansResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetScan\x12\x1a.citebus.v1.GetScanRequest\x1a\x1b.citebus.v1.GetScanResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListFlags\x12\x1c.citebus.v1.ListFlagsRequest\x1a\x1d.citebus.v1.ListFlagsResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetFlag\x12\x1a.citebus.v1.GetFlagRequest\x1a\x1b.citebus.v1.GetFlagResponse\"\x04\xe0\xf6\x18\x01\x12Q\n\nDecideFlag\x12\x1d.citebus.v1.DecideFlagRequest\x1a\x1e.citebus.v1.DecideFlagResponse\"\x04\xe0\xf6\x18\x01\x12Z\n\rListContracts\x12 .citebus.v1.ListContractsRequest\x1a!.citebus.v1.ListContractsResponse\"\x04\xe0\xf6\x18\x01\x12Y\n\x0c\x45xportReview\x12\x1f.citebus.v1.ExportReviewRequest\x1a .citebus.v1.ExportReviewResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -53,50 +54,50 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCANSERVICE'].methods_by_name['ListContracts']._serialized_options = b'\340\366\030\001'
   _globals['_SCANSERVICE'].methods_by_name['ExportReview']._loaded_options = None
   _globals['_SCANSERVICE'].methods_by_name['ExportReview']._serialized_options = b'\340\366\030\001'
-  _globals['_SCANDOCUMENTREQUEST']._serialized_start=139
-  _globals['_SCANDOCUMENTREQUEST']._serialized_end=262
-  _globals['_SCANDOCUMENTRESPONSE']._serialized_start=264
-  _globals['_SCANDOCUMENTRESPONSE']._serialized_end=370
-  _globals['_DOCUMENTTOSCAN']._serialized_start=372
-  _globals['_DOCUMENTTOSCAN']._serialized_end=422
-  _globals['_SCANDOCUMENTSREQUEST']._serialized_start=424
-  _globals['_SCANDOCUMENTSREQUEST']._serialized_end=536
-  _globals['_SCANDOCUMENTSRESPONSE']._serialized_start=538
-  _globals['_SCANDOCUMENTSRESPONSE']._serialized_end=577
-  _globals['_SCANSELECTION']._serialized_start=579
-  _globals['_SCANSELECTION']._serialized_end=675
-  _globals['_LISTSCANSREQUEST']._serialized_start=677
-  _globals['_LISTSCANSREQUEST']._serialized_end=780
-  _globals['_LISTSCANSRESPONSE']._serialized_start=782
-  _globals['_LISTSCANSRESPONSE']._serialized_end=859
-  _globals['_GETSCANREQUEST']._serialized_start=861
-  _globals['_GETSCANREQUEST']._serialized_end=889
-  _globals['_GETSCANRESPONSE']._serialized_start=891
-  _globals['_GETSCANRESPONSE']._serialized_end=940
-  _globals['_LISTFLAGSREQUEST']._serialized_start=943
-  _globals['_LISTFLAGSREQUEST']._serialized_end=1126
-  _globals['_LISTFLAGSRESPONSE']._serialized_start=1128
-  _globals['_LISTFLAGSRESPONSE']._serialized_end=1205
-  _globals['_GETFLAGREQUEST']._serialized_start=1207
-  _globals['_GETFLAGREQUEST']._serialized_end=1235
-  _globals['_GETFLAGRESPONSE']._serialized_start=1237
-  _globals['_GETFLAGRESPONSE']._serialized_end=1286
-  _globals['_DECIDEFLAGREQUEST']._serialized_start=1288
-  _globals['_DECIDEFLAGREQUEST']._serialized_end=1409
-  _globals['_DECIDEFLAGRESPONSE']._serialized_start=1411
-  _globals['_DECIDEFLAGRESPONSE']._serialized_end=1463
-  _globals['_REGISTERQUERY']._serialized_start=1466
-  _globals['_REGISTERQUERY']._serialized_end=1616
-  _globals['_CONTRACT']._serialized_start=1619
-  _globals['_CONTRACT']._serialized_end=1823
-  _globals['_LISTCONTRACTSREQUEST']._serialized_start=1825
-  _globals['_LISTCONTRACTSREQUEST']._serialized_end=1928
-  _globals['_LISTCONTRACTSRESPONSE']._serialized_start=1930
-  _globals['_LISTCONTRACTSRESPONSE']._serialized_end=2019
-  _globals['_EXPORTREVIEWREQUEST']._serialized_start=2021
-  _globals['_EXPORTREVIEWREQUEST']._serialized_end=2118
-  _globals['_EXPORTREVIEWRESPONSE']._serialized_start=2120
-  _globals['_EXPORTREVIEWRESPONSE']._serialized_end=2156
-  _globals['_SCANSERVICE']._serialized_start=2159
-  _globals['_SCANSERVICE']._serialized_end=2929
+  _globals['_SCANDOCUMENTREQUEST']._serialized_start=163
+  _globals['_SCANDOCUMENTREQUEST']._serialized_end=286
+  _globals['_SCANDOCUMENTRESPONSE']._serialized_start=288
+  _globals['_SCANDOCUMENTRESPONSE']._serialized_end=394
+  _globals['_DOCUMENTTOSCAN']._serialized_start=396
+  _globals['_DOCUMENTTOSCAN']._serialized_end=446
+  _globals['_SCANDOCUMENTSREQUEST']._serialized_start=448
+  _globals['_SCANDOCUMENTSREQUEST']._serialized_end=560
+  _globals['_SCANDOCUMENTSRESPONSE']._serialized_start=562
+  _globals['_SCANDOCUMENTSRESPONSE']._serialized_end=601
+  _globals['_SCANSELECTION']._serialized_start=603
+  _globals['_SCANSELECTION']._serialized_end=699
+  _globals['_LISTSCANSREQUEST']._serialized_start=701
+  _globals['_LISTSCANSREQUEST']._serialized_end=804
+  _globals['_LISTSCANSRESPONSE']._serialized_start=806
+  _globals['_LISTSCANSRESPONSE']._serialized_end=883
+  _globals['_GETSCANREQUEST']._serialized_start=885
+  _globals['_GETSCANREQUEST']._serialized_end=913
+  _globals['_GETSCANRESPONSE']._serialized_start=915
+  _globals['_GETSCANRESPONSE']._serialized_end=964
+  _globals['_LISTFLAGSREQUEST']._serialized_start=967
+  _globals['_LISTFLAGSREQUEST']._serialized_end=1150
+  _globals['_LISTFLAGSRESPONSE']._serialized_start=1152
+  _globals['_LISTFLAGSRESPONSE']._serialized_end=1229
+  _globals['_GETFLAGREQUEST']._serialized_start=1231
+  _globals['_GETFLAGREQUEST']._serialized_end=1259
+  _globals['_GETFLAGRESPONSE']._serialized_start=1261
+  _globals['_GETFLAGRESPONSE']._serialized_end=1310
+  _globals['_DECIDEFLAGREQUEST']._serialized_start=1312
+  _globals['_DECIDEFLAGREQUEST']._serialized_end=1433
+  _globals['_DECIDEFLAGRESPONSE']._serialized_start=1435
+  _globals['_DECIDEFLAGRESPONSE']._serialized_end=1487
+  _globals['_REGISTERQUERY']._serialized_start=1490
+  _globals['_REGISTERQUERY']._serialized_end=1640
+  _globals['_CONTRACT']._serialized_start=1643
+  _globals['_CONTRACT']._serialized_end=1879
+  _globals['_LISTCONTRACTSREQUEST']._serialized_start=1881
+  _globals['_LISTCONTRACTSREQUEST']._serialized_end=1984
+  _globals['_LISTCONTRACTSRESPONSE']._serialized_start=1986
+  _globals['_LISTCONTRACTSRESPONSE']._serialized_end=2075
+  _globals['_EXPORTREVIEWREQUEST']._serialized_start=2077
+  _globals['_EXPORTREVIEWREQUEST']._serialized_end=2174
+  _globals['_EXPORTREVIEWRESPONSE']._serialized_start=2176
+  _globals['_EXPORTREVIEWRESPONSE']._serialized_end=2212
+  _globals['_SCANSERVICE']._serialized_start=2215
+  _globals['_SCANSERVICE']._serialized_end=2985
 # @@protoc_insertion_point(module_scope)

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from citebus.v1 import flags_pb2 as _flags_pb2
+from citebus.v1 import links_pb2 as _links_pb2
 from citebus.v1 import playbooks_pb2 as _playbooks_pb2
 from citebus.v1 import query_pb2 as _query_pb2
 from collections import abc as _abc
@@ -471,6 +472,7 @@ class Contract(_message.Message):
     NEXT_RENEWAL_FIELD_NUMBER: _builtins.int
     NOTICE_DEADLINE_FIELD_NUMBER: _builtins.int
     UNDETERMINED_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
     document: _builtins.str
     connection: _builtins.str
     scan_id: _builtins.str
@@ -486,6 +488,10 @@ class Contract(_message.Message):
     def notice_deadline(self) -> _flags_pb2.Fact:
         """The last day for notice against that renewal."""
 
+    @_builtins.property
+    def link(self) -> _links_pb2.Link:
+        """Set for an amendment, a draft or a replaced contract, which has no deadline of its own."""
+
     def __init__(
         self,
         *,
@@ -496,10 +502,11 @@ class Contract(_message.Message):
         next_renewal: _flags_pb2.Fact | None = ...,
         notice_deadline: _flags_pb2.Fact | None = ...,
         undetermined: _builtins.bool = ...,
+        link: _links_pb2.Link | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["next_renewal", b"next_renewal", "notice_deadline", b"notice_deadline", "terms", b"terms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["link", b"link", "next_renewal", b"next_renewal", "notice_deadline", b"notice_deadline", "terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "document", b"document", "next_renewal", b"next_renewal", "notice_deadline", b"notice_deadline", "scan_id", b"scan_id", "terms", b"terms", "undetermined", b"undetermined"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "document", b"document", "link", b"link", "next_renewal", b"next_renewal", "notice_deadline", b"notice_deadline", "scan_id", b"scan_id", "terms", b"terms", "undetermined", b"undetermined"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,7 @@ from citebus.catalog import (
     connections,
     document_audit,
     keys,
+    links,
     reading,
     run_erasure,
     scopes,
@@ -18,9 +19,10 @@ from citebus.catalog.jobs import Job
 from citebus.catalog.keys import Caller, require
 from citebus.errors import InvalidInputError
 from citebus.formats import metadata
-from citebus.formats.names import checked_name
+from citebus.formats.names import canonical, checked_name
 from citebus.kit import Host
 from citebus.v1 import documents_pb2 as pb
+from citebus.v1.links_pb2 import Link, Relation
 from citebus.v1.options_pb2 import ROLE_ADMIN, ROLE_EDITOR
 
 from ..authoring.snapshots import Snapshots
@@ -30,6 +32,7 @@ from ..runs.recorder import Recorder
 from . import Stream
 from .headers import check_metadata
 from .job_watch import JobWatch
+from .paging import number_in, to_fetch
 from .uploads import UploadApi
 
 PAGE_SIZE = 100
@@ -104,6 +107,34 @@ class DocumentApi(UploadApi):
         document, jobs = await self._catalog.write(change)
         await tickets.publish(self._bus, jobs)
         return pb.ChangeDocumentResponse(document=document, job_ids=[job.id for job in jobs])
+
+    async def list_links(self, request: pb.ListLinksRequest, caller: Caller) -> pb.ListLinksResponse:
+        if request.name:
+            document = await self._catalog.read(reading.find_document, caller.scope, request.name, request.connection)
+            found = await self._catalog.read(links.of_documents, caller.scope, [document.id])
+        else:
+            found = await self._catalog.read(links.of_scope, caller.scope)
+            if request.connection:
+                await self._catalog.read(scopes.narrow, caller.scope, [request.connection], [])
+                found = [each for each in found if each.document.connection == canonical(request.connection)]
+        start = number_in(request) or 0
+        end = start + to_fetch(request) - 1
+        return pb.ListLinksResponse(links=found[start:end], next_page_token=str(end) if found[end:] else "")
+
+    async def set_link(self, request: pb.SetLinkRequest, caller: Caller) -> pb.SetLinkResponse:
+        if request.relation not in Relation.values():
+            raise InvalidInputError("There is no such relation.")
+
+        def correct(db: Connection) -> list[Link]:
+            scope = keys.again(db, caller).scope
+            document = reading.find_document(db, scope, request.name, request.connection)
+            other_id = (
+                reading.find_document(db, scope, request.other, request.other_connection).id if request.other else ""
+            )
+            links.correct(db, caller.actor, document.id, request.relation, other_id)
+            return links.of_documents(db, scope, [document.id])
+
+        return pb.SetLinkResponse(links=await self._catalog.write(correct))
 
     async def delete_document(self, request: pb.DeleteDocumentRequest, caller: Caller) -> pb.DeleteDocumentResponse:
         if not request.conversation_id:

@@ -1,8 +1,11 @@
+from collections import defaultdict
+
 from sqlalchemy import Connection
 
-from citebus.catalog import audit, decisions, flags, keys, reading, run_documents, scans, scopes
+from citebus.catalog import audit, decisions, flags, keys, links, reading, run_documents, scans, scopes
 from citebus.catalog.keys import Caller, require
 from citebus.contracts import exports, register
+from citebus.contracts.linking import amends_known_contract
 from citebus.errors import InvalidInputError
 from citebus.v1 import scan_pb2 as pb
 from citebus.v1.flags_pb2 import Flag, FlagStatus
@@ -11,6 +14,7 @@ from citebus.v1.options_pb2 import ROLE_EDITOR
 
 from ..evidence.scope import scope_for, with_attachments
 from ..review import many_scans, one_scan
+from ..review.amended_terms import amend
 from ..runs.lifecycle import Lifecycle
 from ..runs.long_runs import LongRuns
 from . import Stream
@@ -115,7 +119,17 @@ def _selected(db: Connection, caller: Caller, selection: pb.ScanSelection) -> Sc
 
 def _register(db: Connection, caller: Caller, query: pb.RegisterQuery) -> list[pb.Contract]:
     scope = _selected(db, caller, query.selection)
-    return register.rows(scans.one_for_each_document(db, scope, query.selection.playbook), query)
+    found = scans.one_for_each_document(db, scope, query.selection.playbook)
+    # An amendment counts even if it lies outside the selection.
+    whole = scope_for(db, caller, query.selection.conversation_id)
+    linked = links.of_scope(db, whole)
+    amending = defaultdict(list)
+    for link in filter(amends_known_contract, linked):
+        amending[link.other.id].append(link)
+    for scan in found:
+        if scan.document_id in amending and not scan.outdated:
+            amend(db, whole, scan.terms, amending[scan.document_id])
+    return register.rows(found, query, linked)
 
 
 def _calendar(db: Connection, caller: Caller, query: pb.RegisterQuery) -> str:

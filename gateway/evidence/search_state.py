@@ -9,13 +9,14 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from citebus.catalog import profile_reading, reading
+from citebus.catalog import links, profile_reading, reading, scopes
 from citebus.catalog.reading import ChunkKey, key_of
 from citebus.v1.artifacts_pb2 import Candidates, Neighbours, Passage
 from citebus.v1.node_pb2 import OPERATION_NEIGHBOURS, NodeType, Scope
 from citebus.v1.query_pb2 import RunOptions
 from citebus.v1.settings_pb2 import PipelineLimits
 
+from .in_force import left_out
 from .ledger import Ledger
 from .subject import Subject
 
@@ -59,12 +60,15 @@ class SearchState:
         """Of documents that were read under this pass's scope."""
         if not document_ids:
             return Scope()
-        scope = deepcopy(self.scope)
-        scope.document_ids[:] = document_ids
-        return scope
+        return scopes.of_documents(self.scope, document_ids)
 
     async def load(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
         loaded = await self.ledger.read(reading.passages, self.scope, keys)
+        if self.subject.in_force_for and not self.subject.documents:
+            ids = {each.document_id for each in loaded.values()}
+            linked = await self.ledger.read(links.of_documents, self.scope, ids)
+            superseded = dict(left_out(linked, self.subject.in_force_for))
+            loaded = {key: each for key, each in loaded.items() if each.document_id not in superseded}
         if self.subject.only_contracts is None:
             return loaded
         others = {each.document_id for each in loaded.values()} - self.subject.only_contracts

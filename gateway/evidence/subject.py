@@ -15,6 +15,8 @@ class Subject:
     documents: list[Profiled] = field(default_factory=list)
     # After a change of subject: the contracts that may still answer. Any other would pass for the one under discussion.
     only_contracts: set[str] | None = None
+    # The question as it was asked, if only the documents that are in force for it may answer.
+    in_force_for: str = ""
 
     @property
     def is_missing(self) -> bool:

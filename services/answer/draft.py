@@ -19,6 +19,10 @@ class Draft:
     def answer(self) -> Answer:
         return Answer(text="\n".join(self.lines), answered=self.answered, citations=self._citations)
 
+    def has(self, citation: Citation) -> bool:
+        same_document = (each for each in self._citations if each.document_id == citation.document_id)
+        return any(each.start <= citation.start and citation.end <= each.end for each in same_document)
+
     def marker(self, citation: Citation) -> str:
         for each in self._citations:
             if (each.document_id, each.start, each.end) == (citation.document_id, citation.start, citation.end):

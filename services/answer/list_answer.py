@@ -23,7 +23,7 @@ def list_answer(intent: Intent, lookup: Lookup) -> Answer:
         citation = whole(excerpt) if excerpt.type else key_sentence(excerpt)
         draft.lines.append(f"- {as_text(entry.document)}{value} {draft.marker(citation)}")
     draft.answered = bool(lookup.entries)
-    draft.lines += filter(None, [_undecided(intent, tally), _amendments(tally), rest_of(tally, len(lookup.entries))])
+    draft.lines += filter(None, [_undecided(intent, tally), *_left_out(tally), rest_of(tally, len(lookup.entries))])
     return draft.answer
 
 
@@ -62,10 +62,15 @@ def _undecided(intent: Intent, tally: Tally) -> str:
     return f"Could not be decided: {tally.undecided:,} ({in_a_row(names)})." if names else "None was left undecided."
 
 
-def _amendments(tally: Tally) -> str:
-    if not tally.amendments_left_out:
-        return ""
-    return f"Amendments were left out, since they hold only part of a contract: {tally.amendments_left_out:,}."
+def _left_out(tally: Tally) -> list[str]:
+    lines = []
+    if tally.amendments_left_out:
+        lines.append(
+            f"Amendments were left out, since they hold only part of a contract: {tally.amendments_left_out:,}."
+        )
+    if tally.not_in_force:
+        lines.append(f"Drafts and superseded contracts were left out: {tally.not_in_force:,}.")
+    return lines
 
 
 def rest_of(tally: Tally, shown: int) -> str:

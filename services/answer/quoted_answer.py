@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from citebus.contracts.clause_types import KEY_TERMS, spoken_type
+from citebus.contracts.linking import amends_known_contract
 from citebus.text.words import content_terms, terms
 from citebus.v1 import answering_pb2 as pb
 from citebus.v1.artifacts_pb2 import Answer, Citation, Evidence, Focus
@@ -13,6 +14,7 @@ from citebus.v1.artifacts_pb2 import Answer, Citation, Evidence, Focus
 from .draft import Draft, as_text, in_a_row, key_sentence, whole
 from .list_answer import rest_of
 from .prompt import DECLINE
+from .standing import as_amended, standing_notes
 
 # A further clause is quoted while the quotes from its document stay within this length.
 ENOUGH_CHARACTERS = 1500
@@ -71,6 +73,7 @@ class Quoter:
             draft.lines += map(_unsaid, dict.fromkeys(open_parts))
         else:
             draft.lines[:1] = [f"{DECLINE} {draft.lines[0] if draft.lines else looked_in(self.focus)}".strip()]
+        draft.lines += standing_notes(draft.answer.citations, self.lookup)
         shown = len({entry.document_id for entry in self.lookup.entries})
         draft.lines += filter(None, [*missing_documents(self.focus), rest_of(self.lookup.page, shown)])
         return draft.answer
@@ -86,11 +89,14 @@ class Quoter:
 
     def _documents(self) -> None:
         by_document = [list(group) for _, group in groupby(self.lookup.entries, lambda entry: entry.document_id)]
-        is_one_of_several, silent = self.focus.total > 1 or len(by_document) > 1, []
+        amendments = {link.document.id for link in self.lookup.links if amends_known_contract(link)}
+        is_one_of_several, silent = self.focus.total - len(amendments) > 1 or len(by_document) > 1, []
         is_found_elsewhere = any(entry.verdict == pb.VERDICT_FOUND for entry in self.lookup.entries)
         for entries in by_document:
             name = as_text(entries[0].document)
             lines = self._clauses(entries) if entries[0].verdict else self._fact(entries[0])
+            if not lines and entries[0].document_id in amendments:
+                continue
             if not lines or (is_one_of_several and is_found_elsewhere and all(map(_is_simply_absent, entries))):
                 silent.append(name)
             elif len(lines) > 1:
@@ -105,7 +111,8 @@ class Quoter:
 
     def _fact(self, entry: pb.LookupEntry) -> list[str]:
         read = [quote for each in self.readings if each.document_id == entry.document_id for quote in each.quotes]
-        quotes = self._definition_asked_for(entry.document_id) or read
+        # An amendment's words may have been quoted already, with the clause that they change.
+        quotes = self._definition_asked_for(entry.document_id) or [each for each in read if not self._draft.has(each)]
         return [self._quoted(quotes[: self.most_quotes])] if quotes else []
 
     def _clauses(self, entries: Sequence[pb.LookupEntry]) -> list[str]:
@@ -121,7 +128,7 @@ class Quoter:
             elif entry.verdict == pb.VERDICT_UNSURE:
                 lines.append(f"{label}: I can't tell.{self._may_bear(entry)}")
             elif is_summary:
-                lines.append(f"{label}: {self._draft.quoted([key_sentence(entry.excerpts[0])])}")
+                lines.append(f"{label}: {as_amended(self._draft, [key_sentence(entry.excerpts[0])], self.lookup)}")
                 self._draft.answered = True
             else:
                 lines.append(f"{label}: {self._found(entry)}")
@@ -158,7 +165,7 @@ class Quoter:
 
     def _quoted(self, quotes: Sequence[Citation]) -> str:
         self._draft.answered = True
-        return self._draft.quoted([*quotes, *self._definitions_used_in(quotes)])
+        return as_amended(self._draft, [*quotes, *self._definitions_used_in(quotes)], self.lookup)
 
     def _definitions_used_in(self, quotes: Sequence[Citation]) -> list[Citation]:
         """Those of the terms in the answering words, or in the whole quote where none are marked."""

@@ -42,7 +42,7 @@ class Task:
 
 def tasks_of(question: Question, evidence: Evidence, focus: Focus | None, lookup: Lookup | None) -> list[Task]:
     """What is left to read, once the profiles have answered what they can."""
-    if lookup and (lookup.entries or lookup.HasField("tally")):
+    if lookup and (lookup.entries or lookup.HasField("tally") or lookup.asks_for_amendments):
         unread = (each for each in lookup.entries if not each.verdict)
         return [Task(each.question, each.passages, each.document_id, each.is_contract) for each in unread]
     if len(evidence.findings) > 1:

@@ -19,6 +19,7 @@ from .models import Models, open_models
 from .prompt import augment, sources_of
 from .quoted_answer import Quoter, looked_in, missing_documents, not_there
 from .reading import read_task, tasks_of
+from .standing import amendments_answer, standing_notes
 from .support import Judge
 
 CHAT_SYSTEM = "You are a helpful assistant. You cannot see the firm's documents, so never claim to quote them."
@@ -67,11 +68,13 @@ async def compose(
     if evidence:
         about, found = focus or Focus(), lookup or Lookup()
         sources = sources_of(evidence, found)
-        prompt = augment(question.text, sources, settings, context)
+        prompt = augment(question.text, sources, settings, context, has_amendments=bool(found.amendments))
         if context.run.test and not settings.run_llm:
             pass
         elif about.missing and not about.documents:
             answer = await _written(not_there(about), context)
+        elif found.asks_for_amendments:
+            answer = await _written(amendments_answer(about, found), context)
         elif intent and found.HasField("tally"):
             answer = await _written(list_answer(intent, found), context)
         elif context.llm and (sources or settings.allow_empty_context):
@@ -113,6 +116,7 @@ async def _judge(sources: Sequence[Passage], models: Models, context: Context) -
 async def _with_notes(answer: Answer, focus: Focus, lookup: Lookup, context: Context) -> Answer:
     """Adds to an LLM's answer what it cannot know: which documents were read, and which are missing."""
     notes = [*missing_documents(focus), rest_of(lookup.page, len({entry.document_id for entry in lookup.entries}))]
+    notes[:0] = standing_notes(answer.citations, lookup)
     if not answer.answered:
         notes.insert(0, looked_in(focus))
     added = "".join(f"\n{note}" for note in notes if note)

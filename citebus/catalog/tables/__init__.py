@@ -13,6 +13,7 @@ from citebus.catalog.tables.history import (
     run_sources,
     runs,
 )
+from citebus.catalog.tables.links import kinships, link_corrections
 from citebus.catalog.tables.review import decisions, flag_quotes, flags, playbooks, scan_results, scans
 from citebus.catalog.tables.upkeep import generations, jobs
 
@@ -31,6 +32,8 @@ __all__ = [
     "generations",
     "jobs",
     "keys",
+    "kinships",
+    "link_corrections",
     "long_runs",
     "new_id",
     "new_ordered_id",

@@ -15,6 +15,7 @@ from citebus.v1.profiles_pb2 import PROFILE_STATE_MISSING
 from ...evidence.search_state import SearchState
 from ...evidence.subject import MOST_SHOWN, Subject
 from .earlier import REFERS_BACK, REFERS_TO_SEVERAL, Earlier, earlier_question, earlier_subject, have_its_words
+from .families import in_force
 from .naming import COMPARES, Named, find_named
 from .rewording import only_names, without_names
 
@@ -61,6 +62,9 @@ async def focus(
     for mention in (each for each in named.mentions if each.has_typo and each.documents[0] in documents):
         typed = named.question[mention.start : mention.end]
         context.warn(f"No name is spelt as in “{typed}”, so it was taken to mean {mention.documents[0].name}.")
+    if state.answering:
+        subject.in_force_for = asked
+        documents = await ledger.read(in_force, scope, documents, asked) if documents else []
     _settle(subject, documents, state, None if keeps_question else named)
 
     if subject.focus.question != named.question and documents:

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from citebus.catalog import profile_reading, reading
+from citebus.catalog import amendments, links, profile_reading, reading
 from citebus.catalog.profile_reading import Profiled
 from citebus.catalog.reading import ChunkKey
 from citebus.contracts.jurisdictions import is_among
+from citebus.contracts.linking import amends_known_contract, is_out_of_force
 from citebus.contracts.quantities import Amount, quantity
 from citebus.profiles.kinds import AMENDMENT
 from citebus.text.passages import text_at
 from citebus.text.words import content_terms, terms
 from citebus.v1 import answering_pb2 as pb
+from citebus.v1.links_pb2 import Link
 from citebus.v1.node_pb2 import Scope
 from citebus.v1.profiles_pb2 import PROFILE_STATE_COMPLETE, PROFILE_STATE_MISSING, STANDING_FOUND, ProfileClause
 
@@ -34,10 +36,20 @@ def listed(db: Connection, scope: Scope, intent: pb.Intent, offset: int) -> tupl
     contracts = profile_reading.contracts(db, scope)
     unprofiled = profile_reading.in_state(db, scope, PROFILE_STATE_MISSING)
     tally = pb.Tally(offset=offset)
+    linked = links.of_scope(db, scope)
+    out_of_force = {each.document.id for each in linked if is_out_of_force(each)}
+    in_force = [each for each in contracts if each.id not in out_of_force]
+    tally.not_in_force = len(contracts) - len(in_force)
+    outcome_of = dict(zip((each.id for each in in_force), _outcomes(db, scope, intent, in_force), strict=True))
+    amending = [each for each in linked if amends_known_contract(each) and each.other.id in outcome_of]
+    sources = {each.id: each for each in in_force}
+    proven_by = _amend_outcomes(db, scope, intent, amending, outcome_of)
+    counted_with_contract = {each.document.id for each in amending}
+    contracts = [each for each in in_force if each.id not in counted_with_contract]
     if intent.negated and not intent.value:
         whole = [each for each in contracts if each.profile.kind != AMENDMENT]
         tally.amendments_left_out, contracts = len(contracts) - len(whole), whole
-    outcomes = list(zip(contracts, _outcomes(db, scope, intent, contracts), strict=True))
+    outcomes = [(each, outcome_of[each.id]) for each in contracts]
     matching = [(each, proof) for each, (matches, proof) in outcomes if matches]
     undecided = [each for each, (matches, _) in outcomes if matches is None] + unprofiled
     # Where words are all there is to go by, every other contract is undecided, and naming them says nothing.
@@ -49,8 +61,40 @@ def listed(db: Connection, scope: Scope, intent: pb.Intent, offset: int) -> tupl
     lookup = pb.Lookup(tally=tally)
     for each, proof in matching[offset : offset + PAGE]:
         entry = lookup.entries.add(document_id=each.id, document=each.name, verdict=pb.VERDICT_FOUND)
-        entry.excerpts.append(_excerpt(db, scope, each, proof, intent.words))
+        entry.excerpts.append(_excerpt(db, scope, sources[proven_by.get(each.id, each.id)], proof, intent.words))
     return lookup, {each.id for each in named}
+
+
+def _amend_outcomes(
+    db: Connection, scope: Scope, intent: pb.Intent, amending: Sequence[Link], outcomes: dict[str, Outcome]
+) -> dict[str, str]:
+    """The latest amendment that bears on a contract's outcome decides it. Gives the ids of those, by contract."""
+    proven_by: dict[str, str] = {}
+    if not (intent.clause_types or intent.words):
+        return proven_by
+    original = dict(outcomes)
+    for link in amending:
+        own, of_amendment = original[link.other.id][1], original.get(link.document.id, (None, None))
+        if not isinstance(own, ProfileClause):
+            # The contract has no such clause, unless the amendment adds one.
+            if of_amendment[1] is not None and own is None:
+                outcomes[link.other.id], proven_by[link.other.id] = of_amendment, link.document.id
+            continue
+        changes = [
+            each
+            for each in amendments.of_links(db, scope, [link])
+            if each.touches(own.sentence.start, own.sentence.end)
+        ]
+        if not changes:
+            continue
+        new = of_amendment[1]
+        if isinstance(new, ProfileClause) and any(
+            each.covers(new.sentence.start, new.sentence.end) for each in changes
+        ):
+            outcomes[link.other.id], proven_by[link.other.id] = of_amendment, link.document.id
+        elif intent.value or any(each.only_deletes for each in changes):
+            outcomes[link.other.id] = None, None
+    return proven_by
 
 
 def _outcomes(db: Connection, scope: Scope, intent: pb.Intent, contracts: Sequence[Profiled]) -> list[Outcome]:

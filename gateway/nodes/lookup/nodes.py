@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
-from citebus.catalog import profile_reading
+from citebus.catalog import links, profile_reading
 from citebus.catalog.profile_reading import Profiled
 from citebus.catalog.reading import key_of
 from citebus.contracts.clause_types import KEY_TERMS
+from citebus.contracts.linking import amends_known_contract
 from citebus.kit import Context, Service, Stage
 from citebus.v1 import answering_pb2 as pb
 from citebus.v1.answering_pb2 import Intent, Lookup
-from citebus.v1.artifacts_pb2 import Candidates, Evidence, Passage
+from citebus.v1.artifacts_pb2 import FOCUS_BASIS_CHOSEN, Candidates, Evidence, Passage
 from citebus.v1.profiles_pb2 import PROFILE_STATE_COMPLETE, PROFILE_STATE_NAMED
 
 from ...evidence.search_state import SearchState
+from .amendments import add_amendments, asks_for_amendments, openings
 from .clauses import clause_entries, definitions
 from .lists import listed
 
@@ -38,7 +40,10 @@ async def lookup(
         )
         return Lookup()
     found = None
-    if _asks_for_a_list(intent, subject.documents):
+    await _warn_of_unsearched_amendments(context, state)
+    if any(each.profile.is_contract for each in subject.documents) and asks_for_amendments(subject.focus.question):
+        found = await ledger.read(openings, state.scope, subject.documents)
+    elif _asks_for_a_list(intent, subject.documents):
         found = await _list(intent, context, state)
     if found is None:
         if intent.kind == pb.QUESTION_KIND_CLAUSE and not subject.documents:
@@ -51,6 +56,10 @@ async def lookup(
         found.surroundings.extend(await _surroundings(best, state))
         sources = [*quoted, *best, *found.surroundings]
         found.definitions.extend(await ledger.read(definitions, state.scope, subject.focus.question, sources))
+        readable = [*sources, *evidence.passages, *(each for listed in lists for each in listed)]
+        await ledger.read(add_amendments, state.whole_scope, found, readable)
+    ledger.admit(each.excerpt.passage for each in found.amendments)
+    ledger.sources.update(side.id for link in found.links for side in (link.document, link.other) if side.id)
     for entry in found.entries:
         ledger.admit([*entry.passages, *(each.passage for each in entry.excerpts)])
         ledger.sources.add(entry.document_id)
@@ -153,6 +162,19 @@ async def _surroundings(passages: Sequence[Passage], state: SearchState) -> list
     edges = {(each.ref.version_id, edge) for each in passages for edge in (each.start - 1, each.end + 1)}
     loaded = await state.load(keys) if keys else {}
     return [each for (version, _), each in loaded.items() if edges & {(version, each.start), (version, each.end)}]
+
+
+async def _warn_of_unsearched_amendments(context: Context, state: SearchState) -> None:
+    """A request that chooses one contract leaves out its amendments, which the caller may not know of."""
+    searched = {each.id for each in state.subject.documents}
+    if state.subject.focus.basis != FOCUS_BASIS_CHOSEN or not searched:
+        return
+    linked = await state.ledger.read(links.of_documents, state.ledger.caller.scope, searched)
+    if unsearched := [each for each in linked if amends_known_contract(each) and each.document.id not in searched]:
+        context.warn(
+            f"Amendments to the chosen documents were not searched: {len(unsearched):,}. "
+            "The answer may give a term that no longer holds. Name the contract in the question to include them."
+        )
 
 
 def _warn_of_waiting(contracts: Sequence[Profiled], context: Context) -> None:

@@ -1,6 +1,6 @@
 import { State, type Document } from "@v1/documents_pb";
 import { ProfileState } from "@v1/profiles_pb";
-import { FileText, FileUp, FolderInput, Tag, Trash2 } from "lucide-react";
+import { FileText, FileUp, FolderInput, Link2, Tag, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useRole } from "../api/queries";
 import { inStudioWords } from "../api/wording";
@@ -11,6 +11,7 @@ import { FilePicker } from "../ui/files";
 import { count, moment, size, spoken } from "../ui/format";
 import { Table } from "../ui/layout";
 import { DeleteDialog, MetadataDialog, MoveDialog } from "./DocumentDialogs";
+import { LinkDialog } from "./LinkDialog";
 import { metadataLines } from "./metadata";
 import { uploads } from "./uploads";
 
@@ -26,6 +27,7 @@ export function DocumentTable({ documents, connections, onOpen, onDeleted }: Pro
   const { isEditor } = useRole();
   const [labelling, setLabelling] = useState<Document>();
   const [moving, setMoving] = useState<Document>();
+  const [linking, setLinking] = useState<Document>();
   const [deleting, setDeleting] = useState<Document>();
   return (
     <>
@@ -94,6 +96,7 @@ export function DocumentTable({ documents, connections, onOpen, onDeleted }: Pro
                   disabled={connections.length < 2}
                   onClick={() => setMoving(document)}
                 />
+                <IconButton icon={Link2} label={`Links of ${document.name}`} onClick={() => setLinking(document)} />
                 <IconButton icon={Trash2} label={`Delete ${document.name}`} onClick={() => setDeleting(document)} />
               </td>
             )}
@@ -102,6 +105,7 @@ export function DocumentTable({ documents, connections, onOpen, onDeleted }: Pro
       </Table>
       {labelling && <MetadataDialog document={labelling} onClose={() => setLabelling(undefined)} />}
       {moving && <MoveDialog document={moving} connections={connections} onClose={() => setMoving(undefined)} />}
+      {linking && <LinkDialog document={linking} onClose={() => setLinking(undefined)} />}
       {deleting && <DeleteDialog document={deleting} onDeleted={onDeleted} onClose={() => setDeleting(undefined)} />}
     </>
   );

@@ -3,6 +3,7 @@ import { ScanService, type Contract } from "@v1/scan_pb";
 import { ArrowDown, ArrowUp, CalendarSearch } from "lucide-react";
 import { useState } from "react";
 import { usePaged } from "../api/queries";
+import { described, STANDINGS } from "../documents/links";
 import type { Quote } from "../source/Source";
 import { Badge } from "../ui/Badge";
 import { Select } from "../ui/fields";
@@ -87,6 +88,9 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
                   <tr key={contract.scanId}>
                     <th scope="row">
                       <ScanLink id={contract.scanId}>{contract.document}</ScanLink>{" "}
+                      {contract.link && (
+                        <Badge title={described(contract.link)}>{STANDINGS[contract.link.relation]}</Badge>
+                      )}
                       {contract.undetermined && (
                         <Badge tone="warning" title="That date could not be determined.">
                           May match
@@ -95,7 +99,7 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
                     </th>
                     {Object.entries(COLUMNS).map(([column, factOf]) => (
                       <td key={column} className={DATES.includes(column) ? "nowrap" : ""}>
-                        <Cell fact={factOf(contract)} onOpen={(fact) => onOpen({ ...contract, ...fact })} />
+                        <Cell fact={factOf(contract)} onOpen={(fact) => onOpen(quoteOf(contract, fact))} />
                         <Marks fact={factOf(contract)} />
                       </td>
                     ))}
@@ -115,6 +119,12 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
       <More query={query} />
     </>
   );
+}
+
+/** An amended value is quoted from the amendment. */
+function quoteOf(contract: Contract, fact: Fact): Quote {
+  const { document, connection } = fact.document ? fact : contract;
+  return { ...fact, document, connection };
 }
 
 function Cell({ fact, onOpen }: { fact?: Fact; onOpen: (fact: Fact) => void }) {

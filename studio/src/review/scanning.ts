@@ -13,7 +13,7 @@ import { notify } from "../ui/notices";
 type Selection = MessageInitShape<typeof ScanSelectionSchema>;
 
 export interface Export {
-  format: "csv" | "html" | "matrix" | "register";
+  format: "csv" | "html" | "matrix" | "register" | "calendar";
   scanIds?: string[];
   selection?: Selection;
   query?: MessageInitShape<typeof RegisterQuerySchema>;

@@ -150,3 +150,22 @@ test("an admin saves the search bar's options as the global search settings", as
   await expect(region(page, "Hits").getByRole("listitem")).toHaveCount(2);
   await system.rpc("PipelineService/Rollback", { number: revision });
 });
+
+test("an editor says that a document is a draft, and takes that back", async ({ page }) => {
+  await open(page, "Documents");
+  await pick(page, "Add documents", file("outline.txt", "The outline of a deal."));
+  await submit(page, "Upload");
+  await expect(row(page, "outline.txt")).toContainText("Ready");
+  for (const [shown, choice] of [
+    ["is linked to no other document", "Is an unsigned draft"],
+    ["outline.txt is an unsigned draft.", "Is what its own words say"],
+  ] as const) {
+    await button(page, "Links of outline.txt").click();
+    await expect(page.getByRole("dialog")).toContainText(shown);
+    await field(page, "This document").selectOption({ label: choice });
+    await audit(page, "links");
+    await submit(page, "Save");
+  }
+  await button(page, "Delete outline.txt").click();
+  await submit(page, "Delete");
+});

@@ -59,6 +59,7 @@ test("a contract is scanned, a flag is resolved, and the matrix, the register an
   await expect(row(page, NAME)).toContainText("2025-02-01");
   await audit(page, "register");
   expect((await downloaded(page, button(page, "Register as CSV"))).text).toContain(NAME);
+  expect((await downloaded(page, button(page, "Calendar"))).text).toContain("BEGIN:VCALENDAR");
   await button(row(page, NAME), "Delaware").click();
   await expect(region(page, "Source").locator("mark")).toContainText("State of Delaware");
 });

@@ -60,7 +60,7 @@ async def test_a_caller_who_is_interrupted_before_the_runs_id_has_come_still_sto
     await eventually(waiting.cancelling)
     interrupted.set()
     await asyncio.wait([waiting])
-    assert (waiting.cancelled(), cancelled) == (True, [run.id for run in await system.client.runs()])
+    assert (waiting.cancelled(), cancelled) == (True, [run.info.id for run in await system.client.runs()])
 
 
 async def test_a_cancelled_run_stops_its_work_and_stays_listed(system):
@@ -92,7 +92,7 @@ def free_port():
 
 @pytest.mark.slow
 async def test_a_scan_of_99_and_a_research_run_end_whole_after_their_gateway_is_killed(tmp_path, nats_program):
-    data, folder, port = tmp_path / "data", tmp_path / "contracts", free_port()
+    data, folder = tmp_path / "data", tmp_path / "contracts"
     folder.mkdir()
     for number in range(99):
         (folder / f"{number}.txt").write_text(f"{SUPPLY * 4}\n\nOrder {number}.")
@@ -104,6 +104,7 @@ async def test_a_scan_of_99_and_a_research_run_end_whole_after_their_gateway_is_
             survivor = AsyncClient(find_running(data).address, read_admin_key(data))
             await survivor.set_connection("deals", review=True)
             assert (await citebus("ingest", folder, "--connection", "deals", env=env)).code == 0
+            port = free_port()
             doomed = serving(*CITEBUS, "serve", "gateway", env=env | {"CITEBUS_GRPC_PORT": str(port)})
             async with survivor, doomed as gateway, AsyncClient(f"127.0.0.1:{port}", read_admin_key(data)) as client:
                 research = await client.start_research(TOPIC, providers=["openalex"])
