@@ -136,15 +136,18 @@ async def test_long_lists_and_texts_arrive_whole(library, monkeypatch):
         ({"name": "a.txt", "size": 9}, b"cut off", "cut off"),
         ({"name": "a.txt", "sha256": "0" * 64}, b"changed", "changed"),
         ({"name": "a.txt"}, b"x" * 101, "CITEBUS_LIMITS__FILE_BYTES"),
-        ({"name": "a\n.txt"}, b"text", "control character"),
-        ({"name": "a.txt", "metadata": {"k": {"number": float("nan")}}}, b"text", "finite number"),
-        ({"name": "a.txt", "metadata": {"k": {"text": "x" * 9000}}}, b"text", "CITEBUS_LIMITS__METADATA_BYTES"),
+        ({"name": "a\n.txt"}, None, "control character"),
+        ({"name": "a.txt", "metadata": {"k": {"number": float("nan")}}}, None, "finite number"),
+        ({"name": "a.txt", "metadata": {"k": {"text": "x" * 9000}}}, None, "CITEBUS_LIMITS__METADATA_BYTES"),
     ],
     ids=range(8),
 )
 async def test_a_bad_upload_is_refused_and_leaves_nothing(system, header, data, cause):
     await system.start("gateway", limits={"file_bytes": 100})
-    pieces = [documents_pb2.UploadDocumentRequest(header=header), documents_pb2.UploadDocumentRequest(data=data)]
+    # Nothing follows the piece that is refused, since gRPC may report a write to an ended call as its own fault.
+    pieces = [documents_pb2.UploadDocumentRequest(header=header)] if header else []
+    if data is not None:
+        pieces.append(documents_pb2.UploadDocumentRequest(data=data))
     async with grpc.aio.insecure_channel(system.address) as channel:
         call = DocumentServiceStub(channel).UploadDocument(pieces, metadata=[("authorization", f"Bearer {system.key}")])
         assert (await call.code(), cause in await call.details()) == (grpc.StatusCode.INVALID_ARGUMENT, True)

@@ -54,8 +54,8 @@ async def test_a_fact_has_its_answering_words_marked(firm):
 
 
 async def test_two_documents_that_answer_differently_are_both_given(system):
-    for year, limit in (2025, 120), (2026, 150):
-        await system.add(f"handbook-{year}.md", f"# Handbook {year}\n\nThe hotel limit is £{limit} a night.")
+    for office, limit in ("Leeds", 120), ("London", 150):
+        await system.add(f"handbook-{office}.md", f"# {office} Handbook\n\nThe hotel limit is £{limit} a night.")
     assert {marked(each) for each in (await system.client.ask("What is the hotel limit?")).citations} == {
         "£120 a night",
         "£150 a night",
