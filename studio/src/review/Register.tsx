@@ -99,7 +99,7 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
                     </th>
                     {Object.entries(COLUMNS).map(([column, factOf]) => (
                       <td key={column} className={DATES.includes(column) ? "nowrap" : ""}>
-                        <Cell fact={factOf(contract)} onOpen={(fact) => onOpen(quoteOf(contract, fact))} />
+                        <Cell fact={factOf(contract)} onOpen={(fact) => onOpen(quoteOf(contract, fact))} />{" "}
                         <Marks fact={factOf(contract)} />
                       </td>
                     ))}
