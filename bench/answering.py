@@ -88,7 +88,7 @@ def copy_contracts(data_dir, total):
             version = db.execute(select(tables.versions).where(tables.versions.c.id == old)).mappings().one()
             copied = {"id": document_id, "name": f"copy-{number}.txt", "current_version_id": new}
             db.execute(insert(tables.documents), {**document, **copied, "latest_version_id": new})
-            db.execute(insert(tables.versions), {**version, "id": new, "document_id": document_id})
+            db.execute(insert(tables.versions), {**version, "id": new, "document_id": document_id, "chunk_count": 0})
             stored = db.execute(select(tables.profiles).where(tables.profiles.c.version_id == old)).one()
             profile = Profile(state=PROFILE_STATE_COMPLETE, title=stored.title, kind=stored.kind, is_contract=True)
             for name in Profile.FromString(stored.names).names:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from citebus.contracts.patterns import wording_in
 from citebus.text.passages import page_at
 from citebus.v1.endpoints_pb2 import RunDocument
 from citebus.v1.flags_pb2 import Clause
@@ -60,6 +61,24 @@ def clause_at(document: RunDocument, start: int, end: int, about: int) -> Clause
     return Clause(start=start, end=end, page=page_at(document.pages, start), section=path)
 
 
+def _with_headings(
+    document: RunDocument, segments: Segments, candidates: list[Candidate], types: Mapping[str, ClauseType]
+) -> list[Candidate]:
+    """A contract with a section headed "Indemnification" has that clause, however unlike the examples it is worded."""
+
+    def is_headed(candidate: Candidate) -> bool:
+        sentence = segments.sentences[candidate.sentence]
+        headings = f"{clause_at(document, sentence.start, sentence.end, sentence.end - 1).section} {sentence.caption}"
+        return wording_in(headings, types[candidate.type].wording) is not None
+
+    lifted = []
+    for name in (name for name, each in types.items() if each.examples and each.wording):
+        own = sorted((each for each in candidates if each.type == name), key=lambda each: -each.confidence)
+        if own and own[0].confidence < FOUND_BY_EXAMPLE and (best := next(filter(is_headed, own), None)):
+            lifted.append(replace(best, confidence=FOUND))
+    return candidates + lifted
+
+
 def findings(
     document: RunDocument, segments: Segments, candidates: Iterable[Candidate], types: Mapping[str, ClauseType]
 ) -> Findings:
@@ -81,6 +100,7 @@ def findings(
             others.append(Finding(clause, own.start, own.end))
 
     settled: set[int] = set()
+    candidates = _with_headings(document, segments, list(candidates), types)
     for candidate in sorted(candidates, key=lambda each: -each.confidence):
         sentence, examples = segments.sentence(candidate.sentence), types[candidate.type].examples
         if candidate.confidence < FOUND / 4:

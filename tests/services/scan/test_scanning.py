@@ -70,6 +70,14 @@ async def test_a_short_clause_is_not_also_taken_for_a_second_type(desk):
     assert outcomes(scan)["insurance"] == "passed"
 
 
+async def test_an_indemnity_in_unusual_words_is_found_under_its_heading(desk):
+    clause = "Should a diner sue Pellam over a spoilt meal, Brakka will indemnify Pellam and its cooks and waiters."
+    scan = await scanned(
+        desk, f"# Catering Agreement\n\nThe parties agree as follows.\n\n## Indemnity\n\n{clause}", "a.md"
+    )
+    assert [each.text for each in scan.clauses if each.type == "indemnity"] == [clause]
+
+
 async def test_the_register_row_has_each_value_with_its_quote(desk):
     terms = (await scanned(desk, SUPPLY)).terms
     assert {field.name: fact.value for field, fact in terms.ListFields() if field.message_type and fact.quote} == {
