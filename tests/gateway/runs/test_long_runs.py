@@ -128,4 +128,4 @@ async def test_a_scan_of_99_and_a_research_run_end_whole_after_their_gateway_is_
                 # Only those that were in hand at the kill may have been scanned again.
                 assert len(finished - scan_ids) <= DOCUMENTS_AT_ONCE
                 assert (research_run.state, research_run.progress.attempt) == (RUN_STATE_DONE, 2)
-                assert (await survivor.report(research)).report.sections
+                assert (await survivor.report(research)).report.papers
