@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from citebus.catalog import profile_reading, reading, scopes
 from citebus.catalog.profile_reading import Profiled
-from citebus.contracts.amendments import Span, changes, may_be_a_change, numbered_clause, only_deletes
+from citebus.contracts.amendments import NumberedClauses, Span, changes, may_be_a_change, only_deletes
 from citebus.contracts.clause_types import known_types
 from citebus.contracts.linking import amends_known_contract
 from citebus.v1.endpoints_pb2 import RunDocument
@@ -52,14 +52,14 @@ def of_links(db: Connection, scope: Scope, links: Iterable[Link]) -> list[Amende
             continue
         amendment = pair[link.document.id]
         text = reading.version_text(db, amendment.version_id)
-        contract = reading.version_text(db, pair[link.other.id].version_id).text
+        clauses = NumberedClauses(reading.version_text(db, pair[link.other.id].version_id).text)
         own = []
         for change in changes(text.text):
-            targets = [span for number in change.numbers if (span := numbered_clause(contract, number))]
+            targets = [span for number in change.numbers if (span := clauses.span_of(number))]
             if targets:
                 own.append(Amended(link, amendment, text, change.span, targets))
         for span, targets in _by_type(db, scope, link):
-            if not any(each.span[0] < span[1] and span[0] < each.span[1] for each in own):
+            if not any(each.covers(*span) for each in own):
                 own.append(Amended(link, amendment, text, span, targets))
         found[:0] = own
     return found

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citebus.text.sentences import sentence_spans
+from citebus.text.sentences import sentences_by_paragraph
 
 Span = tuple[int, int]
 
@@ -37,11 +37,10 @@ def changes(amendment: str) -> list[Change]:
     """A change has its sentence, and the new wording that follows it."""
     found: list[Change] = []
     is_open = False
-    for paragraph in re.finditer(r"\S.*(?:\n.*\S.*)*", amendment):
+    for sentences in sentences_by_paragraph(amendment):
         # New wording follows in a paragraph of its own only after a colon.
         is_open = is_open and ":" in amendment[slice(*found[-1].span)] and not _ends_quote(amendment, found[-1].span)
-        for first, last in sentence_spans(paragraph[0]):
-            start, end = paragraph.start() + first, paragraph.start() + last
+        for start, end in sentences:
             sentence = " ".join(amendment[start:end].split())
             if numbers := _numbers_changed(sentence):
                 found.append(Change((start, end), numbers))
@@ -76,15 +75,21 @@ def _numbers_changed(sentence: str) -> list[str]:
     return re.findall(_NUMBER, re.sub(r"\(\w+\)", "", listed))
 
 
-def numbered_clause(contract: str, number: str) -> Span | None:
-    """With its subclauses. Where a table of contents has the number too, the clause is the longer of the two."""
-    spans = []
-    headings = list(_headings(contract))
-    for position, (start, own) in enumerate(headings):
-        if own == number:
-            following = (at for at, other in headings[position + 1 :] if not other.startswith(f"{number}."))
-            spans.append((start, next(following, len(contract))))
-    return max(spans[:2], key=lambda each: each[1] - each[0], default=None)
+class NumberedClauses:
+    """A contract's clauses, by the numbers that an amendment calls them."""
+
+    def __init__(self, contract: str) -> None:
+        self._headings = list(_headings(contract))
+        self._length = len(contract)
+
+    def span_of(self, number: str) -> Span | None:
+        """With its subclauses. Where a table of contents has the number too, the clause is the longer of the two."""
+        spans = []
+        for position, (start, own) in enumerate(self._headings):
+            if own == number:
+                following = (at for at, other in self._headings[position + 1 :] if not other.startswith(f"{number}."))
+                spans.append((start, next(following, self._length)))
+        return max(spans[:2], key=lambda each: each[1] - each[0], default=None)
 
 
 def _headings(contract: str) -> Iterator[tuple[int, str]]:

@@ -62,7 +62,7 @@ def _next_renewal(terms: Terms, since: date, by_deadline: bool) -> tuple[date | 
         return NONE, "It says that it does not renew."
     if not terms.expiry.value:
         return "", "The end of the first term is not known."
-    if not (terms.renewal_term.quote or terms.renewal_term.value):
+    if not terms.renewal_term.quote:
         return "", "No renewal clause was found."
 
     def lies_ahead(renewal: date) -> bool:

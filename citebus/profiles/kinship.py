@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from citebus.contracts.dates import dates
 from citebus.profiles import kinds
 from citebus.text.names import name_words, telling_words
-from citebus.text.sentences import sentence_spans
+from citebus.text.sentences import sentences_by_paragraph
 from citebus.v1 import links_pb2 as pb
 from citebus.v1.profiles_pb2 import Profile
 
@@ -108,9 +108,9 @@ def _family(words: Iterable[str]) -> str:
 
 
 def _sentence_with(pattern: re.Pattern[str], opening: str) -> pb.LinkWords:
-    for paragraph in re.finditer(r"\S.*(?:\n.*\S.*)*", opening):
-        for first, last in sentence_spans(paragraph[0]):
-            if pattern.search(paragraph[0][first:last]):
-                start, end = paragraph.start() + first, paragraph.start() + min(last, first + LONGEST_QUOTE)
-                return pb.LinkWords(quote=opening[start:end], start=start, end=end)
+    for sentences in sentences_by_paragraph(opening):
+        for start, end in sentences:
+            if pattern.search(opening[start:end]):
+                quote = opening[start:end][:LONGEST_QUOTE]
+                return pb.LinkWords(quote=quote, start=start, end=start + len(quote))
     return pb.LinkWords()

@@ -1,9 +1,11 @@
 """Where sentences start and end."""
 
 import re
+from collections.abc import Iterator
 
 import sentencex
 
+_PARAGRAPH = re.compile(r"\S.*(?:\n.*\S.*)*")
 _LETTERS = re.compile(r"[^\W\d_]{2}|[^\W\x00-\u024f]")
 
 
@@ -19,6 +21,12 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     if wordless and len(spans) > 1:
         spans[-2:] = [(spans[-2][0], spans[-1][1])]
     return spans
+
+
+def sentences_by_paragraph(text: str) -> Iterator[list[tuple[int, int]]]:
+    """A blank line parts two paragraphs. The offsets are those in the whole text."""
+    for paragraph in _PARAGRAPH.finditer(text):
+        yield [(paragraph.start() + start, paragraph.start() + end) for start, end in sentence_spans(paragraph[0])]
 
 
 def trim(text: str, start: int, end: int) -> tuple[int, int]:

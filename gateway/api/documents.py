@@ -32,7 +32,7 @@ from ..runs.recorder import Recorder
 from . import Stream
 from .headers import check_metadata
 from .job_watch import JobWatch
-from .paging import number_in, to_fetch
+from .paging import number_in, page
 from .uploads import UploadApi
 
 PAGE_SIZE = 100
@@ -118,8 +118,8 @@ class DocumentApi(UploadApi):
                 await self._catalog.read(scopes.narrow, caller.scope, [request.connection], [])
                 found = [each for each in found if each.document.connection == canonical(request.connection)]
         start = number_in(request) or 0
-        end = start + to_fetch(request) - 1
-        return pb.ListLinksResponse(links=found[start:end], next_page_token=str(end) if found[end:] else "")
+        items, token = page(request, found[start:], lambda last: found.index(last) + 1)
+        return pb.ListLinksResponse(links=items, next_page_token=token)
 
     async def set_link(self, request: pb.SetLinkRequest, caller: Caller) -> pb.SetLinkResponse:
         if request.relation not in Relation.values():

@@ -8,7 +8,8 @@ from citebus.contracts import exports, register
 from citebus.contracts.linking import amends_known_contract
 from citebus.errors import InvalidInputError
 from citebus.v1 import scan_pb2 as pb
-from citebus.v1.flags_pb2 import Flag, FlagStatus
+from citebus.v1.flags_pb2 import Flag, FlagStatus, Scan
+from citebus.v1.links_pb2 import Link
 from citebus.v1.node_pb2 import Scope
 from citebus.v1.options_pb2 import ROLE_EDITOR
 
@@ -118,10 +119,14 @@ def _selected(db: Connection, caller: Caller, selection: pb.ScanSelection) -> Sc
 
 
 def _register(db: Connection, caller: Caller, query: pb.RegisterQuery) -> list[pb.Contract]:
-    scope = _selected(db, caller, query.selection)
-    found = scans.one_for_each_document(db, scope, query.selection.playbook)
+    found, linked = _amended_scans(db, caller, query.selection)
+    return register.rows(found, query, linked)
+
+
+def _amended_scans(db: Connection, caller: Caller, selection: pb.ScanSelection) -> tuple[list[Scan], list[Link]]:
+    found = scans.one_for_each_document(db, _selected(db, caller, selection), selection.playbook)
     # An amendment counts even if it lies outside the selection.
-    whole = scope_for(db, caller, query.selection.conversation_id)
+    whole = scope_for(db, caller, selection.conversation_id)
     linked = links.of_scope(db, whole)
     amending = defaultdict(list)
     for link in filter(amends_known_contract, linked):
@@ -129,18 +134,19 @@ def _register(db: Connection, caller: Caller, query: pb.RegisterQuery) -> list[p
     for scan in found:
         if scan.document_id in amending and not scan.outdated:
             amend(db, whole, scan.terms, amending[scan.document_id])
-    return register.rows(found, query, linked)
+    return found, linked
 
 
 def _calendar(db: Connection, caller: Caller, query: pb.RegisterQuery) -> str:
     from citebus.contracts.calendar_file import calendar_file  # Its library is slow to load.
 
-    rows, today = _register(db, caller, query), register.today_of(query)
+    found, linked = _amended_scans(db, caller, query.selection)
+    rows, today = register.rows(found, query, linked), register.today_of(query)
     if not query.date:
         # Where the next renewal's deadline has passed, the one after it is the one to meet.
-        ahead = pb.RegisterQuery(selection=query.selection, date="notice_deadline", today=str(today))
+        ahead = pb.RegisterQuery(date="notice_deadline", today=str(today))
         setattr(ahead, "from", str(today))
-        rows += _register(db, caller, ahead)
+        rows += register.rows(found, ahead, linked)
     return calendar_file(rows, today)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from citebus.contracts.clauses import clause_at
 from citebus.contracts.jurisdictions import is_among
 from citebus.contracts.patterns import wording_in
 from citebus.contracts.quantities import Amount, Duration, quantity
@@ -10,7 +11,7 @@ from citebus.v1 import flags_pb2 as pb
 from citebus.v1.endpoints_pb2 import RunDocument
 from citebus.v1.playbooks_pb2 import Check, Rule
 
-from .finding import MOST_OF_A_TYPE, Findings, clause_at
+from .finding import MOST_OF_A_TYPE, Findings
 from .segments import Segments
 
 LONGEST_WORDING = 120

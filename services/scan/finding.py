@@ -1,13 +1,12 @@
 """From the candidates of both finders to a contract's clauses."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from citebus.contracts.clauses import clause_at
 from citebus.contracts.patterns import wording_in
-from citebus.text.passages import page_at
 from citebus.v1.endpoints_pb2 import RunDocument
 from citebus.v1.flags_pb2 import Clause
 from citebus.v1.playbooks_pb2 import ClauseType
@@ -52,13 +51,6 @@ class Findings:
 def is_english(text: str) -> bool:
     sample = "".join(text[start : start + 2000] for start in range(0, len(text), max(len(text) // 20, 2000)))
     return len(_ENGLISH.findall(sample)) >= max(LEAST_ENGLISH * len(_WORD.findall(sample)), 1)
-
-
-def clause_at(document: RunDocument, start: int, end: int, about: int) -> Clause:
-    """`about` is the offset whose section it has, since a clause may start with the heading of it."""
-    section = bisect_right(document.sections, about, key=lambda each: each.start)
-    path = document.sections[section - 1].path if section else ""
-    return Clause(start=start, end=end, page=page_at(document.pages, start), section=path)
 
 
 def _with_headings(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citebus.contracts.clause_types import DEFINITION, EFFECTIVE_DATE, PARTIES, known_types
+from citebus.contracts.clauses import clause_at
 from citebus.errors import UnavailableError
 from citebus.kit import Host
 from citebus.v1 import profiles_pb2 as pb
@@ -13,7 +14,7 @@ from citebus.v1.artifacts_pb2 import Span
 from citebus.v1.endpoints_pb2 import RunDocument
 
 from .checks import Contract
-from .finding import clause_at, is_english
+from .finding import is_english
 from .likeness import Likeness
 from .reviewer import NOT_ENGLISH, read_contract, unreadable_pages
 from .terms.row import terms_of

@@ -56,8 +56,10 @@ def notice_periods(text: str) -> list[Found[Duration]]:
 def _is_in_window(found: Found[Duration]) -> bool:
     """The first period of "at least 90 days but not more than 120 days before"."""
     goes_on = re.match(r"(?i)\)?,? (?:and|but|nor|or|to)\b[\w ]{0,20}?(?= \d)", found.after)
+    if not goes_on:
+        return False
     following = next(durations(found.after), None)
-    return bool(goes_on and following and len(following.before) <= goes_on.end() + 8 and is_notice(following))
+    return bool(following and len(following.before) <= goes_on.end() + 8 and is_notice(following))
 
 
 def notice_period(text: str) -> Duration | None:

@@ -4,12 +4,11 @@ from sqlalchemy import Connection
 
 from citebus.catalog import flags
 from citebus.catalog.profile_reading import Profiled
-from citebus.text.passages import page_at
+from citebus.contracts.clauses import clause_at
 from citebus.text.sentences import sentence_spans
 from citebus.v1.answering_pb2 import Excerpt
 from citebus.v1.artifacts_pb2 import ChunkRef, Passage, Span
 from citebus.v1.endpoints_pb2 import RunDocument
-from citebus.v1.flags_pb2 import Clause
 from citebus.v1.profiles_pb2 import ProfileClause
 
 
@@ -38,8 +37,7 @@ def excerpt_of(db: Connection, document: Profiled, stored: ProfileClause) -> Exc
 
 def excerpt_at(db: Connection, document: Profiled, text: RunDocument, span: tuple[int, int]) -> Excerpt:
     start, end = span
-    sections = [each.path for each in text.sections if each.start <= start]
-    clause = Clause(start=start, end=end, text=text.text[start:end], page=page_at(text.pages, start))
-    clause.section = sections[-1] if sections else ""
+    clause = clause_at(text, start, end, start)
+    clause.text = text.text[start:end]
     pages = [page for page in text.pages if page.start < end and start < page.end]
     return excerpt_of(db, document, ProfileClause(clause=clause, sentence=Span(start=start, end=end), pages=pages))

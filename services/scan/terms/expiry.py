@@ -64,11 +64,7 @@ def expiry(wording: Wording, effective: Fact) -> Fact:
 
 
 def _in_a_form(wording: Wording, effective: Fact) -> Fact | None:
-    ends = [
-        (each, (field.start, field.end))
-        for field in wording.labelled(_END_LABEL)
-        for each in wording.dates(field.value)
-    ]
+    ends = [(each, field.span) for field in wording.labelled(_END_LABEL) for each in wording.dates(field.value)]
     if len({each.value for each, _ in ends}) > 1:
         return wording.fact("", ends[0][1], "The contract gives several end dates.")
     if ends:
@@ -76,7 +72,7 @@ def _in_a_form(wording: Wording, effective: Fact) -> Fact | None:
     for field in wording.labelled(_TERM_LABEL):
         term = next(durations(field.value), None)
         if term and not term.before.strip():
-            return _counted(wording, term, (field.start, field.end), effective)
+            return _counted(wording, term, field.span, effective)
     return None
 
 

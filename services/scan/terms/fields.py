@@ -15,8 +15,7 @@ _LABELLED = re.compile(rf"[\W\d]*({_LABEL.pattern}):\s+(\S.{{0,80}})")
 class Field:
     label: str
     value: str
-    start: int
-    end: int
+    span: tuple[int, int]
 
 
 def fields(text: str) -> Iterator[Field]:
@@ -30,15 +29,15 @@ def fields(text: str) -> Iterator[Field]:
         elif len(cells) == 1:
             names = []
             if labelled := _LABELLED.fullmatch(cells[0]):
-                yield Field(labelled[1].strip(), labelled[2], *line.span())
+                yield Field(labelled[1].strip(), labelled[2], line.span())
         elif not names and all(_LABEL.fullmatch(cell) for cell in cells) and not _is_a_pair(cells):
             names, names_start = cells, line.start()
         elif len(cells) == len(names):
             for label, value in zip(names, cells, strict=True):
-                yield Field(label, value, names_start, line.end())
+                yield Field(label, value, (names_start, line.end()))
         else:
             for label, value in zip(cells[::2], cells[1::2], strict=False):
-                yield Field(label.rstrip(":"), value, *line.span())
+                yield Field(label.rstrip(":"), value, line.span())
 
 
 def _is_a_pair(cells: list[str]) -> bool:

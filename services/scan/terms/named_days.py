@@ -9,23 +9,16 @@ from .wording import Span, Wording
 
 _MEANS = r"(?:of this \w+ )?(?:means|shall mean|shall be|will be|is)"
 _TIME_OF_DAY = r"(?:[\d:]+ ?[ap]\.? ?m\.?[\w ]{0,30} on )?"
-_NOT_ITS_OWN = words(r"that certain|whereas|(?:original|prior|existing) \w+|previously|for example|\bwas effective")
-
-
-def is_its_own(before: str) -> bool:
-    """The words before a date do not make it another agreement's, or an example."""
-    return not _NOT_ITS_OWN.search(before)
 
 
 def named_day(wording: Wording, name: str) -> Fact | None:
     """`name` is a pattern. The date may follow the name, or precede it as in `1 May 2025 (the "Start Date")`."""
     for field in wording.labelled(words(rf"(?:\w+ )?{name}")):
         if found := wording.dates(field.value):
-            return wording.day(found[0], (field.start, field.end))
+            return wording.day(found[0], field.span)
     name_before = words(rf"{name}\W{{0,3}}(?: ?(?:{_MEANS}|of))?(?: the)? ?{_TIME_OF_DAY}$")
     name_after = words(rf"^.{{0,3}}\([^()]{{0,40}}{name}")
-    dated = [(span, each) for span in _naming(wording, name) for each in wording.dates(wording.at(span))]
-    own = [(span, each) for span, each in dated if is_its_own(each.before)]
+    own = wording.own_dates(_naming(wording, name))
     for span, each in own:
         if name_before.search(each.before[-120:]):
             return wording.day(each, span)

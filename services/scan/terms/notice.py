@@ -36,7 +36,7 @@ def notice(wording: Wording, renewal: Fact) -> Notice:
     """The sentence that makes the contract renew is asked first, since its clause may hold other notices too."""
     for field in wording.labelled(_LABEL):
         if period := next(durations(field.value), None):
-            return Notice(wording.fact(period.value, (field.start, field.end)))
+            return Notice(wording.fact(period.value, field.span))
     of_renewal = [span for span in wording.sentences if renewal.start <= span[0] < renewal.end]
     candidates = [*of_renewal, *wording.sentences_of(NOTICE)]
     nearby = [each for span in wording.sentences_of(NOTICE) for each in wording.clause_around(span, NOTICE)]

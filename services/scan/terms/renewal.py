@@ -13,7 +13,9 @@ from .wording import Span, Wording
 MOST_RENEWALS = 50
 
 _LABEL = words(r"(?:auto(?:matic)?[- ]?)?renew(?:al|s)?(?: term| period| automatically)?\??")
-_SPEAKS_OF_RENEWAL = words(r"renew|extend|extension|roll|continu")
+_SPEAKS_OF_RENEWAL = words(
+    r"renew|extend|extension|roll|continu|thereafter|successive|additional|month.to.month|year.to.year"
+)
 # What would prevent a renewal says nothing of how it comes about.
 _UNLESS = words(r"\bunless\b.*?(?:, (?=(?:this|the) (?:\w+ )?(?:agreement|contract|term)\b|it\b)|$)")
 _NOT_BY_ITSELF = words(
@@ -73,14 +75,14 @@ def _in_a_form(wording: Wording) -> Renewal | None:
     fields = wording.labelled(_LABEL)
     if not fields:
         return None
-    span = fields[0].start, fields[0].end
+    span = fields[0].span
     if re.match(r"(?i)(?:no|none|off|not applicable|n/a)\b", fields[0].value):
         return Renewal(wording.fact(NONE, span, "It says that it does not renew."))
     said = " ".join(f"{each.label} {each.value}" for each in fields)
     automatic = bool(re.search(r"(?i)\bauto|\byes\b", said)) and not _NOT_BY_ITSELF.search(said)
     for each in fields:
         if length := next(durations(each.value), None):
-            return Renewal(wording.fact(length.value, (each.start, each.end)), automatic, [length.value], True)
+            return Renewal(wording.fact(length.value, each.span), automatic, [length.value], True)
     if automatic and not wording.sentences_of("renewal_term"):
         return Renewal(wording.fact("", span, "The length of a renewal is not given."), automatic, repeats=True)
     return None
@@ -88,27 +90,29 @@ def _in_a_form(wording: Wording) -> Renewal | None:
 
 def _in_prose(wording: Wording, span: Span) -> Renewal | None:
     text = wording.at(span)
-    if not _SPEAKS_OF_RENEWAL.search(text) and not re.search(
-        r"(?i)thereafter|successive|additional|month.to.month|year.to.year", text
-    ):
+    if not _SPEAKS_OF_RENEWAL.search(text):
         return None
     if not (terms := renewal_terms(text)):
         return _without_a_length(wording, span)
     found = Renewal(Fact(), _is_automatic(text))
     _add(found, terms, text)
     clause = wording.clause_around(span, "renewal_term")
+    later = [each for each in clause if each[0] >= span[1]]
+    earlier = [each for each in clause if each[1] <= span[0]]
     # "It renews for three years. After that, it renews for two."
-    for later in [each for each in clause if each[0] >= span[1]][:1]:
-        more = renewal_terms(wording.at(later))
-        if more and not found.repeats and _is_automatic(wording.at(later)) == found.automatic:
-            _add(found, more, wording.at(later))
-            span = span[0], later[1]
-    for earlier in [each for each in clause if each[1] <= span[0]][-1:]:
-        first = Renewal(Fact(), _is_automatic(wording.at(earlier)))
-        _add(first, renewal_terms(wording.at(earlier)), wording.at(earlier))
-        if first.lengths and not first.repeats and first.automatic and found.automatic:
+    if later and not found.repeats:
+        following = wording.at(later[0])
+        more = renewal_terms(following)
+        if more and _is_automatic(following) == found.automatic:
+            _add(found, more, following)
+            span = span[0], later[0][1]
+    if earlier and found.automatic:
+        preceding = wording.at(earlier[-1])
+        first = Renewal(Fact(), _is_automatic(preceding))
+        _add(first, renewal_terms(preceding), preceding)
+        if first.lengths and not first.repeats and first.automatic:
             found.lengths[:0] = first.lengths
-            span = earlier[0], span[1]
+            span = earlier[-1][0], span[1]
     found.fact = wording.fact(", then ".join(dict.fromkeys(map(str, found.lengths))), span)
     return found
 

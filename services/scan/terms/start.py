@@ -2,13 +2,12 @@
 
 import re
 
-from citebus.contracts.dates import FoundDate
 from citebus.contracts.parties import OPENING_CHARACTERS
 from citebus.v1.flags_pb2 import Fact
 
 from ..values import words
-from .named_days import definition, is_its_own, named_day
-from .wording import Span, Wording
+from .named_days import definition, named_day
+from .wording import Wording
 
 EFFECTIVE_DATE = "effective date"
 START_DATE = r"(?:(?:commencement|start) date|contract start)"
@@ -64,14 +63,9 @@ def day_meant(wording: Wording, phrase: str, effective: Fact) -> Fact | None:
     return None
 
 
-def _dated(wording: Wording, spans: list[Span]) -> list[tuple[Span, FoundDate]]:
-    found = [(span, each) for span in spans for each in wording.dates(wording.at(span))]
-    return [(span, each) for span, each in found if is_its_own(each.before)]
-
-
 def _stated_start(wording: Wording) -> Fact | None:
-    about_starting = _dated(wording, [span for span in wording.sentences if _STARTING.search(wording.text, *span)])
-    in_term = _dated(wording, list(wording.places("expiration_date"))[:2])
+    about_starting = wording.own_dates([span for span in wording.sentences if _STARTING.search(wording.text, *span)])
+    in_term = wording.own_dates(list(wording.places("expiration_date"))[:2])
     in_term += [(span, each) for span, each in about_starting if _CONTRACT_BEGINS.search(each.before)]
     for span, each in in_term:
         if BEGINS.search(each.before[-90:]):
@@ -85,7 +79,7 @@ def _stated_start(wording: Wording) -> Fact | None:
 
 def _own_date(wording: Wording) -> Fact | None:
     """A date further on is the contract's only where the contract speaks of itself."""
-    opening = _dated(wording, [span for span in wording.sentences if span[0] < OPENING_CHARACTERS])
+    opening = wording.own_dates([span for span in wording.sentences if span[0] < OPENING_CHARACTERS])
     for span, each in opening:
         is_of_the_whole = span[0] < HEAD_CHARACTERS or _ITSELF.search(each.before)
         if is_of_the_whole and _MADE.search(each.before[-90:]):
@@ -98,7 +92,7 @@ def _own_date(wording: Wording) -> Fact | None:
 
 def _last_signature(wording: Wording) -> Fact | None:
     labelled = [span for span in wording.sentences if re.search(r"\bD(?:ate|ATE)", wording.at(span))]
-    signed = [(span, each) for span, each in _dated(wording, labelled) if _SIGNED_ON.search(each.before[-30:])]
+    signed = [(span, each) for span, each in wording.own_dates(labelled) if _SIGNED_ON.search(each.before[-30:])]
     signed = [(span, each) for span, each in signed if not re.search(r"\bdated\W*$", each.before)]
     if not signed:
         return None

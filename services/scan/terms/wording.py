@@ -9,12 +9,15 @@ from citebus.text.passages import page_at
 from citebus.v1.flags_pb2 import Fact
 
 from ..checks import Contract
+from ..values import words
 from .fields import Field, fields
 
 Span = tuple[int, int]
 
 # A clause that is too doubtful to report still counts above this, if it yields a value.
 LEAST_CONFIDENCE = 0.2
+
+_NOT_ITS_OWN = words(r"that certain|whereas|(?:original|prior|existing) \w+|previously|for example|\bwas effective")
 
 
 class Wording:
@@ -49,6 +52,11 @@ class Wording:
         if day_first is None:
             day_first = bool(self.law.value) and not is_among(self.law.value, ["United States"])
         return list(dates(text, day_first=day_first))
+
+    def own_dates(self, spans: list[Span]) -> list[tuple[Span, FoundDate]]:
+        """Without those that the words before them make another agreement's, or an example."""
+        found = [(span, each) for span in spans for each in self.dates(self.at(span))]
+        return [(span, each) for span, each in found if not _NOT_ITS_OWN.search(each.before)]
 
     def sentences_of(self, clause_type: str) -> list[Span]:
         """The likeliest first."""

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import socket
 from contextlib import asynccontextmanager
 
 import pytest
@@ -12,6 +11,7 @@ from citebus.client.channel import read_admin_key
 from citebus.errors import NotFoundError
 from citebus.gateway.review.many_scans import DOCUMENTS_AT_ONCE
 from citebus.runtime.running import find_running
+from citebus.system.cluster import free_port
 from citebus.v1.history_pb2 import RUN_STATE_CANCELLED, RUN_STATE_DONE, RUN_STATE_FAILED
 from tests.support.commands import CITEBUS, against, citebus, serving
 from tests.support.contracts import SUPPLY
@@ -83,11 +83,6 @@ async def test_a_run_that_is_taken_over_checks_its_key_again(system):
         await system.start("gateway")
         run = await (await system.user("al")).watch_run(run_id)
     assert (run.state, "key" in run.error) == (RUN_STATE_FAILED, True)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @pytest.mark.slow
