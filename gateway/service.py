@@ -15,6 +15,7 @@ from citebus.system.services import GATEWAY
 from . import artifacts
 from .api.access import AccessApi
 from .api.documents import DocumentApi
+from .api.grids import GridApi
 from .api.history import HistoryApi
 from .api.job_watch import JobWatch
 from .api.keys import Keys
@@ -28,6 +29,7 @@ from .authoring import live_layout
 from .authoring.applying import follow_deployment
 from .authoring.drafts import Author
 from .authoring.snapshots import Snapshots
+from .grids.filling import GridKind
 from .planning.registry import Registry
 from .questions.asking import Questions
 from .research.library import search_library
@@ -59,7 +61,9 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         indexes = IndexWatch(host, catalog)
         host.readiness.append(indexes.require_whole)
         lifecycle = Lifecycle(facilities, recorder, indexes)
+        questions = Questions(lifecycle, snapshots)
         kinds = (
+            GridKind(lifecycle, questions),
             ResearchKind(lifecycle, snapshots),
             ManyScansKind(lifecycle),
             ReindexKind(catalog),
@@ -87,13 +91,14 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         await stack.enter_async_context(background(*upkeep, indexes.keep_watching()))
         await stack.enter_async_context(long_runs.running())
         apis: list[Api] = [
-            QueryApi(Questions(lifecycle, snapshots)),
+            QueryApi(questions),
             DocumentApi(host, catalog, job_watch, registry, snapshots, recorder),
             PipelineApi(host, catalog, registry, snapshots),
             HistoryApi(host, catalog, recorder, long_runs, run_watch),
             AccessApi(host, catalog),
             PlaybookApi(host, catalog),
             ScanApi(lifecycle, long_runs),
+            GridApi(facilities, long_runs),
             ResearchApi(facilities, snapshots, long_runs, run_watch),
             SystemApi(facilities, long_runs, indexes, recorder),
         ]

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select, update
 
-from citebus.catalog import audit, document_audit, jobs, labels
+from citebus.catalog import audit, document_audit, jobs, labels, register_index
 from citebus.catalog.tables import connections, documents
 from citebus.errors import ConflictError, InvalidInputError
 from citebus.formats import metadata
@@ -29,6 +29,7 @@ def move(db: Connection, who: audit.Actor, document_id: str, connection_id: str)
     if jobs.is_at_work_on(db, document.id):
         raise ConflictError(f"{document.name} is being indexed. Move it when that has ended.")
     db.execute(update(documents).where(documents.c.id == document_id).values(connection_id=connection_id))
+    register_index.touch(db, document_id)
     document_audit.record(db, who, "document.move", document_id, f"from {document.connection}")
     if not document.current_version_id:
         return []

@@ -1,12 +1,14 @@
 """The links between documents. They are worked out when read, so they never reach outside the reader's scope."""
 
 import time
+from collections import defaultdict
 from collections.abc import Collection
+from datetime import date
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import Connection, Row, Select, delete, insert, select
 
-from citebus.catalog import audit, document_audit, scopes
+from citebus.catalog import audit, document_audit, register_index, scopes
 from citebus.catalog.reading import passes_filter
 from citebus.catalog.tables import connections, documents, kinships, link_corrections
 from citebus.contracts.linking import Member, links_among
@@ -26,10 +28,8 @@ _DOCUMENTS = (
 
 def of_documents(db: Connection, scope: Scope, document_ids: Collection[str]) -> list[pb.Link]:
     """Those that one of the documents is part of. Amendments come in the order of their dates."""
-    own = select(kinships.c.family).join(documents, _IS_CURRENT).where(documents.c.id.in_(document_ids))
     # Most documents have no kin, and one quick query shows that.
-    with_roles = select(kinships.c.family).where(kinships.c.family.in_(own), kinships.c.role + 0 > 0)
-    families = set(db.scalars(with_roles))
+    families = set(db.scalars(_families_with_roles(document_ids)))
     members = _members(db, scope, kinships.c.family.in_(families)) if families else []
     concerned = {*document_ids, *(each.document.id for each in members)}
     corrects = link_corrections.c.document_id.in_(concerned) | link_corrections.c.other_id.in_(document_ids)
@@ -43,6 +43,29 @@ def of_scope(db: Connection, scope: Scope) -> list[pb.Link]:
     return _linked(db, scope, members, db.execute(select(link_corrections)).all())
 
 
+def not_the_same_for_all(db: Connection, document_ids: Collection[str]) -> set[str]:
+    """Those whose links may differ between two readers or two days.
+
+    That is so where a family reaches into another connection, has a date to come, or was linked by hand.
+    """
+    members = select(kinships, *documents.c["id", "connection_id"]).join(documents, _IS_CURRENT)
+    by_hand = {each for row in db.execute(select(*link_corrections.c["document_id", "other_id"])) for each in row}
+    families = defaultdict(list)
+    for row in db.execute(members.where(kinships.c.family.in_(_families_with_roles(document_ids)))):
+        families[row.family].append(row)
+    found = set(by_hand)
+    for rows in families.values():
+        editions = (pb.Kinship.FromString(row.body) for row in rows if row.role == pb.RELATION_REPLACED_BY)
+        if len({row.connection_id for row in rows}) > 1 or any(each.date > str(date.today()) for each in editions):
+            found.update(row.id for row in rows)
+    return found.intersection(document_ids)
+
+
+def _families_with_roles(document_ids: Collection[str]) -> Select[Any]:
+    own = select(kinships.c.family).join(documents, _IS_CURRENT).where(documents.c.id.in_(document_ids))
+    return select(kinships.c.family).where(kinships.c.family.in_(own), kinships.c.role + 0 > 0)
+
+
 def correct(
     db: Connection, who: audit.Actor, document_id: str, relation: "pb.Relation.ValueType", other_id: str
 ) -> None:
@@ -52,12 +75,14 @@ def correct(
         raise InvalidInputError("Name the other document.")
     if other_id and relation in (pb.RELATION_UNSPECIFIED, pb.RELATION_STANDS_ALONE):
         raise InvalidInputError("Say what the document is to the other one.")
+    register_index.touch(db, document_id)
     db.execute(delete(link_corrections).where(link_corrections.c.document_id == document_id))
     detail = "as its words say"
     if relation:
         correction = {"relation": relation, "corrected_by": who.principal, "corrected_at": time.time()}
         db.execute(insert(link_corrections).values(document_id=document_id, other_id=other_id or None, **correction))
         detail = spoken(pb.Relation.Name(relation))
+    register_index.touch(db, document_id)
     document_audit.record(db, who, "document.link", document_id, detail)
 
 

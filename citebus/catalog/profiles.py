@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from citebus.catalog import register_index
 from citebus.catalog.tables import connections, documents, kinships, profile_clauses, profile_words, profiles, versions
 from citebus.text.names import telling_words, word_key
 from citebus.v1 import profiles_pb2 as pb
@@ -53,6 +54,7 @@ def replace_missing(db: Connection, named: Mapping[str, pb.Profile]) -> None:
         missing = profiles.c.version_id == version_id, profiles.c.state == pb.PROFILE_STATE_MISSING
         if db.execute(delete(profiles).where(*missing)).rowcount:
             add(db, version_id, profile)
+            _touch_register(db, version_id)
 
 
 def complete(db: Connection, version_id: str, found: pb.Profile) -> None:
@@ -70,6 +72,12 @@ def complete(db: Connection, version_id: str, found: pb.Profile) -> None:
         seen[kind] += 1
     if rows:
         db.execute(insert(profile_clauses), rows)
+    _touch_register(db, version_id)
+
+
+def _touch_register(db: Connection, version_id: str) -> None:
+    """An amendment's profile bears on its contract's row."""
+    register_index.touch(db, db.scalars(select(versions.c.document_id).where(versions.c.id == version_id)).one())
 
 
 def lacking_clauses(db: Connection, version_ids: Sequence[str]) -> list[str]:

@@ -1,17 +1,20 @@
 """The newest scan of each document with each playbook. Every read takes a scope."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, insert, select, tuple_, update
 
-from citebus.catalog import flag_updates, flags, scopes
+from citebus.catalog import flag_updates, flags, register_index, scopes
 from citebus.catalog.tables import connections, documents, scan_results, scans
 from citebus.errors import NotFoundError
 from citebus.runtime.times import timestamp
 from citebus.v1.flags_pb2 import Scan
 from citebus.v1.node_pb2 import Scope
+
+# A statement takes only so many values.
+IDS_AT_ONCE = 5000
 
 _SCANS = (
     select(scans, *scan_results.c["version_id", "summary"], documents.c.name, connections.c.name.label("connection"))
@@ -43,6 +46,7 @@ def store(db: Connection, scan: Scan) -> None:
     }
     db.execute(insert(scan_results).values(scan_id=scan.id, version_id=scan.version_id, **parts))
     flag_updates.store(db, scan)
+    register_index.add(db, scan.document_id)
 
 
 def find(db: Connection, scope: Scope, scan_id: str) -> Scan:
@@ -86,9 +90,21 @@ def _add_flags(db: Connection, scope: Scope, found: Sequence[Scan]) -> None:
             scan.earlier_flags.append(flag)
 
 
-def one_for_each_document(db: Connection, scope: Scope, playbook: str) -> list[Scan]:
-    """The newest, without its clauses or flags."""
-    query = _SCANS.where(scopes.within(scope), flags.of_playbook(playbook)).order_by(*_IN_ORDER, scans.c.scanned_at)
+def scanned_documents(db: Connection, scope: Scope, playbook: str, among: Collection[str] | None = None) -> list[str]:
+    """Their ids."""
+    query = select(documents.c.id).join(scans).where(flags.of_playbook(playbook)).distinct()
+    if among is None:
+        return list(db.scalars(query.where(scopes.within(scope))))
+    ids, found = list(among), list[str]()
+    for start in range(0, len(ids), IDS_AT_ONCE):
+        some = documents.c.id.in_(ids[start : start + IDS_AT_ONCE])
+        found += db.scalars(query.where(scopes.within(scope, only_check=True), some))
+    return found
+
+
+def one_for_each_document(db: Connection, scope: Scope) -> list[Scan]:
+    """The newest of each document that the scope names, without its clauses or flags."""
+    query = _SCANS.where(scopes.within(scope, only_check=True)).order_by(scans.c.scanned_at)
     return [_scan(row) for row in {row.document_id: row for row in db.execute(query)}.values()]
 
 

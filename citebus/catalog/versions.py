@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from citebus.catalog import generations, jobs, profiles
+from citebus.catalog import generations, jobs, profiles, register_index
 from citebus.catalog.originals import Originals
 from citebus.catalog.tables import chunks, connections, documents, new_id, texts, versions
 from citebus.formats import metadata
@@ -138,6 +138,7 @@ def make_current(db: Connection, job: jobs.Job, indexed: set[int]) -> list[jobs.
 def erase_others(db: Connection, document_id: str, kept: Sequence[str | None], why: str) -> list[jobs.Job]:
     """A sweep's subject is the version's id, and after a colon the hash of its original."""
     others = versions.c.document_id == document_id, versions.c.id.not_in([each for each in kept if each])
+    register_index.touch(db, document_id)
     sweeps = []
     for row in db.execute(delete(versions).where(*others).returning(versions)).all():
         jobs.abandon(db, row.job_id, why)

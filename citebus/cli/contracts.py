@@ -5,14 +5,14 @@ import re
 import textwrap
 from datetime import date, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from citebus.cli.calls import with_client
 from citebus.cli.findings import wrapped
-from citebus.cli.output import counted, fields, json_option, say_table, write_result
-from citebus.contracts.register import COLUMNS, cell, explanation, marks, standing
+from citebus.cli.output import counted, fields, json_option, say_json, say_table, write_result
+from citebus.contracts.register import COLUMNS, cell, explanation, marks, notice_text, standing
 from citebus.runtime.terminal import note, say
 from citebus.v1.flags_pb2 import Fact
 from citebus.v1.scan_pb2 import Contract, RegisterQuery, ScanSelection
@@ -64,7 +64,7 @@ def _query(connection: str, sort: str, descending: bool, today: date, **periods:
     return query
 
 
-@click.command()
+@click.group(invoke_without_command=True)
 @click.option("--renews", "next_renewal", metavar="PERIOD", help=f"Those that renew in it, such as {PERIODS}.")
 @click.option("--deadline", "notice_deadline", metavar="PERIOD", help="Those whose last day for notice is in it.")
 @click.option("--expires", "expiry", metavar="PERIOD", help="Those whose first term ends in it.")
@@ -86,6 +86,8 @@ def contracts(
     today: date | None, quotes: bool, form: str | None, output: Path | None, as_json: bool, **options: str
 ) -> None:
     """The register of scanned contracts: parties, dates, renewals, notice deadlines and governing law."""
+    if click.get_current_context().invoked_subcommand:
+        return
     if as_json or (not form and output and output.suffix.lower() in (".json", ".jsonl")):
         form = "json"
     if not form and output and output.suffix.lower() == ".ics":
@@ -119,6 +121,43 @@ async def _show(client: "AsyncClient", query: RegisterQuery, form: str, output: 
     return None
 
 
+@contracts.command()
+@click.argument("name")
+@click.argument("column")
+@click.argument("value", default="")
+@click.option("--connection", default="", help="The document's, if several have its name.")
+@click.option("--note", default="", help="Why.")
+@click.option("--by-agreement", is_flag=True, help="For a renewal term: it does not renew by itself.")
+@click.option("--undo", is_flag=True, help="Take the correction back.")
+@json_option
+@with_client()
+async def correct(client: "AsyncClient", column: str, value: str, undo: bool, as_json: bool, **entry: Any) -> None:
+    """Correct a cell, as in: correct lease.pdf expiry 2028-03-31. A rescan keeps the correction."""
+    if bool(value.strip()) == undo:
+        raise click.UsageError("Give a VALUE, or --undo.")
+    _say_changed(await client.correct_contract(column=column.lower().replace("-", "_"), value=value, **entry), as_json)
+
+
+@contracts.command()
+@click.argument("name")
+@click.option("--on", "given_on", metavar="DATE", default="", help="When it was given.  [default: today]")
+@click.option("--connection", default="", help="The document's, if several have its name.")
+@click.option("--note", default="", help="Such as who gave it, and how.")
+@click.option("--undo", is_flag=True, help="Take the record back.")
+@json_option
+@with_client()
+async def notice(client: "AsyncClient", given_on: str, undo: bool, as_json: bool, **entry: Any) -> None:
+    """Record that notice was given against a contract's renewal."""
+    _say_changed(await client.record_notice(given_on="" if undo else given_on or str(date.today()), **entry), as_json)
+
+
+def _say_changed(row: Contract, as_json: bool) -> None:
+    if as_json:
+        say_json(fields(row))
+    else:
+        _say_with_quotes([row])
+
+
 def _named(row: Contract, name: str) -> str:
     return f"{name} ({standing(row)})" if standing(row) else name
 
@@ -147,4 +186,6 @@ def _say_with_quotes(rows: list[Contract]) -> None:
             if fact.quote and column not in ("next_renewal", "notice_deadline"):
                 page = f" (page {fact.page})" if fact.page else ""
                 say(wrapped(f"“{textwrap.shorten(fact.quote, 600, placeholder=' …')}”{page}"), dim=True)
+        if row.HasField("notice"):
+            say(f"  {notice_text(row.notice)}")
         say()

@@ -11,6 +11,7 @@ from citebus.cli.definitions import modes, pipelines, prompts, tools
 from citebus.cli.documents import documents
 from citebus.cli.evaluate import evaluate
 from citebus.cli.flags import flags
+from citebus.cli.grids import grid, grids
 from citebus.cli.history import conversations, runs
 from citebus.cli.ingest import ingest
 from citebus.cli.operating import reindex, reread, status
@@ -27,7 +28,7 @@ from citebus.cli.serving import cluster, serve, up
     commands=[
         *(up, serve, status, ingest, search, ask, documents, reindex, reread, conversations, runs),
         *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
-        *(scan, flags, playbooks, contracts),
+        *(scan, flags, playbooks, contracts, grid, grids),
         *(research, papers, reports),
         *(evaluate, calibrate),
         *(cluster, backup, restore, check),

@@ -29,13 +29,16 @@ def search_json(response: SearchResponse, trace: bool) -> dict[str, Any]:
 
 
 def answer_json(result: AskResult, trace: bool) -> dict[str, Any]:
-    citations = [fields(citation, "number", *_PLACE, "quote", "answer") for citation in result.citations]
     return {
         **fields(result, "answer", "answered", "final_prompt", "scans", "tally"),
-        "citations": citations,
+        "citations": [citation_json(each) for each in result.citations],
         "hits": _hits(result.hits),
         **_run(result, trace),
     }
+
+
+def citation_json(citation: Citation) -> dict[str, Any]:
+    return fields(citation, "number", *_PLACE, "quote", "answer")
 
 
 def _hits(hits: Sequence[Passage]) -> list[dict[str, Any]]:

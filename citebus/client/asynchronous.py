@@ -5,6 +5,7 @@ from citebus.client.access import AccessCalls
 from citebus.client.authoring import AuthoringCalls
 from citebus.client.channel import translated
 from citebus.client.documents import Ingested, OnProgress
+from citebus.client.grids import GridCalls
 from citebus.client.history import OnChange
 from citebus.client.ingested import Listener
 from citebus.client.playbooks import PlaybookCalls
@@ -44,7 +45,7 @@ class Options(TypedDict, total=False):
     global_settings: bool
 
 
-class AsyncClient(ScanCalls, ResearchCalls, AuthoringCalls, AccessCalls, PlaybookCalls):
+class AsyncClient(ScanCalls, GridCalls, ResearchCalls, AuthoringCalls, AccessCalls, PlaybookCalls):
     """With no address, it uses CITEBUS_ADDRESS and CITEBUS_API_KEY, or else the local `citebus up`.
 
     `tls` is the file of a certificate authority to trust, or True for the system's own.

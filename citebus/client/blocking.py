@@ -131,6 +131,8 @@ class Client:
     flag = _blocking(AsyncClient.flag)
     decide = _blocking(AsyncClient.decide)
     contracts = _blocking(AsyncClient.contracts)
+    correct_contract = _blocking(AsyncClient.correct_contract)
+    record_notice = _blocking(AsyncClient.record_notice)
     export_review = _blocking(AsyncClient.export_review)
     playbooks = _blocking(AsyncClient.playbooks)
     playbook = _blocking(AsyncClient.playbook)
@@ -138,6 +140,14 @@ class Client:
     save_playbook = _blocking(AsyncClient.save_playbook)
     delete_playbook = _blocking(AsyncClient.delete_playbook)
     clause_types = _blocking(AsyncClient.clause_types)
+
+    grid = _blocking(AsyncClient.grid)
+    start_grid = _blocking(AsyncClient.start_grid)
+    grids = _blocking(AsyncClient.grids)
+    stored_grid = _blocking(AsyncClient.stored_grid)
+    review_cell = _blocking(AsyncClient.review_cell)
+    export_grid = _blocking(AsyncClient.export_grid)
+    delete_grid = _blocking(AsyncClient.delete_grid)
 
     whoami = _blocking(AsyncClient.whoami)
     connections = _blocking(AsyncClient.connections)

@@ -131,6 +131,20 @@ class ScanCalls(DocumentCalls, HistoryCalls):
         rpc = ScanServiceStub(self._channel).ListContracts
         return await self._pages(rpc, pb.ListContractsRequest, "contracts", None, query=query)
 
+    async def correct_contract(
+        self, name: str, column: str, value: str, *, connection: str = "", note: str = "", by_agreement: bool = False
+    ) -> pb.Contract:
+        """Sets a cell of the register. An empty value takes the correction back."""
+        cell = {"name": name, "connection": connection, "column": column}
+        entry = {"value": value, "note": note, "by_agreement": by_agreement}
+        rpc = ScanServiceStub(self._channel).CorrectContract
+        return (await self._call(rpc, pb.CorrectContractRequest, **cell, **entry)).contract
+
+    async def record_notice(self, name: str, given_on: str, *, connection: str = "", note: str = "") -> pb.Contract:
+        """Records the day on which notice was given against a renewal. An empty day takes the record back."""
+        entry = {"name": name, "connection": connection, "given_on": given_on, "note": note}
+        return (await self._call(ScanServiceStub(self._channel).RecordNotice, pb.RecordNoticeRequest, **entry)).contract
+
     async def export_review(
         self, format: str, scan_ids: Sequence[str] = (), query: pb.RegisterQuery | None = None
     ) -> bytes:

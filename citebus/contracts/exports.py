@@ -161,5 +161,6 @@ def register_csv(contracts: Sequence[Contract]) -> str:
         cells = [register.cell(row, column) for column in register.COLUMNS]
         values = [each.value or "not determined" for each in cells]
         sources = [*(register.explanation(each) for each in cells), *(" ".join(each.quote.split()) for each in cells)]
-        rows.append([row.document, row.connection, *values, *sources, register.standing(row)])
-    return as_csv([["document", "connection", *header, "standing"], *rows])
+        notice = register.notice_text(row.notice) if row.HasField("notice") else ""
+        rows.append([row.document, row.connection, *values, *sources, register.standing(row), notice])
+    return as_csv([["document", "connection", *header, "standing", "notice_given"], *rows])

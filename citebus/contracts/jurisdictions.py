@@ -116,3 +116,8 @@ def place_in(text: str) -> str:
     pattern, names, _ = _places()
     place = pattern.search(re.sub(r"\bUS\b", "USA", text.replace("’", "'")))
     return names.get(place[0].casefold(), place[0]) if place else ""
+
+
+def known_as(text: str) -> str:
+    """The usual name of the legal system that the text spells in full. It is empty for any other text."""
+    return _places()[1].get(re.sub(r"^US$", "USA", text.replace("’", "'")).casefold(), "")

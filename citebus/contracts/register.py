@@ -1,101 +1,67 @@
 """The register of contracts: each one's next renewal and notice deadline, as of a day."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date
-from functools import cmp_to_key
-from typing import NamedTuple
 
-from citebus.contracts.linking import amends_known_contract, described, is_out_of_force
-from citebus.contracts.quantities import durations
-from citebus.contracts.renewals import NONE, next_dates
+from citebus.contracts.corrections import FIRST_YEAR, LAST_YEAR
+from citebus.contracts.linking import described
+from citebus.contracts.renewals import NONE, after_notice, next_dates
 from citebus.errors import InvalidInputError
-from citebus.v1.flags_pb2 import Fact, Scan
-from citebus.v1.links_pb2 import RELATION_AMENDS, RELATION_DRAFT_OF, RELATION_REPLACED_BY, Link
-from citebus.v1.scan_pb2 import Contract, RegisterQuery
+from citebus.v1.flags_pb2 import Fact
+from citebus.v1.links_pb2 import RELATION_AMENDS, RELATION_DRAFT_OF, RELATION_REPLACED_BY
+from citebus.v1.scan_pb2 import Contract, Notice, RegisterQuery
 
 COLUMNS = (
     *("parties", "effective_date", "expiry", "renewal_term", "notice_period"),
     *("next_renewal", "notice_deadline", "governing_law"),
 )
 DATES = "effective_date", "expiry", "next_renewal", "notice_deadline"
-LAST_YEAR = 2200
+# These depend on the day from which they are counted.
+COUNTED = "next_renewal", "notice_deadline"
 _STANDINGS = {RELATION_AMENDS: "amendment", RELATION_DRAFT_OF: "unsigned draft", RELATION_REPLACED_BY: "superseded"}
 
 
-class Key(NamedTuple):
-    """Where a row stands in the register."""
+@dataclass(frozen=True)
+class Selection:
+    """A query that has been checked."""
 
-    # Rows whose filtered date is not determined come last. Before them come those with no value to sort by.
-    group: tuple[bool, bool]
-    # The value that is sorted by: its length if it is a period, and its text.
-    value: tuple[float, str]
-    # The connection and the document, which settle a tie.
-    name: tuple[str, str]
+    # The column that must lie from `first` to `last`. It is empty when all rows are wanted.
+    filtered: str
+    first: date
+    last: date
+    sort: str
+    descending: bool
+    today: date
+    # The next renewal is the first on or after this day. With `by_deadline`, it is the first whose deadline is.
+    since: date
+    by_deadline: bool
 
+    @classmethod
+    def of(cls, query: RegisterQuery) -> "Selection":
+        """With a range of dates, a contract that renews again and again is shown with its renewal in that range."""
+        first, last = _day(getattr(query, "from")), _day(query.to)
+        today, sort = _day(query.today) or date.today(), query.sort or query.date or "document"
+        if query.date not in ("", *DATES) or ((first or last) and not query.date):
+            raise InvalidInputError(f"The date to filter by must be one of: {', '.join(DATES)}.")
+        if sort not in ("document", *COLUMNS):
+            raise InvalidInputError(f"The register can be sorted by: document, {', '.join(COLUMNS)}.")
+        if first and last and first > last:
+            raise InvalidInputError(f"The range ends on {last}, before it starts on {first}.")
+        return cls(
+            filtered=query.date if first or last else "",
+            first=first or date.min,
+            last=last or date.max,
+            sort=sort,
+            descending=query.descending,
+            today=today,
+            since=first if first and query.date in COUNTED else today,
+            by_deadline=query.date == "notice_deadline",
+        )
 
-def cell(row: Contract, column: str) -> Fact:
-    return getattr(row if column in ("next_renewal", "notice_deadline") else row.terms, column)  # type: ignore[no-any-return]
-
-
-def rows(scans: Iterable[Scan], query: RegisterQuery, links: Iterable[Link] = ()) -> list[Contract]:
-    """With a range of dates, a contract that renews again and again is shown with its renewal in that range."""
-    start, end = _day(getattr(query, "from")), _day(query.to)
-    today = today_of(query)
-    if query.date not in ("", *DATES) or ((start or end) and not query.date):
-        raise InvalidInputError(f"The date to filter by must be one of: {', '.join(DATES)}.")
-    if _sort_column(query) not in ("document", *COLUMNS):
-        raise InvalidInputError(f"The register can be sorted by: document, {', '.join(COLUMNS)}.")
-    if start and end and start > end:
-        raise InvalidInputError(f"The range ends on {end}, before it starts on {start}.")
-    found = []
-    dependent = {each.document.id: each for each in links if is_out_of_force(each) or amends_known_contract(each)}
-    for scan in scans:
-        since = start if start and query.date in ("next_renewal", "notice_deadline") else today
-        row = _row(scan, since, today, by_deadline=query.date == "notice_deadline")
-        if link := dependent.get(scan.document_id):
-            _mark_as_linked(row, link)
-        value = cell(row, query.date).value if start or end else None
-        row.undetermined = value == ""
-        if not value or str(start or date.min) <= value <= str(end or date.max):
-            found.append(row)
-
-    def compare(first: tuple[Key, Contract], second: tuple[Key, Contract]) -> int:
-        return _compare(first[0], second[0], query.descending)
-
-    keyed = [(key_of(row, query), row) for row in found]
-    return [row for _, row in sorted(keyed, key=cmp_to_key(compare))]
-
-
-def today_of(query: RegisterQuery) -> date:
-    return _day(query.today) or date.today()
-
-
-def after(last: Key, found: Iterable[Contract], query: RegisterQuery) -> list[Contract]:
-    return [row for row in found if _compare(key_of(row, query), last, query.descending) > 0]
-
-
-def key_of(row: Contract, query: RegisterQuery) -> Key:
-    column = _sort_column(query)
-    value = row.document if column == "document" else cell(row, column).value
-    length = next(durations(value), None) if column in ("renewal_term", "notice_period") else None
-    return Key(
-        group=(row.undetermined, not value),
-        value=(length.value.size if length else 0, value.casefold()),
-        name=(row.connection, row.document),
-    )
-
-
-def _sort_column(query: RegisterQuery) -> str:
-    return query.sort or query.date or "document"
-
-
-def _compare(first: Key, second: Key, descending: bool) -> int:
-    """Below 0 if the first comes first. Only the values can descend."""
-    if descending:
-        first, second = first._replace(value=second.value), second._replace(value=first.value)
-    if first == second:
-        return 0
-    return -1 if first < second else 1
+    def admits(self, row: Contract) -> bool:
+        """A row whose date is not determined may belong in the range."""
+        value = cell(row, self.filtered).value if self.filtered else ""
+        return not value or str(self.first) <= value <= str(self.last)
 
 
 def _day(text: str) -> date | None:
@@ -103,36 +69,41 @@ def _day(text: str) -> date | None:
         day = date.fromisoformat(text) if text else None
     except ValueError:
         raise InvalidInputError(f"{text!r} is no date. Write it as YYYY-MM-DD.") from None
-    if day and not 1900 <= day.year <= LAST_YEAR:
-        raise InvalidInputError(f"A date must lie in the years 1900 to {LAST_YEAR}.")
+    if day and not FIRST_YEAR <= day.year <= LAST_YEAR:
+        raise InvalidInputError(f"A date must lie in the years {FIRST_YEAR} to {LAST_YEAR}.")
     return day
 
 
-def _row(scan: Scan, since: date, today: date, by_deadline: bool) -> Contract:
-    row = Contract(document=scan.document, connection=scan.connection, scan_id=scan.id, terms=scan.terms)
-    if scan.outdated:
-        for column in COLUMNS:
-            cell(row, column).note = "The document has been replaced since it was scanned."
-        return row
-    if not row.terms.renewal_term.quote:
-        # A stored "none" that rests on no words means only that no clause was found.
-        row.terms.renewal_term.value = ""
-    renewal, deadline = next_dates(row.terms, since, by_deadline=by_deadline)
-    deadline.passed = is_date(deadline) and deadline.value < str(today)
+def cell(row: Contract, column: str) -> Fact:
+    return getattr(row if column in COUNTED else row.terms, column)  # type: ignore[no-any-return]
+
+
+def dated(undated: Contract, selection: Selection) -> Contract:
+    """A copy of a row, with its next renewal and notice deadline."""
+    row = Contract()
+    row.CopyFrom(undated)
+    renewal, deadline = _dates(row, selection.since, selection.by_deadline)
+    deadline.passed = is_date(deadline) and deadline.value < str(selection.today)
     row.next_renewal.CopyFrom(renewal)
     row.notice_deadline.CopyFrom(deadline)
+    row.undetermined = bool(selection.filtered) and not cell(row, selection.filtered).value
     return row
 
 
-def _mark_as_linked(row: Contract, link: Link) -> None:
-    row.link.CopyFrom(link)
-    for fact in row.next_renewal, row.notice_deadline:
-        fact.CopyFrom(Fact(value=NONE, note=described(link)))
+def _dates(row: Contract, since: date, by_deadline: bool) -> tuple[Fact, Fact]:
+    if row.HasField("link"):
+        return Fact(value=NONE, note=described(row.link)), Fact(value=NONE, note=described(row.link))
+    if row.next_renewal.note:
+        # Its scan is outdated, and the note says so.
+        return row.next_renewal, row.notice_deadline
+    if row.HasField("notice"):
+        return after_notice(row.terms, date.fromisoformat(row.notice.given_on), since, by_deadline=by_deadline)
+    return next_dates(row.terms, since, by_deadline=by_deadline)
 
 
 def standing(row: Contract) -> str:
-    """In a word. It is empty for a contract that is in force by itself."""
-    return _STANDINGS.get(row.link.relation, "")
+    """In a word or two. It is empty for a contract that is in force by itself."""
+    return _STANDINGS.get(row.link.relation, "notice given" if row.HasField("notice") else "")
 
 
 def is_date(fact: Fact) -> bool:
@@ -147,8 +118,15 @@ def marks(fact: Fact) -> list[str]:
         found.append("passed")
     if fact.ambiguous:
         found.append("day and month unsure")
+    if fact.disputed:
+        found.append("check the correction")
     return found
 
 
 def explanation(fact: Fact) -> str:
     return " ".join([*(f"{mark.capitalize()}." for mark in marks(fact)), fact.note]).strip()
+
+
+def notice_text(notice: Notice) -> str:
+    recorded = f"recorded by {notice.recorded_by} on {notice.recorded_at.ToDatetime().date()}"
+    return f"Notice was given on {notice.given_on}, as {recorded}. {notice.note}".strip()

@@ -24,11 +24,30 @@ def next_dates(terms: Terms, since: date, *, by_deadline: bool = False) -> tuple
     return renewal, deadline
 
 
+def after_notice(terms: Terms, given_on: date, since: date, *, by_deadline: bool = False) -> tuple[Fact, Fact]:
+    """As `next_dates`, for a contract against whose renewal notice was given on that day."""
+    given = f"Notice was given on {given_on}"
+    first, _ = next_dates(terms, given_on)
+    stopped, last_day = next_dates(terms, given_on, by_deadline=True)
+    no_deadline = Fact(value=NONE, note=f"{given}.")
+    if first.value == NONE:
+        return first, no_deadline
+    if not (first.value and last_day.value):
+        return Fact(note=f"{given}. It is not known which renewal that stops. {last_day.note}"), no_deadline
+    ends = f"It ends on {stopped.value}." if stopped.value != NONE else stopped.note
+    renewal, _ = next_dates(terms, since, by_deadline=by_deadline)
+    if renewal.value and renewal.value < stopped.value:
+        renewal.note = f"{given}, after the last day for notice against this renewal. {ends}"
+        return renewal, no_deadline
+    return Fact(value=NONE, note=f"{given}. {ends}", ambiguous=stopped.ambiguous), no_deadline
+
+
 def _like(source: Fact, value: object, note: str) -> Fact:
     """It rests on the same words."""
-    fact = Fact()
-    fact.CopyFrom(source)
-    fact.value, fact.note = str(value), note
+    fact = Fact(value=str(value), note=note, quote=source.quote, start=source.start, end=source.end)
+    fact.document, fact.connection, fact.ambiguous = source.document, source.connection, source.ambiguous
+    if source.HasField("page"):
+        fact.page = source.page
     return fact
 
 
@@ -62,8 +81,8 @@ def _next_renewal(terms: Terms, since: date, by_deadline: bool) -> tuple[date | 
         return NONE, "It says that it does not renew."
     if not terms.expiry.value:
         return "", "The end of the first term is not known."
-    if not terms.renewal_term.quote:
-        return "", "No renewal clause was found."
+    if not (terms.renewal_term.quote or terms.renewal_term.corrected_by):
+        return "", f"The renewal term is not known. {terms.renewal_term.note}".strip()
 
     def lies_ahead(renewal: date) -> bool:
         deadline = _deadline(terms, renewal)[0] if by_deadline else None

@@ -327,6 +327,10 @@ class Fact(_message.Message):
     PASSED_FIELD_NUMBER: _builtins.int
     DOCUMENT_FIELD_NUMBER: _builtins.int
     CONNECTION_FIELD_NUMBER: _builtins.int
+    LENGTH_FIELD_NUMBER: _builtins.int
+    CORRECTED_BY_FIELD_NUMBER: _builtins.int
+    CORRECTED_AT_FIELD_NUMBER: _builtins.int
+    DISPUTED_FIELD_NUMBER: _builtins.int
     value: _builtins.str
     """Dates are YYYY-MM-DD. Empty when it could not be determined."""
     note: _builtins.str
@@ -343,6 +347,14 @@ class Fact(_message.Message):
     document: _builtins.str
     """The amendment that the quote is from. Empty when it is from the contract itself."""
     connection: _builtins.str
+    length: _builtins.str
+    """For an expiry that is counted from the effective date: the length of the first term."""
+    corrected_by: _builtins.str
+    """Who set the value, and when. Empty for a value that was read from the documents."""
+    disputed: _builtins.bool
+    """It was corrected, and the documents have changed since and now give another value."""
+    @_builtins.property
+    def corrected_at(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
         self,
         *,
@@ -356,10 +368,14 @@ class Fact(_message.Message):
         passed: _builtins.bool = ...,
         document: _builtins.str = ...,
         connection: _builtins.str = ...,
+        length: _builtins.str = ...,
+        corrected_by: _builtins.str = ...,
+        corrected_at: _timestamp_pb2.Timestamp | None = ...,
+        disputed: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "page", b"page"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "corrected_at", b"corrected_at", "page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "ambiguous", b"ambiguous", "connection", b"connection", "document", b"document", "end", b"end", "note", b"note", "page", b"page", "passed", b"passed", "quote", b"quote", "start", b"start", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "ambiguous", b"ambiguous", "connection", b"connection", "corrected_at", b"corrected_at", "corrected_by", b"corrected_by", "disputed", b"disputed", "document", b"document", "end", b"end", "length", b"length", "note", b"note", "page", b"page", "passed", b"passed", "quote", b"quote", "start", b"start", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__page: _TypeAlias = _typing.Literal["page"]  # noqa: Y015
     _WhichOneofArgType__page: _TypeAlias = _typing.Literal["_page", b"_page"]  # noqa: Y015

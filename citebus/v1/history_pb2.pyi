@@ -487,7 +487,7 @@ class ListRunsRequest(_message.Message):
     """100 by default and at most."""
     page_token: _builtins.str
     long_kind: _builtins.str
-    """Only the long runs of this kind: "research", "scan", "reindex" or "reread"."""
+    """Only the long runs of this kind: "research", "scan", "grid", "reindex" or "reread"."""
     def __init__(
         self,
         *,

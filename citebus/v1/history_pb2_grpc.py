@@ -129,7 +129,7 @@ class HistoryServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CancelRun(self, request, context):
-        """Stops a long run: research, a scan of many contracts, or a reindex. One that has ended stays as it is.
+        """Stops a long run: research, a scan of many contracts, a grid or a reindex. One that has ended stays as it is.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -47,7 +47,7 @@ class HistoryServiceStub:
     The last message has the run as it ended. Leaving the stream does not stop the run.
     """
     CancelRun: _grpc.UnaryUnaryMultiCallable[_history_pb2.CancelRunRequest, _history_pb2.CancelRunResponse]
-    """Stops a long run: research, a scan of many contracts, or a reindex. One that has ended stays as it is."""
+    """Stops a long run: research, a scan of many contracts, a grid or a reindex. One that has ended stays as it is."""
 
 @_typing.type_check_only
 class HistoryServiceAsyncStub(HistoryServiceStub):
@@ -68,7 +68,7 @@ class HistoryServiceAsyncStub(HistoryServiceStub):
     The last message has the run as it ended. Leaving the stream does not stop the run.
     """
     CancelRun: _aio.UnaryUnaryMultiCallable[_history_pb2.CancelRunRequest, _history_pb2.CancelRunResponse]  # type: ignore[assignment]
-    """Stops a long run: research, a scan of many contracts, or a reindex. One that has ended stays as it is."""
+    """Stops a long run: research, a scan of many contracts, a grid or a reindex. One that has ended stays as it is."""
 
 class HistoryServiceServicer(metaclass=_abc_1.ABCMeta):
     """A principal's own conversations and runs. Nobody else can read them, admins included."""
@@ -134,6 +134,6 @@ class HistoryServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _history_pb2.CancelRunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_history_pb2.CancelRunResponse, _abc.Awaitable[_history_pb2.CancelRunResponse]]:
-        """Stops a long run: research, a scan of many contracts, or a reindex. One that has ended stays as it is."""
+        """Stops a long run: research, a scan of many contracts, a grid or a reindex. One that has ended stays as it is."""
 
 def add_HistoryServiceServicer_to_server(servicer: HistoryServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

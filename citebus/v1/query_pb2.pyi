@@ -180,7 +180,7 @@ class RunInfo(_message.Message):
     budget_spent: _builtins.str
     """The part of the mode's budget that ended the gathering of evidence, if one did."""
     kind: _builtins.str
-    """"question", "search", "scan", "research" or "reindex"."""
+    """"question", "search", "scan", "grid", "research", "reindex" or "reread"."""
     def __init__(
         self,
         *,

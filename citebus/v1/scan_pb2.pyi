@@ -10,6 +10,7 @@ from citebus.v1 import query_pb2 as _query_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -473,9 +474,11 @@ class Contract(_message.Message):
     NOTICE_DEADLINE_FIELD_NUMBER: _builtins.int
     UNDETERMINED_FIELD_NUMBER: _builtins.int
     LINK_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
     document: _builtins.str
     connection: _builtins.str
     scan_id: _builtins.str
+    """The document's newest scan."""
     undetermined: _builtins.bool
     """The date that was filtered by could not be determined, so it may or may not match. These come last."""
     @_builtins.property
@@ -492,6 +495,8 @@ class Contract(_message.Message):
     def link(self) -> _links_pb2.Link:
         """Set for an amendment, a draft or a replaced contract, which has no deadline of its own."""
 
+    @_builtins.property
+    def notice(self) -> Global___Notice: ...
     def __init__(
         self,
         *,
@@ -503,14 +508,156 @@ class Contract(_message.Message):
         notice_deadline: _flags_pb2.Fact | None = ...,
         undetermined: _builtins.bool = ...,
         link: _links_pb2.Link | None = ...,
+        notice: Global___Notice | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["link", b"link", "next_renewal", b"next_renewal", "notice_deadline", b"notice_deadline", "terms", b"terms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["link", b"link", "next_renewal", b"next_renewal", "notice", b"notice", "notice_deadline", b"notice_deadline", "terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "document", b"document", "link", b"link", "next_renewal", b"next_renewal", "notice_deadline", b"notice_deadline", "scan_id", b"scan_id", "terms", b"terms", "undetermined", b"undetermined"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "document", b"document", "link", b"link", "next_renewal", b"next_renewal", "notice", b"notice", "notice_deadline", b"notice_deadline", "scan_id", b"scan_id", "terms", b"terms", "undetermined", b"undetermined"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Contract: _TypeAlias = Contract  # noqa: Y015
+
+@_typing.final
+class Notice(_message.Message):
+    """A notice that was given against a renewal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GIVEN_ON_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    RECORDED_BY_FIELD_NUMBER: _builtins.int
+    RECORDED_AT_FIELD_NUMBER: _builtins.int
+    given_on: _builtins.str
+    """YYYY-MM-DD."""
+    note: _builtins.str
+    recorded_by: _builtins.str
+    @_builtins.property
+    def recorded_at(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        given_on: _builtins.str = ...,
+        note: _builtins.str = ...,
+        recorded_by: _builtins.str = ...,
+        recorded_at: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["recorded_at", b"recorded_at"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["given_on", b"given_on", "note", b"note", "recorded_at", b"recorded_at", "recorded_by", b"recorded_by"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Notice: _TypeAlias = Notice  # noqa: Y015
+
+@_typing.final
+class CorrectContractRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CONNECTION_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    BY_AGREEMENT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    connection: _builtins.str
+    """Needed only when several connections have the name."""
+    column: _builtins.str
+    """parties, effective_date, expiry, renewal_term, notice_period or governing_law."""
+    value: _builtins.str
+    """A date, or a period such as "90 days". An expiry may be "perpetual", and a renewal term "none".
+    Empty takes the correction back.
+    """
+    note: _builtins.str
+    by_agreement: _builtins.bool
+    """For a renewal term: it renews only if that is agreed or asked for."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        connection: _builtins.str = ...,
+        column: _builtins.str = ...,
+        value: _builtins.str = ...,
+        note: _builtins.str = ...,
+        by_agreement: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_agreement", b"by_agreement", "column", b"column", "connection", b"connection", "name", b"name", "note", b"note", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CorrectContractRequest: _TypeAlias = CorrectContractRequest  # noqa: Y015
+
+@_typing.final
+class CorrectContractResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTRACT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def contract(self) -> Global___Contract: ...
+    def __init__(
+        self,
+        *,
+        contract: Global___Contract | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CorrectContractResponse: _TypeAlias = CorrectContractResponse  # noqa: Y015
+
+@_typing.final
+class RecordNoticeRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CONNECTION_FIELD_NUMBER: _builtins.int
+    GIVEN_ON_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    connection: _builtins.str
+    given_on: _builtins.str
+    """The day on which it was given. Empty takes the record back."""
+    note: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        connection: _builtins.str = ...,
+        given_on: _builtins.str = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "given_on", b"given_on", "name", b"name", "note", b"note"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordNoticeRequest: _TypeAlias = RecordNoticeRequest  # noqa: Y015
+
+@_typing.final
+class RecordNoticeResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTRACT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def contract(self) -> Global___Contract: ...
+    def __init__(
+        self,
+        *,
+        contract: Global___Contract | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contract", b"contract"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordNoticeResponse: _TypeAlias = RecordNoticeResponse  # noqa: Y015
 
 @_typing.final
 class ListContractsRequest(_message.Message):

@@ -76,6 +76,16 @@ class ScanServiceStub:
                 request_serializer=citebus_dot_v1_dot_scan__pb2.ListContractsRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_scan__pb2.ListContractsResponse.FromString,
                 _registered_method=True)
+        self.CorrectContract = channel.unary_unary(
+                '/citebus.v1.ScanService/CorrectContract',
+                request_serializer=citebus_dot_v1_dot_scan__pb2.CorrectContractRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_scan__pb2.CorrectContractResponse.FromString,
+                _registered_method=True)
+        self.RecordNotice = channel.unary_unary(
+                '/citebus.v1.ScanService/RecordNotice',
+                request_serializer=citebus_dot_v1_dot_scan__pb2.RecordNoticeRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_scan__pb2.RecordNoticeResponse.FromString,
+                _registered_method=True)
         self.ExportReview = channel.unary_stream(
                 '/citebus.v1.ScanService/ExportReview',
                 request_serializer=citebus_dot_v1_dot_scan__pb2.ExportReviewRequest.SerializeToString,
@@ -144,6 +154,20 @@ class ScanServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CorrectContract(self, request, context):
+        """Sets a cell of the register. The correction outlasts a rescan and a new version of the document.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RecordNotice(self, request, context):
+        """Records that notice was given against a contract's renewal.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ExportReview(self, request, context):
         """Streams a file, in pieces.
         """
@@ -193,6 +217,16 @@ def add_ScanServiceServicer_to_server(servicer, server):
                     servicer.ListContracts,
                     request_deserializer=citebus_dot_v1_dot_scan__pb2.ListContractsRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_scan__pb2.ListContractsResponse.SerializeToString,
+            ),
+            'CorrectContract': grpc.unary_unary_rpc_method_handler(
+                    servicer.CorrectContract,
+                    request_deserializer=citebus_dot_v1_dot_scan__pb2.CorrectContractRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_scan__pb2.CorrectContractResponse.SerializeToString,
+            ),
+            'RecordNotice': grpc.unary_unary_rpc_method_handler(
+                    servicer.RecordNotice,
+                    request_deserializer=citebus_dot_v1_dot_scan__pb2.RecordNoticeRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_scan__pb2.RecordNoticeResponse.SerializeToString,
             ),
             'ExportReview': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportReview,
@@ -418,6 +452,60 @@ class ScanService:
             '/citebus.v1.ScanService/ListContracts',
             citebus_dot_v1_dot_scan__pb2.ListContractsRequest.SerializeToString,
             citebus_dot_v1_dot_scan__pb2.ListContractsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CorrectContract(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.ScanService/CorrectContract',
+            citebus_dot_v1_dot_scan__pb2.CorrectContractRequest.SerializeToString,
+            citebus_dot_v1_dot_scan__pb2.CorrectContractResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RecordNotice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.ScanService/RecordNotice',
+            citebus_dot_v1_dot_scan__pb2.RecordNoticeRequest.SerializeToString,
+            citebus_dot_v1_dot_scan__pb2.RecordNoticeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -53,6 +53,10 @@ class ScanServiceStub:
     """A reader may decide only on the attachments of its own conversations."""
     ListContracts: _grpc.UnaryUnaryMultiCallable[_scan_pb2.ListContractsRequest, _scan_pb2.ListContractsResponse]
     """The register: a row for each scanned document."""
+    CorrectContract: _grpc.UnaryUnaryMultiCallable[_scan_pb2.CorrectContractRequest, _scan_pb2.CorrectContractResponse]
+    """Sets a cell of the register. The correction outlasts a rescan and a new version of the document."""
+    RecordNotice: _grpc.UnaryUnaryMultiCallable[_scan_pb2.RecordNoticeRequest, _scan_pb2.RecordNoticeResponse]
+    """Records that notice was given against a contract's renewal."""
     ExportReview: _grpc.UnaryStreamMultiCallable[_scan_pb2.ExportReviewRequest, _scan_pb2.ExportReviewResponse]
     """Streams a file, in pieces."""
 
@@ -81,6 +85,10 @@ class ScanServiceAsyncStub(ScanServiceStub):
     """A reader may decide only on the attachments of its own conversations."""
     ListContracts: _aio.UnaryUnaryMultiCallable[_scan_pb2.ListContractsRequest, _scan_pb2.ListContractsResponse]  # type: ignore[assignment]
     """The register: a row for each scanned document."""
+    CorrectContract: _aio.UnaryUnaryMultiCallable[_scan_pb2.CorrectContractRequest, _scan_pb2.CorrectContractResponse]  # type: ignore[assignment]
+    """Sets a cell of the register. The correction outlasts a rescan and a new version of the document."""
+    RecordNotice: _aio.UnaryUnaryMultiCallable[_scan_pb2.RecordNoticeRequest, _scan_pb2.RecordNoticeResponse]  # type: ignore[assignment]
+    """Records that notice was given against a contract's renewal."""
     ExportReview: _aio.UnaryStreamMultiCallable[_scan_pb2.ExportReviewRequest, _scan_pb2.ExportReviewResponse]  # type: ignore[assignment]
     """Streams a file, in pieces."""
 
@@ -154,6 +162,22 @@ class ScanServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_scan_pb2.ListContractsResponse, _abc.Awaitable[_scan_pb2.ListContractsResponse]]:
         """The register: a row for each scanned document."""
+
+    @_abc_1.abstractmethod
+    def CorrectContract(
+        self,
+        request: _scan_pb2.CorrectContractRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scan_pb2.CorrectContractResponse, _abc.Awaitable[_scan_pb2.CorrectContractResponse]]:
+        """Sets a cell of the register. The correction outlasts a rescan and a new version of the document."""
+
+    @_abc_1.abstractmethod
+    def RecordNotice(
+        self,
+        request: _scan_pb2.RecordNoticeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scan_pb2.RecordNoticeResponse, _abc.Awaitable[_scan_pb2.RecordNoticeResponse]]:
+        """Records that notice was given against a contract's renewal."""
 
     @_abc_1.abstractmethod
     def ExportReview(

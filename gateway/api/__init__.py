@@ -4,8 +4,16 @@ A method takes the request (or an iterator of them) and the caller. It returns t
 it streams, takes a third argument that sends one.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
 Stream = Callable[[T], Awaitable[None]]
+
+FILE_PIECE = 512 * 1024
+
+
+def pieces(data: bytes) -> Iterator[bytes]:
+    """Cuts a file that is to be streamed."""
+    for start in range(0, len(data), FILE_PIECE):
+        yield data[start : start + FILE_PIECE]

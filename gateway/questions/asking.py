@@ -1,5 +1,6 @@
 """Takes a question or a search through a pipeline: the one path for every client."""
 
+from dataclasses import replace
 from functools import partial
 
 from citebus.catalog.keys import Caller, require
@@ -20,7 +21,7 @@ from ..planning.expansion import is_research
 from ..planning.plan import Plan
 from ..runs.executor import Execution
 from ..runs.journal import Send
-from ..runs.lifecycle import Lifecycle
+from ..runs.lifecycle import Lifecycle, Work
 from ..runs.passes import Pass, time_limit
 from ..runs.run import Run, RunStart
 from . import requests
@@ -55,6 +56,11 @@ class Questions:
             focus=outcome.focus if outcome.HasField("focus") else None,
             tally=outcome.tally if outcome.HasField("tally") else None,
         )
+
+    async def work(self, question: str, options: RunOptions, caller: Caller) -> Work[Flags]:
+        """For a long run that asks questions as parts of itself. Such a question scans nothing."""
+        beginning = await self._begin(question, options, caller, search=False)
+        return _Question(replace(beginning, may_scan=False), caller, search=False)
 
     async def _begin(self, question: str, options: RunOptions, caller: Caller, search: bool) -> Beginning:
         facilities = self._lifecycle.facilities

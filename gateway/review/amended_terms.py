@@ -37,7 +37,7 @@ def amend(db: Connection, scope: Scope, terms: Terms, amending: Sequence[Link]) 
 
 
 def _terms_of(db: Connection, scope: Scope, document_id: str) -> Terms:
-    scanned = scans.one_for_each_document(db, scopes.of_documents(scope, [document_id]), "")
+    scanned = scans.one_for_each_document(db, scopes.of_documents(scope, [document_id]))
     if scanned and not scanned[0].outdated:
         return scanned[0].terms
     return profile_reading.terms(db, scope, document_id)

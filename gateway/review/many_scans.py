@@ -1,6 +1,5 @@
 """A long run that scans many documents. The catalog notes each one as it is finished."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,23 +7,20 @@ from sqlalchemy import Connection
 
 from citebus.catalog import reading, run_documents
 from citebus.catalog.keys import Caller
-from citebus.catalog.tables import new_ordered_id
-from citebus.errors import AuthenticationError, BusyError, CitebusError, InvalidInputError, NotFoundError
+from citebus.errors import AuthenticationError, CitebusError, InvalidInputError, NotFoundError
 from citebus.runtime.tasks import together
-from citebus.v1.flags_pb2 import Scan
 from citebus.v1.playbooks_pb2 import Playbook
 from citebus.v1.query_pb2 import RunInfo
 from citebus.v1.scan_pb2 import ScanDocumentsRequest
 
 from ..runs.attempts import Attempt
-from ..runs.journal import discard
 from ..runs.lifecycle import Lifecycle
-from ..runs.run import Run, RunStart
+from ..runs.parts import as_part
+from ..runs.run import RunStart
 from .one_scan import KIND, OneScan, playbook_for
 
 MOST_DOCUMENTS = 10_000
 DOCUMENTS_AT_ONCE = 4
-BUSY_PAUSE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -55,7 +51,7 @@ class ManyScans:
         catalog, run_id = self.lifecycle.facilities.catalog, attempt.run.id
         for document_id in remaining:
             try:
-                scan = await scan_as_part(self.lifecycle, OneScan(self.caller, self.playbook, document_id), attempt)
+                scan, _ = await as_part(self.lifecycle, OneScan(self.caller, self.playbook, document_id), attempt)
             except AuthenticationError:
                 raise
             except CitebusError as error:
@@ -86,18 +82,6 @@ class ManyScansKind:
 
     def on_cancel(self, db: Connection, request: bytes) -> None:
         """The scans that are finished stay."""
-
-
-async def scan_as_part(lifecycle: Lifecycle, work: OneScan, attempt: Attempt) -> Scan:
-    """Scans one document for a long run, waiting while the scan service is busy."""
-    while True:
-        part = Run.begin(new_ordered_id(), work.start, lifecycle.facilities, discard)
-        try:
-            return await lifecycle.carry_out(work, part)
-        except BusyError:
-            await asyncio.sleep(BUSY_PAUSE_SECONDS)
-        finally:
-            attempt.run.llm_calls += part.llm_calls
 
 
 def find_documents(db: Connection, request: ScanDocumentsRequest, caller: Caller) -> list[tuple[str | None, str]]:

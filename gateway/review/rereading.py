@@ -13,8 +13,8 @@ from citebus.v1.query_pb2 import RunInfo
 
 from ..runs.attempts import Attempt
 from ..runs.lifecycle import Lifecycle
+from ..runs.parts import as_part
 from ..runs.run import RunStart
-from .many_scans import scan_as_part
 from .one_scan import OneScan
 
 KIND = "reread"
@@ -61,7 +61,7 @@ class Reread:
             attempt.report(detail=f"Repeating scan {number:,} of {len(outdated):,}.")
             try:
                 playbook = (await catalog.read(playbooks.newest, name)).playbook
-                await scan_as_part(self.lifecycle, OneScan(self.start.caller, playbook, document_id), attempt)
+                await as_part(self.lifecycle, OneScan(self.start.caller, playbook, document_id), attempt)
             except AuthenticationError:
                 raise
             except CitebusError:

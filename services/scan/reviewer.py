@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from citebus.contracts.clause_types import known_types
-from citebus.contracts.register import COLUMNS
+from citebus.contracts.corrections import READ_COLUMNS
 from citebus.errors import CitebusError
 from citebus.kit import Context
 from citebus.v1 import flags_pb2 as pb
@@ -20,14 +20,13 @@ from .segments import Segments
 from .terms.row import terms_of
 
 NOT_ENGLISH = "The contract is not in English, which is the only language that a scan reads."
-_READ_COLUMNS = [column for column in COLUMNS if column in pb.Terms.DESCRIPTOR.fields_by_name]
 
 
 async def scan_of(document: RunDocument, playbook: Playbook, likeness: Likeness, context: Context) -> pb.Scan:
     scan = pb.Scan(version_id=document.version_id, playbook=playbook.name, playbook_version=playbook.version)
     if not is_english(document.text):
         scan.warnings.append(NOT_ENGLISH)
-        scan.terms.CopyFrom(pb.Terms(**{column: pb.Fact(note=NOT_ENGLISH) for column in _READ_COLUMNS}))  # type: ignore[arg-type]
+        scan.terms.CopyFrom(pb.Terms(**{column: pb.Fact(note=NOT_ENGLISH) for column in READ_COLUMNS}))  # type: ignore[arg-type]
         _record(scan, playbook.rules, [unchecked(NOT_ENGLISH)] * len(playbook.rules))
         return scan
     await context.progress(f"{document.name}: finding the clauses.")

@@ -6,15 +6,16 @@ from icalendar import Calendar
 from citebus.cli.contracts import period
 from citebus.contracts import exports, register
 from citebus.contracts.calendar_file import calendar_file
+from citebus.contracts.register_order import ordered
 from citebus.errors import InvalidInputError
-from citebus.v1.flags_pb2 import Fact, Scan, Terms
-from citebus.v1.scan_pb2 import RegisterQuery
+from citebus.v1.flags_pb2 import Fact, Terms
+from citebus.v1.scan_pb2 import Contract, Notice, RegisterQuery
 
 
 def contract(name, expiry, renewal="1 year", notice="90 days", automatic=True, repeats=True):
     facts = {"expiry": expiry, "renewal_term": renewal, "notice_period": notice}
     quoted = {column: Fact(value=value, quote="words") for column, value in facts.items()}
-    return Scan(document=name, terms=Terms(**quoted, renews_automatically=automatic, renews_repeatedly=repeats))
+    return Contract(document=name, terms=Terms(**quoted, renews_automatically=automatic, renews_repeatedly=repeats))
 
 
 SCANS = [
@@ -30,8 +31,13 @@ SCANS = [
 ]
 
 
+def rows_of(contracts, query):
+    selection = register.Selection.of(query)
+    return ordered((register.dated(each, selection) for each in contracts), selection)
+
+
 def listed(column, start="", end="", **query):
-    rows = register.rows(SCANS, RegisterQuery(today="2026-12-25", to=end, **{"from": start}, **query))
+    rows = rows_of(SCANS, RegisterQuery(today="2026-12-25", to=end, **{"from": start}, **query))
     return [(row.document, register.cell(row, column).value, row.undetermined) for row in rows]
 
 
@@ -83,15 +89,24 @@ def test_a_period_is_read(text, expected):
 
 
 def test_a_name_does_not_become_a_formula():
-    rows = register.rows([contract("=cmd()", "")], RegisterQuery())
+    rows = rows_of([contract("=cmd()", "")], RegisterQuery())
     assert exports.register_csv(rows).splitlines()[1].startswith("'=cmd(),,not determined")
 
 
-def test_a_stored_none_that_rests_on_no_words_is_not_determined():
-    scan = contract("old", "2027-02-01", "none")
-    scan.terms.renewal_term.ClearField("quote")
-    [row] = register.rows([scan], RegisterQuery(today="2026-12-25"))
-    assert (row.terms.renewal_term.value, row.next_renewal.value, row.notice_deadline.value) == ("", "", "")
+@pytest.mark.parametrize(
+    ("given_on", "notice", "renewal", "says"),
+    [
+        ("2026-11-01", "90 days", "none", "It ends on 2027-02-15."),
+        ("2026-12-01", "90 days", "2027-02-15", "after the last day for notice against this renewal. It ends on 2028"),
+        ("2026-11-01", "", "", "It is not known which renewal that stops."),
+    ],
+)
+def test_a_notice_stops_the_first_renewal_that_it_was_in_time_for(given_on, notice, renewal, says):
+    given = contract("a", "2027-02-15", notice=notice)
+    given.notice.CopyFrom(Notice(given_on=given_on))
+    [row] = rows_of([given], RegisterQuery(today="2026-12-25"))
+    assert (row.next_renewal.value, row.notice_deadline.value) == (renewal, "none")
+    assert says in row.next_renewal.note
 
 
 def test_a_calendar_has_each_date_once_and_names_what_is_not_known():
@@ -100,7 +115,7 @@ def test_a_calendar_has_each_date_once_and_names_what_is_not_known():
         contract("fixed", "2027-02-01", "none", ""),
         contract("undated", ""),
     ]
-    rows = register.rows(scans, RegisterQuery(today="2026-12-25"))
+    rows = rows_of(scans, RegisterQuery(today="2026-12-25"))
     events = Calendar.from_ical(calendar_file(rows * 2, date(2026, 12, 25))).events
     assert [(str(each.start), each["summary"], len(each.subcomponents)) for each in events] == [
         ("2027-03-03", "Last day for notice: a, b;\nEND:VEVENT", 1),

@@ -4,6 +4,7 @@ from citebus.catalog.tables.access import audit, connections, keys, principals
 from citebus.catalog.tables.authoring import drafts, node_types, revisions, singletons
 from citebus.catalog.tables.base import LARGEST_INTEGER, Text, new_id, new_ordered_id, schema
 from citebus.catalog.tables.contents import chunks, documents, profile_clauses, profile_words, profiles, texts, versions
+from citebus.catalog.tables.grids import grid_cell_parts, grid_reviews, grid_rows, grids
 from citebus.catalog.tables.history import (
     conversations,
     long_runs,
@@ -14,6 +15,7 @@ from citebus.catalog.tables.history import (
     runs,
 )
 from citebus.catalog.tables.links import kinships, link_corrections
+from citebus.catalog.tables.register import register_corrections, register_dates, register_notices, register_rows
 from citebus.catalog.tables.review import decisions, flag_quotes, flags, playbooks, scan_results, scans
 from citebus.catalog.tables.upkeep import generations, jobs
 
@@ -30,6 +32,10 @@ __all__ = [
     "flag_quotes",
     "flags",
     "generations",
+    "grid_cell_parts",
+    "grid_reviews",
+    "grid_rows",
+    "grids",
     "jobs",
     "keys",
     "kinships",
@@ -43,6 +49,10 @@ __all__ = [
     "profile_clauses",
     "profile_words",
     "profiles",
+    "register_corrections",
+    "register_dates",
+    "register_notices",
+    "register_rows",
     "report_sources",
     "reports",
     "revisions",

@@ -106,10 +106,14 @@ def _counted(wording: Wording, term: Found[Duration], span: Span, effective: Fac
     if start is None:
         event = textwrap.shorten(re.split(r"[.,;(]| and\b| unless ", phrase)[0], 70, placeholder=" …")
         return wording.fact("", span, f"It lasts {term.value} from {event}, and that day is not known.")
-    if not start.value:
-        return wording.fact("", span, f"It lasts {term.value}, from a day that is not known.")
-    fact = wording.fact(term.value.after(date.fromisoformat(start.value)), span, f"{term.value} from {start.value}.")
+    if start.value:
+        end = term.value.after(date.fromisoformat(start.value))
+        fact = wording.fact(end, span, f"{term.value} from {start.value}.")
+    else:
+        fact = wording.fact("", span, f"It lasts {term.value}, from a day that is not known.")
     fact.ambiguous = start.ambiguous
+    if start.value == effective.value:
+        fact.length = str(term.value)
     return fact
 
 

@@ -10,7 +10,7 @@ from citebus.services.scan.model import shipped_model
 from citebus.services.scan.segments import Segments
 from citebus.services.scan.terms.row import terms_of
 from citebus.v1.endpoints_pb2 import RunDocument
-from citebus.v1.flags_pb2 import Scan
+from citebus.v1.scan_pb2 import Contract as Row
 from citebus.v1.scan_pb2 import RegisterQuery
 
 OPENING = 'This Agreement is made on {} between Oaklet Ltd ("Supplier") and Fernway Ltd ("Customer").'
@@ -25,7 +25,7 @@ def row(term, made="1 June 2025", today="2026-12-29"):
     document, segments = RunDocument(text=text), Segments(text)
     found = findings(document, segments, shipped_model().candidates(segments), known_types())
     terms = terms_of(Contract(document, segments, found, {}))
-    [contract] = register.rows([Scan(terms=terms)], RegisterQuery(today=today))
+    contract = register.dated(Row(terms=terms), register.Selection.of(RegisterQuery(today=today)))
     for column in register.COLUMNS:
         fact = register.cell(contract, column)
         assert fact.quote == text[fact.start : fact.end]
@@ -104,7 +104,10 @@ def test_what_does_not_renew_by_itself_is_not_rolled_forward(words, renewal):
 
 def test_a_clause_that_was_not_found_is_not_said_to_be_none():
     contract = row(TWO_YEARS)
-    assert (contract.terms.renewal_term.value, contract.next_renewal.note) == ("", "No renewal clause was found.")
+    assert (contract.terms.renewal_term.value, contract.next_renewal.note) == (
+        "",
+        "The renewal term is not known. No such clause was found.",
+    )
 
 
 @pytest.mark.parametrize(

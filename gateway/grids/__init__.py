@@ -1,0 +1,1 @@
+"""A grid: the same questions, put to each of many documents."""
