@@ -141,6 +141,11 @@ class IngestSettings(Section):
     ocr_languages: Annotated[str, Field(pattern=r"^\w+(\+\w+)*$")] = "eng"
 
 
+class ScanSettings(Section):
+    # The names of the firm's own companies, with semicolons between them.
+    party: str = ""
+
+
 class PipelineSettings(Section):
     enabled_stages: dict[str, bool] = {}
     # These three are for research pipelines.
@@ -227,6 +232,7 @@ class Settings(BaseSettings):
     models: ModelSettings = Field(default_factory=ModelSettings)
     llm: LlmSettings = LlmSettings()
     ingest: IngestSettings = IngestSettings()
+    scan: ScanSettings = ScanSettings()
     pipeline: PipelineSettings = PipelineSettings()
     research: ResearchSettings = ResearchSettings()
     runs: RunSettings = RunSettings()

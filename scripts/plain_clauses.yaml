@@ -1,5 +1,6 @@
 # Training sentences in short, present-day and British drafting, of which CUAD's older American filings have little.
 # A language model wrote and labelled them. A key names the types that its sentences have, with spaces between.
+# Those under "none" come close to a type and are of none.
 expiration_date:
   - This Agreement begins on 1 June 2024 and lasts for two years.
   - The initial term is 24 months from the Effective Date.
@@ -137,10 +138,27 @@ cap_on_liability:
   - The most that either party can recover under this Agreement is EUR 500,000.
   - Neither party is liable for loss of profit, or for indirect or consequential loss.
   - The maximum aggregate liability of Vendor shall be $50,000.
+  - Liability is capped at USD 75,000.
+  - Each party's liability is capped at the annual fee.
+  - Liability under this Contract is limited to €250,000.
+  - The Provider's liability shall be capped at twelve months' charges.
+  - Total liability is subject to a cap of £30,000.
 liquidated_damages:
   - For each day of delay the Supplier must pay liquidated damages of £500.
   - If the Customer ends the contract early, it must pay an early termination fee of half the remaining charges.
   - The Contractor shall pay a penalty of EUR 10,000 for each breach.
+  - On early termination by the Client, the charges for the rest of the term fall due at once.
+  - If the Subscriber cancels before the end of the minimum period, it must pay all remaining subscription fees.
+  - Should the Licensee terminate before the Term expires, the unpaid fees for the balance of the Term shall be accelerated and become payable.
+  - A Customer who terminates early shall pay an exit fee equal to six months' charges.
+  - If the Buyer cancels this Agreement, a cancellation charge of $25,000 is due.
+  - Upon termination for convenience, Customer shall pay Provider 100% of the fees that would have been payable for the remainder of the Term.
+none:
+  - When this Agreement ends, the Customer must pay the charges that have accrued until then.
+  - On termination the Buyer shall pay for all work done and goods delivered before the termination date.
+  - If the Client terminates, it shall pay only the fees for the services that it has already received.
+  - Upon termination, all outstanding invoices for completed services become due and payable.
+  - Termination does not affect fees that were due before it.
 warranty_duration:
   - The Supplier warrants that the Goods will be free from defects for 12 months after delivery.
   - The warranty lasts for ninety days from acceptance.

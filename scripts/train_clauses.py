@@ -3,15 +3,16 @@
     python scripts/train_clauses.py DATA/cuad/train.jsonl.gz
 
 The contracts and labels are CUAD's (The Atticus Project, CC BY 4.0), with the sentences of plain_clauses.yaml.
-It takes a few minutes on one core.
+It takes about ten minutes on two cores, and uses the default reader and entailment model.
 """
 
+import asyncio
 import gzip
 import json
 import random
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -20,17 +21,23 @@ import yaml
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import LinearSVC
 
 from citebus.services.scan.features import caption_keys, sentence_keys
 from citebus.services.scan.finding import FOUND
-from citebus.services.scan.model import Floats, Vocabulary, shortlist
+from citebus.services.scan.model import Candidate, Floats, Vocabulary, shortlist
+from citebus.services.scan.opinions import Opinions, open_models
+from citebus.services.scan.second_opinion import LEAST_ASKED, MOST_OF_A_TYPE, signs_of, worth_asking
 from citebus.services.scan.segments import Segments
+from citebus.settings import ModelSettings
 
 TARGET = Path(__file__).parents[1] / "services" / "scan" / "clauses.npz"
 FOLDS, FEWEST_SENTENCES, PLAIN_REPEATS = 5, 6, 3
 # A quote counts as found when half of it is covered, or this many of its letters.
 ENOUGH_LETTERS = 120
+# How freely a type's own weights of the second opinion may differ from the shared ones.
+OWN_SHARES = np.array([0.1, 0.3, 0.3, 0.2, 0.7])
 
 Labels = NDArray[np.bool_]
 
@@ -120,30 +127,69 @@ def fit_sentences(rows: sparse.csr_matrix, labels: Labels, owners: NDArray[np.in
     return weights, bias
 
 
-def fit_judge(contracts: list[Contract], scores: list[Floats], plain: int) -> dict[str, Floats]:
+def fit_judge(contracts: list[Contract], scores: list[Floats], types: list[str], plain: int) -> dict[str, Floats]:
     """On scores from models that had not seen the contract, so that its probabilities hold for new ones."""
-    has = np.array([each.has for each in contracts])
     listed = [
-        (number, kind, each.right[sentence, kind], signs)
+        (number, kind, sentence, each.right[sentence, kind], signs)
         for number, (each, scored) in enumerate(zip(contracts, scores, strict=True))
         for kind, sentence, signs in shortlist(scored, each.segments)
     ]
-    numbers, kinds, right, signs = map(np.array, zip(*listed, strict=True))
-    inputs = np.hstack([signs, np.eye(has.shape[1])[kinds]])
+    numbers, kinds, sentences, right, signs = map(np.array, zip(*listed, strict=True))
+    inputs = np.hstack([signs, np.eye(len(types))[kinds]])
     judge = LogisticRegression(max_iter=1000).fit(inputs, right)
-    confidence, best, best_is_right = judge.predict_proba(inputs)[:, 1], np.zeros(has.shape), np.zeros_like(has)
-    for index in np.argsort(confidence):
-        best[numbers[index], kinds[index]], best_is_right[numbers[index], kinds[index]] = (
-            confidence[index],
-            right[index],
-        )
-    said, has, best_is_right = best[plain:] >= FOUND, has[plain:], best_is_right[plain:]
-    print(f"Cross-validated F1 on CUAD: {2 * (said & best_is_right).sum() / (said.sum() + has.sum()):.3f}")
+    candidates: list[list[Candidate]] = [[] for _ in contracts]
+    for index, confidence in enumerate(judge.predict_proba(inputs)[:, 1].tolist()):
+        candidates[numbers[index]].append(Candidate(types[kinds[index]], int(sentences[index]), confidence))
+    said = report("by words alone", contracts[plain:], candidates[plain:], types)
+    has = np.array([each.has for each in contracts[plain:]])
     return {
         "judge": judge.coef_[0, : signs.shape[1]],
         "judge_bias": judge.coef_[0, signs.shape[1] :] + judge.intercept_,
         "absence": ((~said & ~has).sum(axis=0) + 1) / ((~said).sum(axis=0) + 2),
+        "opinion": fit_opinion(contracts, candidates, types, plain),
     }
+
+
+def report(title: str, contracts: list[Contract], candidates: list[list[Candidate]], types: list[str]) -> Labels:
+    """Prints the F1. Gives, by contract and type, whether a clause is reported."""
+    said, right = np.zeros((2, len(contracts), len(types)), bool)
+    for number, (contract, listed) in enumerate(zip(contracts, candidates, strict=True)):
+        for best in worth_asking(listed, 1, FOUND):
+            kind = types.index(best.type)
+            said[number, kind], right[number, kind] = True, contract.right[best.sentence, kind]
+    labelled = sum(each.has.sum() for each in contracts)
+    print(f"Cross-validated F1 on CUAD, {title}: {2 * right.sum() / (said.sum() + labelled):.3f}")
+    return said
+
+
+async def opinion_signs(contracts: list[Contract], asked: list[list[Candidate]]) -> Floats:
+    async with open_models(ModelSettings()) as models:
+        signs = []
+        for contract, candidates in zip(contracts, asked, strict=True):
+            signs += await signs_of(candidates, contract.segments, Opinions(models))
+        return np.array(signs, np.float32)
+
+
+def fit_opinion(contracts: list[Contract], candidates: list[list[Candidate]], types: list[str], plain: int) -> Floats:
+    """A row of weights for each type: those that all types share, and a smaller part of its own."""
+    asked = [worth_asking(each, MOST_OF_A_TYPE, LEAST_ASKED) for each in candidates]
+    signs = asyncio.run(opinion_signs(contracts, asked))
+    listed = [(number, types.index(each.type), each) for number, own in enumerate(asked) for each in own]
+    right = np.array([contracts[number].right[each.sentence, kind] for number, kind, each in listed])
+    kinds, folds = np.array([kind for _, kind, _ in listed]), np.array([number % FOLDS for number, _, _ in listed])
+    own = np.eye(len(types))[kinds][:, :, None] * (signs * OWN_SHARES)[:, None, :]
+    inputs = np.hstack([signs, own.reshape(len(signs), -1)])
+    model = LogisticRegression(max_iter=2000, fit_intercept=False)
+
+    unseen = cross_val_predict(model, inputs, right, cv=PredefinedSplit(folds), method="predict_proba")[:, 1]
+    weighed: list[list[Candidate]] = [[] for _ in contracts]
+    for (number, _, each), confidence in zip(listed, unseen.tolist(), strict=True):
+        weighed[number].append(replace(each, confidence=confidence))
+    report("with the second opinion", contracts[plain:], weighed[plain:], types)
+
+    shared, of_types = np.split(model.fit(inputs, right).coef_[0], [signs.shape[1]])
+    weights: Floats = (shared + of_types.reshape(len(types), -1) * OWN_SHARES).astype(np.float32)
+    return weights
 
 
 def main(path: str) -> None:
@@ -163,7 +209,7 @@ def main(path: str) -> None:
         weights, bias = fit_sentences(rows[folds != fold], labels[folds != fold], owners[folds != fold])
         unseen[folds == fold] = rows[folds == fold] @ weights + bias
     scores = [unseen[start:end] for start, end in pairwise(np.cumsum([0, *sizes]))]
-    judge = fit_judge(contracts, scores, len(plain))
+    judge = fit_judge(contracts, scores, types, len(plain))
 
     weights, bias = fit_sentences(rows, labels, owners)
     scale = np.abs(weights).max(axis=0) / 127

@@ -78,6 +78,9 @@ def _insert(db: Connection, scan: Scan, flag_id: str, flag: Flag, position: int)
         page=flag.page or None,
         section=flag.section,
         confidence=flag.confidence,
+        doubtful=flag.doubtful,
+        sentence=flag.sentence if flag.HasField("sentence") else None,
+        fallback_adds=flag.fallback_adds,
     )
     place = {"scan_id": scan.id, "severity": flag.severity, "position": position}
     state = {"unconfirmed": False, "former": False}

@@ -14,7 +14,7 @@ from citebus.errors import InvalidInputError, NotFoundError
 from citebus.runtime.times import timestamp
 from citebus.v1 import grids_pb2 as pb
 from citebus.v1.history_pb2 import RUN_STATE_RUNNING
-from citebus.v1.links_pb2 import RELATION_STANDS_ALONE
+from citebus.v1.links_pb2 import RELATION_ORDER_UNDER, RELATION_STANDS_ALONE
 from citebus.v1.node_pb2 import Scope
 
 REPLACED = "The document has been replaced since the grid was made."
@@ -70,6 +70,8 @@ def rows(db: Connection, scope: Scope, grid: pb.Grid, first: int, limit: int) ->
         for place, question in enumerate(grid.questions):
             key = row.document_id, place
             cell = _joined(parts[key]) if key in parts else _without_parts(grid, is_done)
+            if cell.state == pb.CELL_STATE_ABSENT and row.link.relation == RELATION_ORDER_UNDER:
+                cell.note = "This is an order. The contract that it is placed under may have the clause."
             if key in reviews:
                 _add_review(cell, _basis(parts.get(key, [])), *reviews[key])
             cell.question = question

@@ -71,7 +71,7 @@ def correct(
 ) -> None:
     if other_id == document_id:
         raise InvalidInputError("A document cannot be linked to itself.")
-    if relation in (pb.RELATION_AMENDS, pb.RELATION_REPLACED_BY) and not other_id:
+    if relation in (pb.RELATION_AMENDS, pb.RELATION_REPLACED_BY, pb.RELATION_ORDER_UNDER) and not other_id:
         raise InvalidInputError("Name the other document.")
     if other_id and relation in (pb.RELATION_UNSPECIFIED, pb.RELATION_STANDS_ALONE):
         raise InvalidInputError("Say what the document is to the other one.")

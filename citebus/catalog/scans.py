@@ -40,8 +40,10 @@ def store(db: Connection, scan: Scan) -> None:
     if not db.execute(update(scans).where(scans.c.id == scan.id).values(facts)).rowcount:
         db.execute(insert(scans).values(id=scan.id, document_id=scan.document_id, playbook=scan.playbook, **facts))
     db.execute(delete(scan_results).where(scan_results.c.scan_id == scan.id))
+    summary = Scan(rules=scan.rules, terms=scan.terms, warnings=scan.warnings)
+    summary.party, summary.party_note = scan.party, scan.party_note
     parts = {
-        "summary": Scan(rules=scan.rules, terms=scan.terms, warnings=scan.warnings).SerializeToString(),
+        "summary": summary.SerializeToString(),
         "clauses": Scan(clauses=scan.clauses).SerializeToString(),
     }
     db.execute(insert(scan_results).values(scan_id=scan.id, version_id=scan.version_id, **parts))
@@ -88,6 +90,13 @@ def _add_flags(db: Connection, scope: Scope, found: Sequence[Scan]) -> None:
             scan.flags.append(flag)
         elif flag.decisions:
             scan.earlier_flags.append(flag)
+
+
+def names(db: Connection, scope: Scope, playbook: str, limit: int) -> list[tuple[str, str]]:
+    """The name and connection of each document that has been scanned with the playbook."""
+    query = select(documents.c.name, connections.c.name).join_from(scans, documents).join(connections)
+    rows = db.execute(query.where(scopes.within(scope), flags.of_playbook(playbook)).order_by(*_IN_ORDER).limit(limit))
+    return [(name, connection) for name, connection in rows]
 
 
 def scanned_documents(db: Connection, scope: Scope, playbook: str, among: Collection[str] | None = None) -> list[str]:

@@ -23,10 +23,11 @@ class Version:
     document_name: str
     sha256: str
     chunk_count: int
+    format: str
 
 
 def find(db: Connection, version_id: str) -> Version | None:
-    query = select(versions.c.id, documents.c.name, versions.c.sha256, versions.c.chunk_count)
+    query = select(versions.c.id, documents.c.name, *versions.c["sha256", "chunk_count", "format"])
     row = db.execute(query.join_from(versions, documents).where(versions.c.id == version_id)).first()
     return Version(*row) if row else None
 

@@ -20,7 +20,10 @@ def json_line(name: str, result: Scan | str) -> str:
 
 
 def scan_text(scan: Scan) -> str:
-    parts = [f"{scan.document}: {exports.tally(scan)}", *(flag_text(flag) for flag in exports.standing(scan))]
+    parts = [
+        f"{scan.document}: {exports.tally(scan)}\n{exports.side_of(scan)}".strip(),
+        *(flag_text(flag) for flag in exports.standing(scan)),
+    ]
     for reason in dict.fromkeys(rule.reason for rule in exports.unchecked(scan)):
         rules = ", ".join(rule.rule_id for rule in exports.unchecked(scan) if rule.reason == reason)
         parts.append(f"NOT CHECKED\n{wrapped(rules)}\n{wrapped(reason)}")
@@ -32,6 +35,8 @@ def scan_text(scan: Scan) -> str:
 
 def flag_text(flag: Flag, *, whole: bool = False) -> str:
     sureness = "" if flag.earlier_draft else f"{flag.confidence:.0%} sure, "
+    if flag.doubtful:
+        sureness = "doubtful, "
     head = f"{exports.severity_of(flag).upper():<7} {flag.rule_id}  ({sureness}flag {flag.id})"
     return "\n".join([head, *map(wrapped, filter(None, _details(flag, whole)))])
 

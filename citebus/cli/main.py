@@ -6,6 +6,7 @@ from citebus.cli.access import audit, connections, keys, principals
 from citebus.cli.backups import backup, restore
 from citebus.cli.calibrate import calibrate
 from citebus.cli.check import check
+from citebus.cli.compare import compare
 from citebus.cli.contracts import contracts
 from citebus.cli.definitions import modes, pipelines, prompts, tools
 from citebus.cli.documents import documents
@@ -28,7 +29,7 @@ from citebus.cli.serving import cluster, serve, up
     commands=[
         *(up, serve, status, ingest, search, ask, documents, reindex, reread, conversations, runs),
         *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
-        *(scan, flags, playbooks, contracts, grid, grids),
+        *(scan, flags, playbooks, contracts, compare, grid, grids),
         *(research, papers, reports),
         *(evaluate, calibrate),
         *(cluster, backup, restore, check),

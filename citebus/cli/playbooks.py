@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from citebus.cli.calls import say_list, with_client
-from citebus.cli.output import counted, fields, json_option, say_file, say_json, when
+from citebus.cli.long_runs import detach_option, require_a_running_gateway, say_started
+from citebus.cli.output import counted, fields, json_option, say_file, say_json, warn, when
+from citebus.cli.progress import Progress
 from citebus.errors import InvalidInputError, past_limit
 from citebus.runtime.terminal import say
 from citebus.settings import load_settings
@@ -15,6 +17,7 @@ from citebus.v1.playbooks_pb2 import ClauseType, Playbook, PlaybookVersion
 if TYPE_CHECKING:
     from citebus.client import AsyncClient
 
+SCAN_SERVICES = "dense", "sparse", "ingest", "scan"
 PLAYBOOK_ENDINGS = ".yaml", ".yml", ".json"
 file_argument = click.argument("file", type=click.Path(path_type=Path))
 
@@ -35,6 +38,7 @@ async def checked(client: "AsyncClient", file: Path, source: str) -> Playbook:
     if reply.problems:
         lines = (f"{file}:{each.line}: {each.message}" for each in reply.problems)
         raise InvalidInputError("\n".join(["The playbook is refused.", *lines]))
+    warn(f"{file}:{each.line}: {each.message}" for each in reply.warnings)
     return reply.playbook
 
 
@@ -103,6 +107,33 @@ async def save_playbook(client: "AsyncClient", file: Path, as_json: bool) -> Non
     say_json(fields(saved)) if as_json else say(f"{verb} {playbook.name}, version {playbook.version}.")
 
 
+@playbooks.command("restore")
+@click.argument("name")
+@click.argument("version", type=click.IntRange(1, 2**31))
+@with_client()
+async def restore_playbook(client: "AsyncClient", name: str, version: int) -> None:
+    """Store an earlier version again, as the next one."""
+    saved = await client.save_playbook((await client.playbook(name, version)).playbook.source)
+    playbook = saved.playbook.playbook
+    say(f"Version {playbook.version} of {playbook.name} has the text of version {version}.")
+
+
+@playbooks.command("rescan")
+@click.argument("name")
+@detach_option
+@with_client(SCAN_SERVICES)
+async def rescan(client: "AsyncClient", name: str, detach: bool) -> None:
+    """Repeat every scan that used it, with its newest version. Decisions on unchanged flags stay."""
+    if detach:
+        require_a_running_gateway()
+        say_started(await client.start_rescan(name), as_json=False)
+        return
+    with Progress(None) as progress:
+        ended = await client.rescan(name, on_change=progress.follow)
+    warn(f"{each.document}: {each.error}" for each in ended.scanned if each.error)
+    say(ended.answer)
+
+
 @playbooks.command("delete")
 @click.argument("name")
 @with_client()
@@ -119,6 +150,6 @@ async def list_types(client: "AsyncClient", as_json: bool) -> None:
     """List the clause types that every playbook can name."""
 
     def row(each: ClauseType) -> list[str]:
-        return [each.name, each.value, each.description]
+        return [each.name, each.value, each.who, each.description]
 
-    say_list(await client.clause_types(), as_json, "type, value, description", row)
+    say_list(await client.clause_types(), as_json, "type, value, who, description", row)

@@ -39,6 +39,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option("--new-subject", is_flag=True, help="In a conversation: keep no document from earlier turns."),
         click.option("--playbook", default="", help="For what is attached or scanned.  [default: commercial]"),
+        click.option("--party", metavar="NAME", help="Our side, for what is attached or scanned."),
         click.option("--draft", is_flag=True, help="For admins: a test run on the drafts."),
         click.option("--connection", "connections", multiple=True, help="Search only this connection. Repeatable."),
         click.option("--document", "documents", multiple=True, help="Search only this document. Repeatable."),

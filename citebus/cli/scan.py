@@ -1,6 +1,5 @@
 """`citebus scan`."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +11,7 @@ from citebus.cli.clashes import Clashes, clash_options, kept_both
 from citebus.cli.findings import json_line, matrix_text, scan_text
 from citebus.cli.long_runs import detach_option, require_a_running_gateway, say_started
 from citebus.cli.output import json_option, warn, write_result
-from citebus.cli.playbooks import PLAYBOOK_ENDINGS, checked, read_source
+from citebus.cli.playbooks import PLAYBOOK_ENDINGS, SCAN_SERVICES, checked, read_source
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected
 from citebus.cli.sources import Source, find_sources, in_rounds
@@ -28,16 +27,24 @@ from citebus.v1.scan_pb2 import DocumentToScan
 if TYPE_CHECKING:
     from citebus.client import AsyncClient
 
-SERVICES = "dense", "sparse", "ingest", "scan"
 FILES_AT_ONCE = 4
-FORMATS = "table", "json", "csv", "html", "matrix"
-_BY_ENDING = {".json": "json", ".jsonl": "json", ".csv": "csv", ".html": "html", ".htm": "html", ".txt": "table"}
+FORMATS = "table", "json", "csv", "html", "matrix", "redline"
+_BY_ENDING = {
+    ".json": "json",
+    ".jsonl": "json",
+    ".csv": "csv",
+    ".html": "html",
+    ".htm": "html",
+    ".txt": "table",
+    ".docx": "redline",
+}
 severity_choice = click.Choice(["high", "medium", "low"], case_sensitive=False)
 
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option("--playbook", default="commercial", show_default=True, help="A stored one's name, or a file to try.")
+@click.option("--party", metavar="NAME", help="Our side: a party's name, or what the contract calls it.")
 @click.option("--connection", default="", help=f"Where files are kept [default: {FOR_REVIEW}], or names are looked up.")
 @click.option(
     "--format", "form", type=click.Choice(FORMATS, case_sensitive=False), help="By default, --output's ending."
@@ -50,6 +57,7 @@ severity_choice = click.Choice(["high", "medium", "low"], case_sensitive=False)
 def scan(
     paths: Sequence[Path],
     playbook: str,
+    party: str | None,
     connection: str,
     form: str | None,
     output: Path | None,
@@ -63,7 +71,8 @@ def scan(
     """Check contracts against a playbook: files, folders, or stored documents by name.
 
     A file is kept for review, where searches don't see it. Several contracts give a matrix of contracts by rules;
-    the format `matrix` is that as CSV, and `csv` has a row for each flag.
+    the format `matrix` is that as CSV, and `csv` has a row for each flag. For a Word file, `--output redline.docx`
+    writes it back with the playbook's wording as tracked changes.
     """
     if detach and (form or output or fail_on):
         raise click.UsageError("With --detach nothing is written or judged here. `citebus flags list` shows the flags.")
@@ -74,14 +83,17 @@ def scan(
         raise click.UsageError(f"The ending of --output names no format. Give --format: {', '.join(FORMATS)}.")
     if output and output.exists() and any(path.exists() and path.samefile(output) for path in paths):
         raise click.UsageError("--output would overwrite the contract.")
+    if form == "redline" and (not output or len(paths) > 1 or paths[0].is_dir()):
+        raise click.UsageError("A redline is made of one contract, and needs --output FILE.docx.")
     clashes = Clashes.chosen(paths, replace, replace_named, keep_both)
-    scanning = _Scanning(playbook, connection, clashes)
+    scanning = _Scanning(playbook, party, connection, clashes)
     run(scanning.start(paths, as_json) if detach else scanning.run(paths, form, output, fail_on))
 
 
 @dataclass
 class _Scanning:
     playbook: str
+    party: str | None
     connection: str
     clashes: Clashes
     # The text of the playbook, when it is a file.
@@ -92,7 +104,7 @@ class _Scanning:
 
     async def run(self, paths: Sequence[Path], form: str, output: Path | None, fail_on: str | None) -> bool:
         sources = self._read_arguments(paths)
-        async with connected(SERVICES) as client:
+        async with connected(SCAN_SERVICES) as client:
             await self._store_all(client, sources, wait=True)
             done = await self._scan_all(client)
             scans = [result for source in sources if isinstance(result := done[source], Scan)]
@@ -100,6 +112,8 @@ class _Scanning:
                 write_result("".join(json_line(each.name, done[each]) for each in sources).encode(), output)
             elif scans and form != "table":
                 write_result(await client.export_review(form, [each.id for each in scans]), output)
+                if form == "redline":
+                    note(f"{exports.tally(scans[0])} Read the changes before you send them.")
             elif scans:
                 text = scan_text(scans[0]) if len(sources) == 1 else matrix_text(scans)
                 if output:
@@ -118,7 +132,9 @@ class _Scanning:
                 warn(f"{source.name}: {warning}" for warning in warnings)
             documents = list(self._to_scan().values())
             if documents:
-                run_id = await client.start_scans(documents, playbook=self.playbook, playbook_source=self.source)
+                run_id = await client.start_scans(
+                    documents, playbook=self.playbook, playbook_source=self.source, party=self.party
+                )
                 say_started(run_id, as_json)
         return len(documents) == len(sources)
 
@@ -157,7 +173,7 @@ class _Scanning:
         """What names no file is taken for the name of a stored document."""
         if source.problem:
             raise InvalidInputError(source.problem)
-        if not _is_file(source):
+        if not source.is_file:
             return DocumentToScan(name=source.path.as_posix(), connection=self.connection)
         connection = self.connection or FOR_REVIEW
         stored = await client.ingest(
@@ -185,23 +201,25 @@ class _Scanning:
             return done
         with Progress(len(to_scan), "contracts") as progress:
             ended = await client.scan_many(
-                list(to_scan.values()), playbook=self.playbook, playbook_source=self.source, on_change=progress.follow
+                list(to_scan.values()),
+                playbook=self.playbook,
+                playbook_source=self.source,
+                party=self.party,
+                on_change=progress.follow,
             )
         for source, scanned in zip(to_scan, ended.scanned, strict=True):
             if scanned.error:
-                is_unknown_name = not scanned.document and not _is_file(source)
+                is_unknown_name = not scanned.document and not source.is_file
                 done[source] = f"There is no such file. {scanned.error}" if is_unknown_name else scanned.error
                 note(f"Error: {source.name}: {done[source]}")
             else:
                 result = await client.stored_scan(scanned.scan_id)
                 result.warnings.extend(self.warnings.get(source, []))
                 warn(f"{result.document}: {warning}" for warning in result.warnings)
+                if self.party and not result.party and result.party_note:
+                    warn([f"{result.document}: {result.party_note}"])
                 done[source] = result
         return done
-
-
-def _is_file(source: Source) -> bool:
-    return os.path.lexists(source.path)
 
 
 def _fails(scans: Sequence[Scan], severity: str) -> bool:

@@ -21,6 +21,11 @@ class Source:
     origin: str
     problem: str = ""
 
+    @property
+    def is_file(self) -> bool:
+        """Otherwise it may be the name of a stored document."""
+        return os.path.lexists(self.path)
+
 
 def origin_of(folder: Path) -> str:
     return os.fsencode(os.path.realpath(folder)).decode(errors="replace")

@@ -40,6 +40,7 @@ class Options(TypedDict, total=False):
     test: bool
     draft: bool
     playbook: str
+    party: str | None
     new_subject: bool
     list_offset: int
     global_settings: bool

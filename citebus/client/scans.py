@@ -37,14 +37,18 @@ class ScanCalls(DocumentCalls, HistoryCalls):
         *,
         playbook: str = "",
         playbook_source: str = "",
+        party: str | None = None,
         conversation_id: str = "",
         on_progress: OnProgress | None = None,
     ) -> Scan:
-        """Scans a stored document, with a stored playbook or with the YAML or JSON of one."""
+        """Scans a stored document, with a stored playbook or with the YAML or JSON of one.
+
+        `party` is our side. The document's later scans keep it, and "" goes back to the firm's default.
+        """
         which = {"name": name, "connection": connection, "conversation_id": conversation_id}
 
         async def follow() -> Scan:
-            request = pb.ScanDocumentRequest(playbook=playbook, playbook_source=playbook_source, **which)
+            request = pb.ScanDocumentRequest(playbook=playbook, playbook_source=playbook_source, party=party, **which)
             async for event in ScanServiceStub(self._channel).ScanDocument(request, metadata=self._headers):
                 if on_progress and event.stage.state == STAGE_STATE_PROGRESS:
                     on_progress(event.stage.detail)
@@ -63,6 +67,7 @@ class ScanCalls(DocumentCalls, HistoryCalls):
         replaces: str = "",
         playbook: str = "",
         playbook_source: str = "",
+        party: str | None = None,
         on_progress: OnProgress | None = None,
     ) -> Scan:
         """Stores the file for review, where searches don't see it, and scans it."""
@@ -76,17 +81,27 @@ class ScanCalls(DocumentCalls, HistoryCalls):
             on_progress=on_progress,
         )
         scan = await self.scan(
-            stored.name, connection, playbook=playbook, playbook_source=playbook_source, on_progress=on_progress
+            stored.name,
+            connection,
+            playbook=playbook,
+            playbook_source=playbook_source,
+            party=party,
+            on_progress=on_progress,
         )
         scan.warnings.extend(stored.warnings)
         return scan
 
     async def start_scans(
-        self, documents: Sequence[str | pb.DocumentToScan], *, playbook: str = "", playbook_source: str = ""
+        self,
+        documents: Sequence[str | pb.DocumentToScan],
+        *,
+        playbook: str = "",
+        playbook_source: str = "",
+        party: str | None = None,
     ) -> str:
         """Has the server scan stored documents. Gives the id of the run, which `watch_run` follows."""
-        named = [pb.DocumentToScan(name=each) if isinstance(each, str) else each for each in documents]
-        fields = {"documents": named, "playbook": playbook, "playbook_source": playbook_source}
+        named = [_named(each) for each in documents]
+        fields = {"documents": named, "playbook": playbook, "playbook_source": playbook_source, "party": party}
         start = partial(self._call, ScanServiceStub(self._channel).ScanDocuments, pb.ScanDocumentsRequest, **fields)
         return (await self._patiently(start)).run_id
 
@@ -96,11 +111,23 @@ class ScanCalls(DocumentCalls, HistoryCalls):
         *,
         playbook: str = "",
         playbook_source: str = "",
+        party: str | None = None,
         on_change: OnChange | None = None,
     ) -> StoredRun:
         """The run's `scanned` has a scan's id or an error for each document. Cancelling this stops the run."""
-        run_id = await self._started(self.start_scans(documents, playbook=playbook, playbook_source=playbook_source))
+        run_id = await self._started(
+            self.start_scans(documents, playbook=playbook, playbook_source=playbook_source, party=party)
+        )
         return await self._follow_to_the_end(run_id, on_change)
+
+    async def start_rescan(self, playbook: str = "") -> str:
+        """Has the server repeat every scan with that playbook, in its newest version. Gives the id of the run."""
+        rpc = ScanServiceStub(self._channel).ScanDocuments
+        return (await self._call(rpc, pb.ScanDocumentsRequest, playbook=playbook, rescan=True)).run_id
+
+    async def rescan(self, playbook: str = "", *, on_change: OnChange | None = None) -> StoredRun:
+        """As `start_rescan`, and it waits for the end. Cancelling this stops the run."""
+        return await self._follow_to_the_end(await self._started(self.start_rescan(playbook)), on_change)
 
     async def scans(self, **selection: Unpack[Selection]) -> list[Scan]:
         """Without their clauses."""
@@ -145,11 +172,20 @@ class ScanCalls(DocumentCalls, HistoryCalls):
         entry = {"name": name, "connection": connection, "given_on": given_on, "note": note}
         return (await self._call(ScanServiceStub(self._channel).RecordNotice, pb.RecordNoticeRequest, **entry)).contract
 
+    async def compare(self, old: str | pb.DocumentToScan, new: str | pb.DocumentToScan) -> pb.CompareDocumentsResponse:
+        """Lists the clauses in which two stored documents differ."""
+        rpc = ScanServiceStub(self._channel).CompareDocuments
+        return await self._call(rpc, pb.CompareDocumentsRequest, old=_named(old), new=_named(new))
+
     async def export_review(
         self, format: str, scan_ids: Sequence[str] = (), query: pb.RegisterQuery | None = None
     ) -> bytes:
-        """A file in the format "csv", "html" or "matrix" for scans, or "register" or "calendar" for a query."""
+        """A file: "csv", "html" or "matrix" of scans, "redline" of one, or "register" or "calendar" of a query."""
         with translated(self.address):
             request = pb.ExportReviewRequest(format=format, scan_ids=scan_ids, query=query)
             pieces = ScanServiceStub(self._channel).ExportReview(request, metadata=self._headers)
             return b"".join([piece.data async for piece in pieces])
+
+
+def _named(document: str | pb.DocumentToScan) -> pb.DocumentToScan:
+    return pb.DocumentToScan(name=document) if isinstance(document, str) else document

@@ -15,6 +15,7 @@ SIGNS = {
     "high": "H",
     "medium": "M",
     "low": "L",
+    "doubtful": "d",
     "passed": "✓",
     "not applicable": "·",
     "not checked": "?",
@@ -41,12 +42,21 @@ def place_of(flag: pb.Flag) -> str:
 
 
 def caveat_of(flag: pb.Flag) -> str:
-    """What to know about a flag that the newest scan did not raise itself."""
+    """What to know before relying on a flag."""
     if flag.former:
         return "The newest scan no longer raises it."
     if flag.unconfirmed:
         return "It is from an earlier scan, and its rule has not been checked since."
+    if flag.doubtful:
+        return "This flag is doubtful. Read the text before you rely on it."
     return ""
+
+
+def side_of(scan: pb.Scan) -> str:
+    """For whom the rules about one side were judged. It is empty if the playbook has none."""
+    if scan.party:
+        return f"Reviewed for {scan.party.rstrip('.')}."
+    return scan.party_note and f"{scan.party_note} Rules about one side were judged for any party, or left out."
 
 
 def standing(scan: pb.Scan) -> list[pb.Flag]:
@@ -70,6 +80,8 @@ def tally(scan: pb.Scan) -> str:
         return "The document has been replaced since it was scanned. Scan it again."
     version = f", version {scan.playbook_version}" if scan.playbook_version else ""
     sentences = [f"{_verdict(scan)} against the playbook {scan.playbook}{version}."]
+    if doubtful := sum(flag.doubtful for flag in standing(scan)):
+        sentences.append(f"{doubtful} of them {'is' if doubtful == 1 else 'are'} doubtful.")
     if settled := len(scan.flags) - len(standing(scan)):
         sentences.append(f"{settled} more resolved or dismissed.")
     if open_rules := unchecked(scan):
@@ -94,11 +106,9 @@ def matrix(scans: Sequence[pb.Scan]) -> tuple[list[str], list[list[str]]]:
     ids = list(dict.fromkeys(rule.rule_id for scan in scans for rule in scan.rules))
     rows = []
     for scan in scans:
-        flagged = {flag.rule_id for flag in standing(scan)}
-        words = {
-            rule.rule_id: severity_of(rule) if rule.rule_id in flagged else _WORDS.get(rule.outcome, "settled")
-            for rule in scan.rules
-        }
+        words = {rule.rule_id: _WORDS.get(rule.outcome, "settled") for rule in scan.rules}
+        words |= {flag.rule_id: "doubtful" for flag in standing(scan) if flag.doubtful}
+        words |= {flag.rule_id: severity_of(flag) for flag in standing(scan) if not flag.doubtful}
         rows.append([words.get(each, "not checked") for each in ids])
     return ids, rows
 

@@ -1,4 +1,4 @@
-"""Works out which document amends, drafts or replaces which. Where two would fit, it names neither."""
+"""Works out which document belongs with which, and how. Where two would fit, it names neither."""
 
 import re
 from collections import defaultdict
@@ -14,6 +14,7 @@ RELATIONS = {
     "amends": pb.RELATION_AMENDS,
     "draft-of": pb.RELATION_DRAFT_OF,
     "replaced-by": pb.RELATION_REPLACED_BY,
+    "order-under": pb.RELATION_ORDER_UNDER,
     "stands-alone": pb.RELATION_STANDS_ALONE,
     "automatic": pb.RELATION_UNSPECIFIED,
 }
@@ -55,6 +56,8 @@ def described(link: pb.Link) -> str:
     name, other = link.document.name, link.other.name
     if link.relation == pb.RELATION_AMENDS:
         return f"{name} amends {other or 'a contract that was not found'}."
+    if link.relation == pb.RELATION_ORDER_UNDER:
+        return f"{name} is an order under {other or 'a contract that was not found'}."
     if link.relation == pb.RELATION_DRAFT_OF:
         return f"{name} is an unsigned draft of {other}." if other else f"{name} is an unsigned draft."
     if link.relation == pb.RELATION_REPLACED_BY and link.other.date > str(date.today()):
@@ -70,8 +73,8 @@ def _numbers(name: str) -> list[int]:
 
 def _link(member: Member, family: Sequence[Member]) -> pb.Link | None:
     others = [each for each in family if each is not member and each.kinship.role != pb.RELATION_DRAFT_OF]
-    if member.kinship.role == pb.RELATION_AMENDS:
-        return _made(member, pb.RELATION_AMENDS, _amended(member.kinship, others), member)
+    if member.kinship.role in (pb.RELATION_AMENDS, pb.RELATION_ORDER_UNDER):
+        return _made(member, member.kinship.role, _amended(member.kinship, others), member)
     if member.kinship.role == pb.RELATION_DRAFT_OF:
         return _made(member, pb.RELATION_DRAFT_OF, _signed_copy(member.kinship, others), member)
     if later := _next_edition(member, others):
@@ -88,8 +91,8 @@ def _made(member: Member, relation: "pb.Relation.ValueType", other: Member | Non
 
 
 def _amended(amendment: pb.Kinship, others: Sequence[Member]) -> Member | None:
-    """A contract of another date than those that the amendment names is another contract."""
-    contracts = [each for each in others if each.kinship.role != pb.RELATION_AMENDS]
+    """Of an amendment or an order. A contract of another date than those that it names is another contract."""
+    contracts = [each for each in others if each.kinship.role not in (pb.RELATION_AMENDS, amendment.role)]
     fitting = [each for each in contracts if each.kinship.date in amendment.named_dates]
     if len(fitting) != 1:
         undated = [each for each in contracts if not (each.kinship.date and amendment.named_dates)]

@@ -10,6 +10,7 @@ import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from citebus.contracts.clause_types import known_types
+from citebus.contracts.jurisdictions import known_as, place_in, spellings
 from citebus.contracts.patterns import compiled
 from citebus.contracts.quantities import Amount, Duration, quantity
 from citebus.errors import InvalidInputError, past_limit
@@ -60,6 +61,7 @@ class _Check(_Part):
     matches: Pattern = ""
     lacks: Pattern = ""
     condition: Words = ""
+    mutual: bool = False
 
 
 class _Rule(_Part):
@@ -70,6 +72,9 @@ class _Rule(_Part):
     fallback: Prose = ""
     clause: TypeName = ""
     when: TypeName = ""
+    party: Annotated[Literal["us", "counterparty", ""], Lower] = ""
+    or_any_party: bool = False
+    fallback_adds: bool = False
     check: Annotated[
         _Check, BeforeValidator(lambda given: {given.strip().lower(): True} if isinstance(given, str) else given)
     ]
@@ -82,6 +87,7 @@ class _ClauseType(_Part):
     counter_examples: Annotated[Several, Field(max_length=MOST_EXAMPLES)] = []
     wording: Pattern = ""
     value: Annotated[Literal["duration", "amount", "jurisdiction", ""], Lower] = ""
+    who: Prose = ""
 
 
 class _Playbook(_Part):
@@ -120,7 +126,30 @@ def read_playbook(source: str) -> pb.Playbook:
     checked = written.model_dump()
     for rule in checked["rules"]:
         rule["severity"] = f"SEVERITY_{rule['severity'].upper()}"
+        rule["party"] = f"SIDE_{rule['party'].upper() or 'UNSPECIFIED'}"
     return pb.Playbook(**checked)
+
+
+def warnings_on(source: str) -> list[pb.PlaybookProblem]:
+    """Of a playbook that is sound: the places that no contract's governing law will be found to equal."""
+    lines: dict[Place, int] = {}
+    playbook = _Playbook.model_validate(_load(source, lines))
+    values = {name: each.value for name, each in known_types().items()}
+    values |= {each.name: each.value for each in playbook.clause_types}
+    found = []
+    for index, rule in enumerate(playbook.rules):
+        for field in ("one_of", "none_of") if values.get(rule.clause) == "jurisdiction" else ():
+            at = "rules", index, "check", field
+            for number, entry in enumerate(getattr(rule.check, field)):
+                if not place_in(entry):
+                    near = "".join(f" Did you mean {known_as(each)!r}?" for each in _nearest_places(entry))
+                    line = lines.get((*at, number), lines[at])
+                    found.append(pb.PlaybookProblem(line=line, message=f"{entry!r} is no place that is known.{near}"))
+    return found[:MOST_PROBLEMS]
+
+
+def _nearest_places(entry: str) -> list[str]:
+    return difflib.get_close_matches(entry.casefold()[:100], spellings(), 1, cutoff=0.75)
 
 
 def _load(source: str, lines: dict[Place, int]) -> object:
@@ -180,6 +209,8 @@ def _contradictions(playbook: _Playbook) -> Iterator[tuple[Place, str]]:
         if each.name in kinds:
             yield ("clause_types", index, "name"), f"There is a clause type {each.name!r} already. Choose another name."
         kinds[each.name] = each.value
+    with_sides = [name for name, each in known_types().items() if each.who]
+    with_sides += [each.name for each in playbook.clause_types if each.who]
     ids = Counter[str]()
     for index, rule in enumerate(playbook.rules):
         ids[rule.id] += 1
@@ -190,6 +221,13 @@ def _contradictions(playbook: _Playbook) -> Iterator[tuple[Place, str]]:
                 near = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, kinds, 1))
                 remedy = near or " `citebus playbooks types` lists them, and clause_types adds your own."
                 yield ("rules", index, field), f"There is no clause type {name!r}.{remedy}"
+        if rule.party and rule.clause not in with_sides:
+            remedy = f"These do: {', '.join(with_sides)}. A type of your own needs a 'who'."
+            yield ("rules", index, "party"), f"A rule about one side needs a clause type that has sides. {remedy}"
+        if not rule.party and (rule.check.mutual or rule.or_any_party):
+            yield ("rules", index), "This rule needs 'party: us' or 'party: counterparty'."
+        if rule.check.mutual and rule.or_any_party:
+            yield ("rules", index, "or_any_party"), "The check 'mutual' cannot be judged without a side."
         if (not rule.clause or rule.clause in kinds) and (problem := _wrong_check(rule, kinds.get(rule.clause, ""))):
             yield ("rules", index, "check"), problem
 

@@ -91,7 +91,7 @@ def dated(undated: Contract, selection: Selection) -> Contract:
 
 
 def _dates(row: Contract, since: date, by_deadline: bool) -> tuple[Fact, Fact]:
-    if row.HasField("link"):
+    if row.link.relation in _STANDINGS:
         return Fact(value=NONE, note=described(row.link)), Fact(value=NONE, note=described(row.link))
     if row.next_renewal.note:
         # Its scan is outdated, and the note says so.
@@ -103,7 +103,11 @@ def _dates(row: Contract, since: date, by_deadline: bool) -> tuple[Fact, Fact]:
 
 def standing(row: Contract) -> str:
     """In a word or two. It is empty for a contract that is in force by itself."""
-    return _STANDINGS.get(row.link.relation, "notice given" if row.HasField("notice") else "")
+    if row.link.relation in _STANDINGS:
+        return _STANDINGS[row.link.relation]
+    if row.HasField("notice"):
+        return "notice given"
+    return "order" if row.HasField("link") else ""
 
 
 def is_date(fact: Fact) -> bool:

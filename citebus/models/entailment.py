@@ -1,5 +1,6 @@
 """The entailment model: says whether a text bears a statement out, contradicts it, or does neither."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from citebus.errors import SetupError
 from citebus.models.files import Head, ModelFiles
+from citebus.models.lazy import Lazy
 from citebus.models.pool import shared_pool
 from citebus.models.sessions import open_session, run
 from citebus.settings import ModelSettings
@@ -31,11 +33,15 @@ class Entailment:
         self._tokenizer = files.tokenizer(files.positions)
         self._pool = shared_pool(settings.threads)
 
-    async def judge(self, statement: str, texts: Sequence[str]) -> list[Judgement]:
-        return await self._pool.map(self._judge, [(text, statement) for text in texts], PRIORITY_QUERY)
+    async def judge(self, statement: str, texts: Sequence[str], priority: int = PRIORITY_QUERY) -> list[Judgement]:
+        return await self._pool.map(self._judge, [(text, statement) for text in texts], priority)
 
     def _judge(self, pair: tuple[str, str]) -> Judgement:
         logits = run(self._session, self._tokenizer.encode(*pair))[0]
         odds = np.exp(logits - logits.max())
         shares = (odds / odds.sum()).tolist()
         return Judgement(shares[self._labels["entailment"]], shares[self._labels["contradiction"]])
+
+
+def lazy_entailment(settings: ModelSettings) -> Lazy[Entailment]:
+    return Lazy(lambda: asyncio.to_thread(Entailment, settings), "CITEBUS_MODELS__ENTAILMENT")

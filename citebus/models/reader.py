@@ -1,5 +1,6 @@
 """The reader: finds the words of a text that answer a question, or finds that none do."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from citebus.errors import SetupError
 from citebus.models.files import Head, ModelFiles
+from citebus.models.lazy import Lazy
 from citebus.models.pool import shared_pool
 from citebus.models.sessions import open_session, run
 from citebus.settings import ModelSettings
@@ -34,8 +36,8 @@ class Reader:
         self._tokenizer = files.tokenizer(files.positions)
         self._pool = shared_pool(settings.threads)
 
-    async def read(self, question: str, texts: Sequence[str]) -> list[Marking]:
-        return await self._pool.map(self._read, [(question, text) for text in texts], PRIORITY_QUERY)
+    async def read(self, question: str, texts: Sequence[str], priority: int = PRIORITY_QUERY) -> list[Marking]:
+        return await self._pool.map(self._read, [(question, text) for text in texts], priority)
 
     def _read(self, pair: tuple[str, str]) -> Marking:
         tokens = self._tokenizer.encode(*pair)
@@ -50,3 +52,7 @@ class Reader:
         # The first token stands for "no answer".
         margin = float(logits[first, last] - starts[0] - ends[0])
         return Marking(tokens.offsets[in_text[first]][0], tokens.offsets[in_text[last]][1], margin)
+
+
+def lazy_reader(settings: ModelSettings) -> Lazy[Reader]:
+    return Lazy(lambda: asyncio.to_thread(Reader, settings), "CITEBUS_MODELS__READING")

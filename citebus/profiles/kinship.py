@@ -1,4 +1,4 @@
-"""Reads what a document says about its place among others: that it amends one, is a draft, or is an edition."""
+"""Reads what a document says about its place among others: that it is an amendment, an order, a draft or an edition."""
 
 import hashlib
 import re
@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from citebus.contracts.dates import dates
 from citebus.profiles import kinds
-from citebus.text.names import name_words, telling_words
+from citebus.text.names import LEGAL_FORMS, name_words, telling_words
 from citebus.text.sentences import sentences_by_paragraph
 from citebus.v1 import links_pb2 as pb
 from citebus.v1.profiles_pb2 import Profile
@@ -25,6 +25,13 @@ _DRAFT = re.compile(
 )
 _SIGNED = re.compile(r"(?i)/s/|docusign envelope")
 _AMENDS = re.compile(r"(?i)\b(?:amends?|var(?:y|ies)|supplements?|entered into|parties to|refers? to|dated)\b")
+_ORDER = re.compile(
+    r"(?i)(?:(?!agreement)[^.]){0,80}?\b(?:order form|statement of work|(?:work|purchase|service) order)\b"
+)
+_UNDER_A_CONTRACT = re.compile(
+    r"(?i)\b(?:under|pursuant to|governed by|subject to|incorporates|part of)"
+    r"\s+(?:the|that)\s[^.;]{0,80}\b(?:agreement|contract)\b"
+)
 _REPLACES = re.compile(r"(?i)\b(?:replace|supersede|restate)s?\b")
 _IN_FORCE = re.compile(r"(?i)(?:in force|effective|effect|valid|applies)(?: date)?\W*(?:from|on|as of)?\W*$")
 _NAMES_ITSELF = re.compile(r"(?i)\bthis (?:\w+ )?(?:amendment|addendum|letter|deed)")
@@ -34,7 +41,9 @@ _NAMES_A_CONTRACT = re.compile(r"(?i)\b(?:agreement|contract|lease)\b[^.;]{0,90}
 def kinship_of(profile: Profile, file_name: str, text: str) -> pb.Kinship:
     """Empty for a document that can belong with no other."""
     opening = text[:OPENING_CHARACTERS]
-    if profile.is_contract:
+    if profile.kind != kinds.AMENDMENT and _ORDER.match(opening) and _UNDER_A_CONTRACT.search(opening):
+        kinship = _of_order(profile, opening)
+    elif profile.is_contract:
         kinship = _of_contract(profile, opening)
     elif profile.kind in _HAS_EDITIONS:
         kinship = _of_edition(profile, opening)
@@ -52,10 +61,7 @@ def kinship_of(profile: Profile, file_name: str, text: str) -> pb.Kinship:
 
 
 def _of_contract(profile: Profile, opening: str) -> pb.Kinship:
-    kinship = pb.Kinship(title_words=_title_words(profile.title))
-    parties = {" ".join(telling_words(party)) for party in profile.parties}
-    if len(parties) > 1:
-        kinship.family = _family(["parties", *sorted(parties)])
+    kinship = pb.Kinship(family=_family_of(profile.parties), title_words=_title_words(profile.title))
     found = list(dates(opening, day_first=True))
     if profile.kind != kinds.AMENDMENT:
         kinship.date = str(found[0].value) if found else ""
@@ -72,6 +78,25 @@ def _of_contract(profile: Profile, opening: str) -> pb.Kinship:
             kinship.named_dates.append(str(each.value))
     kinship.words.CopyFrom(_sentence_with(_AMENDS, opening))
     return kinship
+
+
+def _of_order(profile: Profile, opening: str) -> pb.Kinship:
+    """A form often names its parties only in a table."""
+    companies = (each.text for each in profile.names if LEGAL_FORMS.intersection(name_words(each.text)[-1:]))
+    family = _family_of(profile.parties) or _family_of(companies)
+    kinship = pb.Kinship(family=family, role=pb.RELATION_ORDER_UNDER, title_words=_title_words(opening))
+    for each in dates(opening, day_first=True):
+        if _NAMES_A_CONTRACT.search(each.before):
+            kinship.named_dates.append(str(each.value))
+        elif not kinship.date:
+            kinship.date = str(each.value)
+    kinship.words.CopyFrom(_sentence_with(_UNDER_A_CONTRACT, opening))
+    return kinship
+
+
+def _family_of(parties: Iterable[str]) -> str:
+    names = {" ".join(telling_words(party)) for party in parties}
+    return _family(["parties", *sorted(names)]) if len(names) > 1 else ""
 
 
 def _is_own_date(before: str) -> bool:

@@ -226,7 +226,7 @@ class Tally(_message.Message):
     matching: _builtins.int
     undecided: _builtins.int
     amendments_left_out: _builtins.int
-    """Amendments, which hold only part of a contract and so cannot be said to lack a clause."""
+    """Amendments and orders, which hold only part of a contract and so cannot be said to lack a clause."""
     offset: _builtins.int
     """How many matches come before this page, and where the next one starts. That is 0 when there is none."""
     next_offset: _builtins.int

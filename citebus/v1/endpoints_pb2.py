@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from citebus.v1 import artifacts_pb2 as citebus_dot_v1_dot_artifacts__pb2
 from citebus.v1 import filter_pb2 as citebus_dot_v1_dot_filter__pb2
+from citebus.v1 import flags_pb2 as citebus_dot_v1_dot_flags__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/endpoints.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x17\x63itebus/v1/filter.proto\"E\n\x0c\x45mbedRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12&\n\x08priority\x18\x02 \x01(\x0e\x32\x14.citebus.v1.Priority\"F\n\nEmbeddings\x12\x12\n\ndimensions\x18\x01 \x01(\r\x12\x0e\n\x06values\x18\x02 \x01(\x0c\x12\x14\n\x0cmodel_digest\x18\x03 \x01(\t\"<\n\nIndexEntry\x12\x0f\n\x07ordinal\x18\x01 \x01(\r\x12\x0f\n\x07section\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xa4\x01\n\x0bIndexLabels\x12\x37\n\x08metadata\x18\x01 \x03(\x0b\x32%.citebus.v1.IndexLabels.MetadataEntry\x12\x10\n\x08revision\x18\x02 \x01(\r\x1aJ\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.citebus.v1.MetadataValue:\x02\x38\x01\"K\n\x0cIndexRelabel\x12\x12\n\nversion_id\x18\x01 \x01(\t\x12\'\n\x06labels\x18\x02 \x01(\x0b\x32\x17.citebus.v1.IndexLabels\"\xe9\x01\n\nIndexWrite\x12\x12\n\ngeneration\x18\x01 \x01(\r\x12\x15\n\rconnection_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x03 \x01(\t\x12\x12\n\nversion_id\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\'\n\x07\x65ntries\x18\x06 \x03(\x0b\x32\x16.citebus.v1.IndexEntry\x12&\n\x08priority\x18\x07 \x01(\x0e\x32\x14.citebus.v1.Priority\x12\'\n\x06labels\x18\x08 \x01(\x0b\x32\x17.citebus.v1.IndexLabels\"5\n\x0bIndexWrites\x12&\n\x06writes\x18\x01 \x03(\x0b\x32\x16.citebus.v1.IndexWrite\"\x8e\x01\n\x0bIndexCensus\x12\x12\n\ngeneration\x18\x01 \x01(\r\x12\x39\n\trevisions\x18\x02 \x03(\x0b\x32&.citebus.v1.IndexCensus.RevisionsEntry\x1a\x30\n\x0eRevisionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\".\n\nIndexCount\x12\x0e\n\x06\x63hunks\x18\x01 \x01(\x04\x12\x10\n\x08outdated\x18\x02 \x01(\x08\"\"\n\x0cIndexRemoval\x12\x12\n\nversion_id\x18\x01 \x01(\t\"%\n\x0fIndexGeneration\x12\x12\n\ngeneration\x18\x01 \x01(\r\"9\n\x12RunDocumentRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\"2\n\x11ScanTargetRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x01(\t\"\x85\x01\n\x0bRunDocument\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nversion_id\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x1f\n\x05pages\x18\x04 \x03(\x0b\x32\x10.citebus.v1.Page\x12%\n\x08sections\x18\x05 \x03(\x0b\x32\x13.citebus.v1.Section\"&\n\x07Section\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0c\n\x04path\x18\x02 \x01(\t\"\x91\x01\n\tJobTicket\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12/\n\x05trace\x18\x02 \x03(\x0b\x32 .citebus.v1.JobTicket.TraceEntry\x12\x15\n\rcompanion_ids\x18\x03 \x03(\t\x1a,\n\nTraceEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*`\n\x08Priority\x12\x18\n\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x12\n\x0ePRIORITY_QUERY\x10\x01\x12\x13\n\x0fPRIORITY_UPLOAD\x10\x02\x12\x11\n\rPRIORITY_BULK\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/endpoints.proto\x12\ncitebus.v1\x1a\x1a\x63itebus/v1/artifacts.proto\x1a\x17\x63itebus/v1/filter.proto\x1a\x16\x63itebus/v1/flags.proto\"E\n\x0c\x45mbedRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12&\n\x08priority\x18\x02 \x01(\x0e\x32\x14.citebus.v1.Priority\"F\n\nEmbeddings\x12\x12\n\ndimensions\x18\x01 \x01(\r\x12\x0e\n\x06values\x18\x02 \x01(\x0c\x12\x14\n\x0cmodel_digest\x18\x03 \x01(\t\"<\n\nIndexEntry\x12\x0f\n\x07ordinal\x18\x01 \x01(\r\x12\x0f\n\x07section\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xa4\x01\n\x0bIndexLabels\x12\x37\n\x08metadata\x18\x01 \x03(\x0b\x32%.citebus.v1.IndexLabels.MetadataEntry\x12\x10\n\x08revision\x18\x02 \x01(\r\x1aJ\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.citebus.v1.MetadataValue:\x02\x38\x01\"K\n\x0cIndexRelabel\x12\x12\n\nversion_id\x18\x01 \x01(\t\x12\'\n\x06labels\x18\x02 \x01(\x0b\x32\x17.citebus.v1.IndexLabels\"\xe9\x01\n\nIndexWrite\x12\x12\n\ngeneration\x18\x01 \x01(\r\x12\x15\n\rconnection_id\x18\x02 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x03 \x01(\t\x12\x12\n\nversion_id\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\'\n\x07\x65ntries\x18\x06 \x03(\x0b\x32\x16.citebus.v1.IndexEntry\x12&\n\x08priority\x18\x07 \x01(\x0e\x32\x14.citebus.v1.Priority\x12\'\n\x06labels\x18\x08 \x01(\x0b\x32\x17.citebus.v1.IndexLabels\"5\n\x0bIndexWrites\x12&\n\x06writes\x18\x01 \x03(\x0b\x32\x16.citebus.v1.IndexWrite\"\x8e\x01\n\x0bIndexCensus\x12\x12\n\ngeneration\x18\x01 \x01(\r\x12\x39\n\trevisions\x18\x02 \x03(\x0b\x32&.citebus.v1.IndexCensus.RevisionsEntry\x1a\x30\n\x0eRevisionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\".\n\nIndexCount\x12\x0e\n\x06\x63hunks\x18\x01 \x01(\x04\x12\x10\n\x08outdated\x18\x02 \x01(\x08\"\"\n\x0cIndexRemoval\x12\x12\n\nversion_id\x18\x01 \x01(\t\"%\n\x0fIndexGeneration\x12\x12\n\ngeneration\x18\x01 \x01(\r\"9\n\x12RunDocumentRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\"2\n\x11ScanTargetRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x01(\t\"\xbf\x01\n\x0bRunDocument\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nversion_id\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x1f\n\x05pages\x18\x04 \x03(\x0b\x32\x10.citebus.v1.Page\x12%\n\x08sections\x18\x05 \x03(\x0b\x32\x13.citebus.v1.Section\x12\x11\n\tour_names\x18\x06 \x03(\t\x12%\n\x08opinions\x18\x07 \x03(\x0b\x32\x13.citebus.v1.Opinion\"&\n\x07Section\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0c\n\x04path\x18\x02 \x01(\t\"\x91\x01\n\tJobTicket\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12/\n\x05trace\x18\x02 \x03(\x0b\x32 .citebus.v1.JobTicket.TraceEntry\x12\x15\n\rcompanion_ids\x18\x03 \x03(\t\x1a,\n\nTraceEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*`\n\x08Priority\x12\x18\n\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x12\n\x0ePRIORITY_QUERY\x10\x01\x12\x13\n\x0fPRIORITY_UPLOAD\x10\x02\x12\x11\n\rPRIORITY_BULK\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,44 +40,44 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INDEXCENSUS_REVISIONSENTRY']._serialized_options = b'8\001'
   _globals['_JOBTICKET_TRACEENTRY']._loaded_options = None
   _globals['_JOBTICKET_TRACEENTRY']._serialized_options = b'8\001'
-  _globals['_PRIORITY']._serialized_start=1538
-  _globals['_PRIORITY']._serialized_end=1634
-  _globals['_EMBEDREQUEST']._serialized_start=95
-  _globals['_EMBEDREQUEST']._serialized_end=164
-  _globals['_EMBEDDINGS']._serialized_start=166
-  _globals['_EMBEDDINGS']._serialized_end=236
-  _globals['_INDEXENTRY']._serialized_start=238
-  _globals['_INDEXENTRY']._serialized_end=298
-  _globals['_INDEXLABELS']._serialized_start=301
-  _globals['_INDEXLABELS']._serialized_end=465
-  _globals['_INDEXLABELS_METADATAENTRY']._serialized_start=391
-  _globals['_INDEXLABELS_METADATAENTRY']._serialized_end=465
-  _globals['_INDEXRELABEL']._serialized_start=467
-  _globals['_INDEXRELABEL']._serialized_end=542
-  _globals['_INDEXWRITE']._serialized_start=545
-  _globals['_INDEXWRITE']._serialized_end=778
-  _globals['_INDEXWRITES']._serialized_start=780
-  _globals['_INDEXWRITES']._serialized_end=833
-  _globals['_INDEXCENSUS']._serialized_start=836
-  _globals['_INDEXCENSUS']._serialized_end=978
-  _globals['_INDEXCENSUS_REVISIONSENTRY']._serialized_start=930
-  _globals['_INDEXCENSUS_REVISIONSENTRY']._serialized_end=978
-  _globals['_INDEXCOUNT']._serialized_start=980
-  _globals['_INDEXCOUNT']._serialized_end=1026
-  _globals['_INDEXREMOVAL']._serialized_start=1028
-  _globals['_INDEXREMOVAL']._serialized_end=1062
-  _globals['_INDEXGENERATION']._serialized_start=1064
-  _globals['_INDEXGENERATION']._serialized_end=1101
-  _globals['_RUNDOCUMENTREQUEST']._serialized_start=1103
-  _globals['_RUNDOCUMENTREQUEST']._serialized_end=1160
-  _globals['_SCANTARGETREQUEST']._serialized_start=1162
-  _globals['_SCANTARGETREQUEST']._serialized_end=1212
-  _globals['_RUNDOCUMENT']._serialized_start=1215
-  _globals['_RUNDOCUMENT']._serialized_end=1348
-  _globals['_SECTION']._serialized_start=1350
-  _globals['_SECTION']._serialized_end=1388
-  _globals['_JOBTICKET']._serialized_start=1391
-  _globals['_JOBTICKET']._serialized_end=1536
-  _globals['_JOBTICKET_TRACEENTRY']._serialized_start=1492
-  _globals['_JOBTICKET_TRACEENTRY']._serialized_end=1536
+  _globals['_PRIORITY']._serialized_start=1620
+  _globals['_PRIORITY']._serialized_end=1716
+  _globals['_EMBEDREQUEST']._serialized_start=119
+  _globals['_EMBEDREQUEST']._serialized_end=188
+  _globals['_EMBEDDINGS']._serialized_start=190
+  _globals['_EMBEDDINGS']._serialized_end=260
+  _globals['_INDEXENTRY']._serialized_start=262
+  _globals['_INDEXENTRY']._serialized_end=322
+  _globals['_INDEXLABELS']._serialized_start=325
+  _globals['_INDEXLABELS']._serialized_end=489
+  _globals['_INDEXLABELS_METADATAENTRY']._serialized_start=415
+  _globals['_INDEXLABELS_METADATAENTRY']._serialized_end=489
+  _globals['_INDEXRELABEL']._serialized_start=491
+  _globals['_INDEXRELABEL']._serialized_end=566
+  _globals['_INDEXWRITE']._serialized_start=569
+  _globals['_INDEXWRITE']._serialized_end=802
+  _globals['_INDEXWRITES']._serialized_start=804
+  _globals['_INDEXWRITES']._serialized_end=857
+  _globals['_INDEXCENSUS']._serialized_start=860
+  _globals['_INDEXCENSUS']._serialized_end=1002
+  _globals['_INDEXCENSUS_REVISIONSENTRY']._serialized_start=954
+  _globals['_INDEXCENSUS_REVISIONSENTRY']._serialized_end=1002
+  _globals['_INDEXCOUNT']._serialized_start=1004
+  _globals['_INDEXCOUNT']._serialized_end=1050
+  _globals['_INDEXREMOVAL']._serialized_start=1052
+  _globals['_INDEXREMOVAL']._serialized_end=1086
+  _globals['_INDEXGENERATION']._serialized_start=1088
+  _globals['_INDEXGENERATION']._serialized_end=1125
+  _globals['_RUNDOCUMENTREQUEST']._serialized_start=1127
+  _globals['_RUNDOCUMENTREQUEST']._serialized_end=1184
+  _globals['_SCANTARGETREQUEST']._serialized_start=1186
+  _globals['_SCANTARGETREQUEST']._serialized_end=1236
+  _globals['_RUNDOCUMENT']._serialized_start=1239
+  _globals['_RUNDOCUMENT']._serialized_end=1430
+  _globals['_SECTION']._serialized_start=1432
+  _globals['_SECTION']._serialized_end=1470
+  _globals['_JOBTICKET']._serialized_start=1473
+  _globals['_JOBTICKET']._serialized_end=1618
+  _globals['_JOBTICKET_TRACEENTRY']._serialized_start=1574
+  _globals['_JOBTICKET_TRACEENTRY']._serialized_end=1618
 # @@protoc_insertion_point(module_scope)

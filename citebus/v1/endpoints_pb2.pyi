@@ -5,6 +5,7 @@ What services ask of each other outside a pipeline's graph."""
 
 from citebus.v1 import artifacts_pb2 as _artifacts_pb2
 from citebus.v1 import filter_pb2 as _filter_pb2
+from citebus.v1 import flags_pb2 as _flags_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -416,6 +417,8 @@ class RunDocument(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     PAGES_FIELD_NUMBER: _builtins.int
     SECTIONS_FIELD_NUMBER: _builtins.int
+    OUR_NAMES_FIELD_NUMBER: _builtins.int
+    OPINIONS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     version_id: _builtins.str
     text: _builtins.str
@@ -425,6 +428,12 @@ class RunDocument(_message.Message):
     def sections(self) -> _containers.RepeatedCompositeFieldContainer[Global___Section]:
         """In order. Each lasts until the next starts."""
 
+    @_builtins.property
+    def our_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a document that the run scans: the names by which our side may appear, and the stored second opinion."""
+
+    @_builtins.property
+    def opinions(self) -> _containers.RepeatedCompositeFieldContainer[_flags_pb2.Opinion]: ...
     def __init__(
         self,
         *,
@@ -433,10 +442,12 @@ class RunDocument(_message.Message):
         text: _builtins.str = ...,
         pages: _abc.Iterable[_artifacts_pb2.Page] | None = ...,
         sections: _abc.Iterable[Global___Section] | None = ...,
+        our_names: _abc.Iterable[_builtins.str] | None = ...,
+        opinions: _abc.Iterable[_flags_pb2.Opinion] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "pages", b"pages", "sections", b"sections", "text", b"text", "version_id", b"version_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "opinions", b"opinions", "our_names", b"our_names", "pages", b"pages", "sections", b"sections", "text", b"text", "version_id", b"version_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -203,6 +203,9 @@ class Flag(_message.Message):
     UNCONFIRMED_FIELD_NUMBER: _builtins.int
     FORMER_FIELD_NUMBER: _builtins.int
     EARLIER_DRAFT_FIELD_NUMBER: _builtins.int
+    DOUBTFUL_FIELD_NUMBER: _builtins.int
+    SENTENCE_FIELD_NUMBER: _builtins.int
+    FALLBACK_ADDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The same in every scan of the document, for as long as the rule's id and the clause's words are."""
     rule_id: _builtins.str
@@ -234,11 +237,19 @@ class Flag(_message.Message):
     """A later scan no longer raised it. It is kept for its decisions."""
     earlier_draft: _builtins.bool
     """The text that it quoted has been replaced, so it has no clause and no place."""
+    doubtful: _builtins.bool
+    """The models disagree or are unsure, so it may well be false."""
+    fallback_adds: _builtins.bool
+    """The fallback belongs after that sentence, and not in its place."""
     @_builtins.property
     def decided_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def decisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Decision]:
         """Every decision on it, the oldest first."""
+
+    @_builtins.property
+    def sentence(self) -> _artifacts_pb2.Span:
+        """The sentence of the clause that breaks the rule."""
 
     def __init__(
         self,
@@ -269,10 +280,13 @@ class Flag(_message.Message):
         unconfirmed: _builtins.bool = ...,
         former: _builtins.bool = ...,
         earlier_draft: _builtins.bool = ...,
+        doubtful: _builtins.bool = ...,
+        sentence: _artifacts_pb2.Span | None = ...,
+        fallback_adds: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "decided_at", b"decided_at", "page", b"page"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "decided_at", b"decided_at", "page", b"page", "sentence", b"sentence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "clause_text", b"clause_text", "clause_type", b"clause_type", "confidence", b"confidence", "connection", b"connection", "decided_at", b"decided_at", "decided_by", b"decided_by", "decisions", b"decisions", "document", b"document", "earlier_draft", b"earlier_draft", "end", b"end", "fallback", b"fallback", "former", b"former", "guidance", b"guidance", "id", b"id", "note", b"note", "page", b"page", "playbook", b"playbook", "reason", b"reason", "rule", b"rule", "rule_id", b"rule_id", "scan_id", b"scan_id", "section", b"section", "severity", b"severity", "start", b"start", "status", b"status", "unconfirmed", b"unconfirmed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_page", b"_page", "clause_text", b"clause_text", "clause_type", b"clause_type", "confidence", b"confidence", "connection", b"connection", "decided_at", b"decided_at", "decided_by", b"decided_by", "decisions", b"decisions", "document", b"document", "doubtful", b"doubtful", "earlier_draft", b"earlier_draft", "end", b"end", "fallback", b"fallback", "fallback_adds", b"fallback_adds", "former", b"former", "guidance", b"guidance", "id", b"id", "note", b"note", "page", b"page", "playbook", b"playbook", "reason", b"reason", "rule", b"rule", "rule_id", b"rule_id", "scan_id", b"scan_id", "section", b"section", "sentence", b"sentence", "severity", b"severity", "start", b"start", "status", b"status", "unconfirmed", b"unconfirmed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__page: _TypeAlias = _typing.Literal["page"]  # noqa: Y015
     _WhichOneofArgType__page: _TypeAlias = _typing.Literal["_page", b"_page"]  # noqa: Y015
@@ -289,11 +303,14 @@ class RuleResult(_message.Message):
     SEVERITY_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     rule_id: _builtins.str
     rule: _builtins.str
     severity: _playbooks_pb2.Severity.ValueType
     outcome: Global___Outcome.ValueType
     reason: _builtins.str
+    note: _builtins.str
+    """Says so when a rule about one side was judged for any party."""
     def __init__(
         self,
         *,
@@ -302,10 +319,11 @@ class RuleResult(_message.Message):
         severity: _playbooks_pb2.Severity.ValueType = ...,
         outcome: Global___Outcome.ValueType = ...,
         reason: _builtins.str = ...,
+        note: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "reason", b"reason", "rule", b"rule", "rule_id", b"rule_id", "severity", b"severity"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "outcome", b"outcome", "reason", b"reason", "rule", b"rule", "rule_id", b"rule_id", "severity", b"severity"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -470,6 +488,9 @@ class Scan(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     OUTDATED_FIELD_NUMBER: _builtins.int
     EARLIER_FLAGS_FIELD_NUMBER: _builtins.int
+    PARTY_FIELD_NUMBER: _builtins.int
+    PARTY_NOTE_FIELD_NUMBER: _builtins.int
+    OPINIONS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     version_id: _builtins.str
@@ -479,6 +500,9 @@ class Scan(_message.Message):
     playbook_version: _builtins.int
     outdated: _builtins.bool
     """The document has been replaced since, so all that was found is gone. Decisions wait for the next scan."""
+    party: _builtins.str
+    """Our side, as the contract names it. Empty when no side is known, and the note then says why."""
+    party_note: _builtins.str
     @_builtins.property
     def scanned_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -501,6 +525,10 @@ class Scan(_message.Message):
     def earlier_flags(self) -> _containers.RepeatedCompositeFieldContainer[Global___Flag]:
         """Flags that were decided on and are not among `flags`: the former ones, and all while the scan is outdated."""
 
+    @_builtins.property
+    def opinions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Opinion]:
+        """Only on its way from the scan service: what the second opinion has said anew."""
+
     def __init__(
         self,
         *,
@@ -519,14 +547,55 @@ class Scan(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         outdated: _builtins.bool = ...,
         earlier_flags: _abc.Iterable[Global___Flag] | None = ...,
+        party: _builtins.str = ...,
+        party_note: _builtins.str = ...,
+        opinions: _abc.Iterable[Global___Opinion] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scanned_at", b"scanned_at", "terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clauses", b"clauses", "connection", b"connection", "document", b"document", "document_id", b"document_id", "earlier_flags", b"earlier_flags", "flags", b"flags", "id", b"id", "outdated", b"outdated", "playbook", b"playbook", "playbook_version", b"playbook_version", "rules", b"rules", "scanned_at", b"scanned_at", "terms", b"terms", "version_id", b"version_id", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clauses", b"clauses", "connection", b"connection", "document", b"document", "document_id", b"document_id", "earlier_flags", b"earlier_flags", "flags", b"flags", "id", b"id", "opinions", b"opinions", "outdated", b"outdated", "party", b"party", "party_note", b"party_note", "playbook", b"playbook", "playbook_version", b"playbook_version", "rules", b"rules", "scanned_at", b"scanned_at", "terms", b"terms", "version_id", b"version_id", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Scan: _TypeAlias = Scan  # noqa: Y015
+
+@_typing.final
+class Opinion(_message.Message):
+    """What a model said about a stretch of a document. It is stored with the version, so that it is asked only once."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    MARKED_FIELD_NUMBER: _builtins.int
+    MARGIN_FIELD_NUMBER: _builtins.int
+    ENTAILMENT_FIELD_NUMBER: _builtins.int
+    CONTRADICTION_FIELD_NUMBER: _builtins.int
+    key: _builtins.bytes
+    """A digest of the model's name, the question or statement, and the text."""
+    margin: _builtins.float
+    entailment: _builtins.float
+    """The entailment model's."""
+    contradiction: _builtins.float
+    @_builtins.property
+    def marked(self) -> _artifacts_pb2.Span:
+        """The reader's: the words that it marked in the text, and by how much it prefers them to no answer."""
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.bytes = ...,
+        marked: _artifacts_pb2.Span | None = ...,
+        margin: _builtins.float = ...,
+        entailment: _builtins.float = ...,
+        contradiction: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["marked", b"marked"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contradiction", b"contradiction", "entailment", b"entailment", "key", b"key", "margin", b"margin", "marked", b"marked"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Opinion: _TypeAlias = Opinion  # noqa: Y015
 
 @_typing.final
 class Flags(_message.Message):

@@ -32,6 +32,8 @@ class _RelationEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Relation.Val
     RELATION_AMENDS: _Relation.ValueType  # 2
     RELATION_DRAFT_OF: _Relation.ValueType  # 3
     RELATION_REPLACED_BY: _Relation.ValueType  # 4
+    RELATION_ORDER_UNDER: _Relation.ValueType  # 5
+    """An order form or a statement of work. It has a term of its own, and takes the rest from its contract."""
 
 class Relation(_Relation, metaclass=_RelationEnumTypeWrapper): ...
 
@@ -41,6 +43,8 @@ RELATION_STANDS_ALONE: Relation.ValueType  # 1
 RELATION_AMENDS: Relation.ValueType  # 2
 RELATION_DRAFT_OF: Relation.ValueType  # 3
 RELATION_REPLACED_BY: Relation.ValueType  # 4
+RELATION_ORDER_UNDER: Relation.ValueType  # 5
+"""An order form or a statement of work. It has a term of its own, and takes the rest from its contract."""
 Global___Relation: _TypeAlias = Relation  # noqa: Y015
 
 @_typing.final
@@ -105,7 +109,7 @@ Global___LinkWords: _TypeAlias = LinkWords  # noqa: Y015
 
 @_typing.final
 class Link(_message.Message):
-    """It is read as a sentence: the document amends the other, is a draft of it, or is replaced by it."""
+    """It is read as a sentence: the document amends the other, is a draft of it, is replaced by it, or is an order under it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

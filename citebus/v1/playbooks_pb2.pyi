@@ -39,6 +39,23 @@ SEVERITY_MEDIUM: Severity.ValueType  # 2
 SEVERITY_HIGH: Severity.ValueType  # 3
 Global___Severity: _TypeAlias = Severity  # noqa: Y015
 
+class _Side:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SideEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Side.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SIDE_UNSPECIFIED: _Side.ValueType  # 0
+    SIDE_US: _Side.ValueType  # 1
+    SIDE_COUNTERPARTY: _Side.ValueType  # 2
+
+class Side(_Side, metaclass=_SideEnumTypeWrapper): ...
+
+SIDE_UNSPECIFIED: Side.ValueType  # 0
+SIDE_US: Side.ValueType  # 1
+SIDE_COUNTERPARTY: Side.ValueType  # 2
+Global___Side: _TypeAlias = Side  # noqa: Y015
+
 @_typing.final
 class ClauseType(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -49,12 +66,15 @@ class ClauseType(_message.Message):
     COUNTER_EXAMPLES_FIELD_NUMBER: _builtins.int
     WORDING_FIELD_NUMBER: _builtins.int
     VALUE_FIELD_NUMBER: _builtins.int
+    WHO_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     description: _builtins.str
     wording: _builtins.str
     """An RE2 pattern that such a clause always matches."""
     value: _builtins.str
     """The value that is read from it: "duration", "amount", "jurisdiction", or none."""
+    who: _builtins.str
+    """Asks which party such a clause is about, as "Who must indemnify?" does. A rule about one side needs it."""
     @_builtins.property
     def examples(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """None for the types that the shipped model finds."""
@@ -72,10 +92,11 @@ class ClauseType(_message.Message):
         counter_examples: _abc.Iterable[_builtins.str] | None = ...,
         wording: _builtins.str = ...,
         value: _builtins.str = ...,
+        who: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counter_examples", b"counter_examples", "description", b"description", "examples", b"examples", "name", b"name", "value", b"value", "wording", b"wording"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counter_examples", b"counter_examples", "description", b"description", "examples", b"examples", "name", b"name", "value", b"value", "who", b"who", "wording", b"wording"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -96,6 +117,7 @@ class Check(_message.Message):
     MATCHES_FIELD_NUMBER: _builtins.int
     LACKS_FIELD_NUMBER: _builtins.int
     CONDITION_FIELD_NUMBER: _builtins.int
+    MUTUAL_FIELD_NUMBER: _builtins.int
     required: _builtins.bool
     forbidden: _builtins.bool
     at_least: _builtins.str
@@ -105,7 +127,9 @@ class Check(_message.Message):
     """RE2 patterns, in any letter case."""
     lacks: _builtins.str
     condition: _builtins.str
-    """In plain language, for an LLM."""
+    """In plain language, for an LLM or the entailment model."""
+    mutual: _builtins.bool
+    """If the rule's party has such a clause, the other side has one too."""
     @_builtins.property
     def one_of(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -122,10 +146,11 @@ class Check(_message.Message):
         matches: _builtins.str = ...,
         lacks: _builtins.str = ...,
         condition: _builtins.str = ...,
+        mutual: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_least", b"at_least", "at_most", b"at_most", "condition", b"condition", "forbidden", b"forbidden", "lacks", b"lacks", "matches", b"matches", "none_of", b"none_of", "one_of", b"one_of", "required", b"required"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_least", b"at_least", "at_most", b"at_most", "condition", b"condition", "forbidden", b"forbidden", "lacks", b"lacks", "matches", b"matches", "mutual", b"mutual", "none_of", b"none_of", "one_of", b"one_of", "required", b"required"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -143,6 +168,9 @@ class Rule(_message.Message):
     CLAUSE_FIELD_NUMBER: _builtins.int
     CHECK_FIELD_NUMBER: _builtins.int
     WHEN_FIELD_NUMBER: _builtins.int
+    PARTY_FIELD_NUMBER: _builtins.int
+    OR_ANY_PARTY_FIELD_NUMBER: _builtins.int
+    FALLBACK_ADDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     description: _builtins.str
     severity: Global___Severity.ValueType
@@ -153,6 +181,12 @@ class Rule(_message.Message):
     """A clause type. Without one, wording or a condition is looked for in the whole contract."""
     when: _builtins.str
     """The rule applies only to contracts with a clause of this type."""
+    party: Global___Side.ValueType
+    """Only the clauses about this side count. The `who` of the clause type says in which sense."""
+    or_any_party: _builtins.bool
+    """With no side known, every party's clauses count. Otherwise the rule is then not applicable."""
+    fallback_adds: _builtins.bool
+    """A redline adds the fallback after the flagged sentence, and leaves that in place."""
     @_builtins.property
     def check(self) -> Global___Check: ...
     def __init__(
@@ -166,10 +200,13 @@ class Rule(_message.Message):
         clause: _builtins.str = ...,
         check: Global___Check | None = ...,
         when: _builtins.str = ...,
+        party: Global___Side.ValueType = ...,
+        or_any_party: _builtins.bool = ...,
+        fallback_adds: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "clause", b"clause", "description", b"description", "fallback", b"fallback", "guidance", b"guidance", "id", b"id", "severity", b"severity", "when", b"when"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "clause", b"clause", "description", b"description", "fallback", b"fallback", "fallback_adds", b"fallback_adds", "guidance", b"guidance", "id", b"id", "or_any_party", b"or_any_party", "party", b"party", "severity", b"severity", "when", b"when"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -376,21 +413,27 @@ class CheckPlaybookResponse(_message.Message):
 
     PROBLEMS_FIELD_NUMBER: _builtins.int
     PLAYBOOK_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def problems(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlaybookProblem]: ...
     @_builtins.property
     def playbook(self) -> Global___Playbook:
         """When there are none."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlaybookProblem]:
+        """What is allowed, and is probably a mistake."""
+
     def __init__(
         self,
         *,
         problems: _abc.Iterable[Global___PlaybookProblem] | None = ...,
         playbook: Global___Playbook | None = ...,
+        warnings: _abc.Iterable[Global___PlaybookProblem] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["playbook", b"playbook"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["playbook", b"playbook", "problems", b"problems"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["playbook", b"playbook", "problems", b"problems", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

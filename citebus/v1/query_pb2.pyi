@@ -68,6 +68,7 @@ class RunOptions(_message.Message):
     NEW_SUBJECT_FIELD_NUMBER: _builtins.int
     LIST_OFFSET_FIELD_NUMBER: _builtins.int
     GLOBAL_SETTINGS_FIELD_NUMBER: _builtins.int
+    PARTY_FIELD_NUMBER: _builtins.int
     pipeline: _builtins.str
     """The default is "balanced"."""
     top_k: _builtins.int
@@ -92,6 +93,8 @@ class RunOptions(_message.Message):
     """For a long list: how many of its documents to skip."""
     global_settings: _builtins.bool
     """For a search: it uses the global search settings, and no pipeline."""
+    party: _builtins.str
+    """For a run that scans: our side, as in ScanDocumentRequest."""
     @_builtins.property
     def connections(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names that narrow the key's scope."""
@@ -126,19 +129,24 @@ class RunOptions(_message.Message):
         new_subject: _builtins.bool = ...,
         list_offset: _builtins.int = ...,
         global_settings: _builtins.bool = ...,
+        party: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "dense_threshold", b"dense_threshold", "rerank_threshold", b"rerank_threshold", "top_k", b"top_k"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_party", b"_party", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "dense_threshold", b"dense_threshold", "party", b"party", "rerank_threshold", b"rerank_threshold", "top_k", b"top_k"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "attachments", b"attachments", "connections", b"connections", "conversation_id", b"conversation_id", "dense_threshold", b"dense_threshold", "documents", b"documents", "draft", b"draft", "filter", b"filter", "global_settings", b"global_settings", "history", b"history", "list_offset", b"list_offset", "mode", b"mode", "new_subject", b"new_subject", "pipeline", b"pipeline", "playbook", b"playbook", "rerank_threshold", b"rerank_threshold", "test", b"test", "top_k", b"top_k"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold", "_party", b"_party", "_rerank_threshold", b"_rerank_threshold", "_top_k", b"_top_k", "attachments", b"attachments", "connections", b"connections", "conversation_id", b"conversation_id", "dense_threshold", b"dense_threshold", "documents", b"documents", "draft", b"draft", "filter", b"filter", "global_settings", b"global_settings", "history", b"history", "list_offset", b"list_offset", "mode", b"mode", "new_subject", b"new_subject", "party", b"party", "pipeline", b"pipeline", "playbook", b"playbook", "rerank_threshold", b"rerank_threshold", "test", b"test", "top_k", b"top_k"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dense_threshold: _TypeAlias = _typing.Literal["dense_threshold"]  # noqa: Y015
     _WhichOneofArgType__dense_threshold: _TypeAlias = _typing.Literal["_dense_threshold", b"_dense_threshold"]  # noqa: Y015
+    _WhichOneofReturnType__party: _TypeAlias = _typing.Literal["party"]  # noqa: Y015
+    _WhichOneofArgType__party: _TypeAlias = _typing.Literal["_party", b"_party"]  # noqa: Y015
     _WhichOneofReturnType__rerank_threshold: _TypeAlias = _typing.Literal["rerank_threshold"]  # noqa: Y015
     _WhichOneofArgType__rerank_threshold: _TypeAlias = _typing.Literal["_rerank_threshold", b"_rerank_threshold"]  # noqa: Y015
     _WhichOneofReturnType__top_k: _TypeAlias = _typing.Literal["top_k"]  # noqa: Y015
     _WhichOneofArgType__top_k: _TypeAlias = _typing.Literal["_top_k", b"_top_k"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__dense_threshold) -> _WhichOneofReturnType__dense_threshold | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__party) -> _WhichOneofReturnType__party | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rerank_threshold) -> _WhichOneofReturnType__rerank_threshold | None: ...
     @_typing.overload

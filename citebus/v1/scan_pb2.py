@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from citebus.v1 import comparison_pb2 as citebus_dot_v1_dot_comparison__pb2
 from citebus.v1 import flags_pb2 as citebus_dot_v1_dot_flags__pb2
 from citebus.v1 import links_pb2 as citebus_dot_v1_dot_links__pb2
 from citebus.v1 import options_pb2 as citebus_dot_v1_dot_options__pb2
@@ -30,7 +31,7 @@ from citebus.v1 import query_pb2 as citebus_dot_v1_dot_query__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63itebus/v1/scan.proto\x12\ncitebus.v1\x1a\x16\x63itebus/v1/flags.proto\x1a\x16\x63itebus/v1/links.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x1a\x63itebus/v1/playbooks.proto\x1a\x16\x63itebus/v1/query.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"{\n\x13ScanDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x10\n\x08playbook\x18\x04 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x05 \x01(\t\"j\n\x14ScanDocumentResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12 \n\x04scan\x18\x02 \x01(\x0b\x32\x10.citebus.v1.ScanH\x00\x42\x07\n\x05\x65vent\"2\n\x0e\x44ocumentToScan\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\"p\n\x14ScanDocumentsRequest\x12-\n\tdocuments\x18\x01 \x03(\x0b\x32\x1a.citebus.v1.DocumentToScan\x12\x10\n\x08playbook\x18\x02 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x03 \x01(\t\"\'\n\x15ScanDocumentsResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"`\n\rScanSelection\x12\x12\n\nconnection\x18\x01 \x01(\t\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x10\n\x08playbook\x18\x03 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\"g\n\x10ListScansRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"M\n\x11ListScansResponse\x12\x1f\n\x05scans\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Scan\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetScanRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetScanResponse\x12\x1e\n\x04scan\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Scan\"\xb7\x01\n\x10ListFlagsRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12&\n\x08severity\x18\x03 \x01(\x0e\x32\x14.citebus.v1.Severity\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\"M\n\x11ListFlagsResponse\x12\x1f\n\x05\x66lags\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Flag\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"y\n\x11\x44\x65\x63ideFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x15\n\x08\x62\x61sed_on\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\x0b\n\t_based_on\"4\n\x12\x44\x65\x63ideFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"\x96\x01\n\rRegisterQuery\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x0c\n\x04\x64\x61te\x18\x02 \x01(\t\x12\x0c\n\x04\x66rom\x18\x03 \x01(\t\x12\n\n\x02to\x18\x04 \x01(\t\x12\x0c\n\x04sort\x18\x05 \x01(\t\x12\x12\n\ndescending\x18\x06 \x01(\x08\x12\r\n\x05today\x18\x07 \x01(\t\"\x90\x02\n\x08\x43ontract\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0f\n\x07scan_id\x18\x03 \x01(\t\x12 \n\x05terms\x18\x04 \x01(\x0b\x32\x11.citebus.v1.Terms\x12&\n\x0cnext_renewal\x18\x05 \x01(\x0b\x32\x10.citebus.v1.Fact\x12)\n\x0fnotice_deadline\x18\x06 \x01(\x0b\x32\x10.citebus.v1.Fact\x12\x14\n\x0cundetermined\x18\x07 \x01(\x08\x12\x1e\n\x04link\x18\x08 \x01(\x0b\x32\x10.citebus.v1.Link\x12\"\n\x06notice\x18\t \x01(\x0b\x32\x12.citebus.v1.Notice\"n\n\x06Notice\x12\x10\n\x08given_on\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x13\n\x0brecorded_by\x18\x03 \x01(\t\x12/\n\x0brecorded_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"}\n\x16\x43orrectContractRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x03 \x01(\t\x12\r\n\x05value\x18\x04 \x01(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\x12\x14\n\x0c\x62y_agreement\x18\x06 \x01(\x08\"A\n\x17\x43orrectContractResponse\x12&\n\x08\x63ontract\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Contract\"W\n\x13RecordNoticeRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x10\n\x08given_on\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\">\n\x14RecordNoticeResponse\x12&\n\x08\x63ontract\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Contract\"g\n\x14ListContractsRequest\x12(\n\x05query\x18\x01 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x15ListContractsResponse\x12\'\n\tcontracts\x18\x01 \x03(\x0b\x32\x14.citebus.v1.Contract\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"a\n\x13\x45xportReviewRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x10\n\x08scan_ids\x18\x02 \x03(\t\x12(\n\x05query\x18\x03 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\"$\n\x14\x45xportReviewResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x32\xbd\x07\n\x0bScanService\x12Y\n\x0cScanDocument\x12\x1f.citebus.v1.ScanDocumentRequest\x1a .citebus.v1.ScanDocumentResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12Z\n\rScanDocuments\x12 .citebus.v1.ScanDocumentsRequest\x1a!.citebus.v1.ScanDocumentsResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListScans\x12\x1c.citebus.v1.ListScansRequest\x1a\x1d.citebus.v1.ListScansResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetScan\x12\x1a.citebus.v1.GetScanRequest\x1a\x1b.citebus.v1.GetScanResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListFlags\x12\x1c.citebus.v1.ListFlagsRequest\x1a\x1d.citebus.v1.ListFlagsResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetFlag\x12\x1a.citebus.v1.GetFlagRequest\x1a\x1b.citebus.v1.GetFlagResponse\"\x04\xe0\xf6\x18\x01\x12Q\n\nDecideFlag\x12\x1d.citebus.v1.DecideFlagRequest\x1a\x1e.citebus.v1.DecideFlagResponse\"\x04\xe0\xf6\x18\x01\x12Z\n\rListContracts\x12 .citebus.v1.ListContractsRequest\x1a!.citebus.v1.ListContractsResponse\"\x04\xe0\xf6\x18\x01\x12`\n\x0f\x43orrectContract\x12\".citebus.v1.CorrectContractRequest\x1a#.citebus.v1.CorrectContractResponse\"\x04\xe0\xf6\x18\x02\x12W\n\x0cRecordNotice\x12\x1f.citebus.v1.RecordNoticeRequest\x1a .citebus.v1.RecordNoticeResponse\"\x04\xe0\xf6\x18\x02\x12Y\n\x0c\x45xportReview\x12\x1f.citebus.v1.ExportReviewRequest\x1a .citebus.v1.ExportReviewResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63itebus/v1/scan.proto\x12\ncitebus.v1\x1a\x1b\x63itebus/v1/comparison.proto\x1a\x16\x63itebus/v1/flags.proto\x1a\x16\x63itebus/v1/links.proto\x1a\x18\x63itebus/v1/options.proto\x1a\x1a\x63itebus/v1/playbooks.proto\x1a\x16\x63itebus/v1/query.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x99\x01\n\x13ScanDocumentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x10\n\x08playbook\x18\x04 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x05 \x01(\t\x12\x12\n\x05party\x18\x06 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_party\"j\n\x14ScanDocumentResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12 \n\x04scan\x18\x02 \x01(\x0b\x32\x10.citebus.v1.ScanH\x00\x42\x07\n\x05\x65vent\"2\n\x0e\x44ocumentToScan\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\"\x9e\x01\n\x14ScanDocumentsRequest\x12-\n\tdocuments\x18\x01 \x03(\x0b\x32\x1a.citebus.v1.DocumentToScan\x12\x10\n\x08playbook\x18\x02 \x01(\t\x12\x17\n\x0fplaybook_source\x18\x03 \x01(\t\x12\x12\n\x05party\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06rescan\x18\x05 \x01(\x08\x42\x08\n\x06_party\"\'\n\x15ScanDocumentsResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"`\n\rScanSelection\x12\x12\n\nconnection\x18\x01 \x01(\t\x12\x10\n\x08\x64ocument\x18\x02 \x01(\t\x12\x10\n\x08playbook\x18\x03 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\"g\n\x10ListScansRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"M\n\x11ListScansResponse\x12\x1f\n\x05scans\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Scan\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetScanRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetScanResponse\x12\x1e\n\x04scan\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Scan\"\xb7\x01\n\x10ListFlagsRequest\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12&\n\x08severity\x18\x03 \x01(\x0e\x32\x14.citebus.v1.Severity\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\"M\n\x11ListFlagsResponse\x12\x1f\n\x05\x66lags\x18\x01 \x03(\x0b\x32\x10.citebus.v1.Flag\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1c\n\x0eGetFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\"1\n\x0fGetFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"y\n\x11\x44\x65\x63ideFlagRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.citebus.v1.FlagStatus\x12\x0c\n\x04note\x18\x03 \x01(\t\x12\x15\n\x08\x62\x61sed_on\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\x0b\n\t_based_on\"4\n\x12\x44\x65\x63ideFlagResponse\x12\x1e\n\x04\x66lag\x18\x01 \x01(\x0b\x32\x10.citebus.v1.Flag\"\x96\x01\n\rRegisterQuery\x12,\n\tselection\x18\x01 \x01(\x0b\x32\x19.citebus.v1.ScanSelection\x12\x0c\n\x04\x64\x61te\x18\x02 \x01(\t\x12\x0c\n\x04\x66rom\x18\x03 \x01(\t\x12\n\n\x02to\x18\x04 \x01(\t\x12\x0c\n\x04sort\x18\x05 \x01(\t\x12\x12\n\ndescending\x18\x06 \x01(\x08\x12\r\n\x05today\x18\x07 \x01(\t\"\x90\x02\n\x08\x43ontract\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0f\n\x07scan_id\x18\x03 \x01(\t\x12 \n\x05terms\x18\x04 \x01(\x0b\x32\x11.citebus.v1.Terms\x12&\n\x0cnext_renewal\x18\x05 \x01(\x0b\x32\x10.citebus.v1.Fact\x12)\n\x0fnotice_deadline\x18\x06 \x01(\x0b\x32\x10.citebus.v1.Fact\x12\x14\n\x0cundetermined\x18\x07 \x01(\x08\x12\x1e\n\x04link\x18\x08 \x01(\x0b\x32\x10.citebus.v1.Link\x12\"\n\x06notice\x18\t \x01(\x0b\x32\x12.citebus.v1.Notice\"n\n\x06Notice\x12\x10\n\x08given_on\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12\x13\n\x0brecorded_by\x18\x03 \x01(\t\x12/\n\x0brecorded_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"}\n\x16\x43orrectContractRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x03 \x01(\t\x12\r\n\x05value\x18\x04 \x01(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\x12\x14\n\x0c\x62y_agreement\x18\x06 \x01(\x08\"A\n\x17\x43orrectContractResponse\x12&\n\x08\x63ontract\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Contract\"W\n\x13RecordNoticeRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nconnection\x18\x02 \x01(\t\x12\x10\n\x08given_on\x18\x03 \x01(\t\x12\x0c\n\x04note\x18\x04 \x01(\t\">\n\x14RecordNoticeResponse\x12&\n\x08\x63ontract\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Contract\"g\n\x14ListContractsRequest\x12(\n\x05query\x18\x01 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x15ListContractsResponse\x12\'\n\tcontracts\x18\x01 \x03(\x0b\x32\x14.citebus.v1.Contract\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"k\n\x17\x43ompareDocumentsRequest\x12\'\n\x03old\x18\x01 \x01(\x0b\x32\x1a.citebus.v1.DocumentToScan\x12\'\n\x03new\x18\x02 \x01(\x0b\x32\x1a.citebus.v1.DocumentToScan\"j\n\x18\x43ompareDocumentsResponse\x12)\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x18.citebus.v1.ClauseChange\x12\x11\n\tunchanged\x18\x02 \x01(\r\x12\x10\n\x08warnings\x18\x03 \x03(\t\"a\n\x13\x45xportReviewRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12\x10\n\x08scan_ids\x18\x02 \x03(\t\x12(\n\x05query\x18\x03 \x01(\x0b\x32\x19.citebus.v1.RegisterQuery\"$\n\x14\x45xportReviewResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x32\xa2\x08\n\x0bScanService\x12Y\n\x0cScanDocument\x12\x1f.citebus.v1.ScanDocumentRequest\x1a .citebus.v1.ScanDocumentResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x12Z\n\rScanDocuments\x12 .citebus.v1.ScanDocumentsRequest\x1a!.citebus.v1.ScanDocumentsResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListScans\x12\x1c.citebus.v1.ListScansRequest\x1a\x1d.citebus.v1.ListScansResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetScan\x12\x1a.citebus.v1.GetScanRequest\x1a\x1b.citebus.v1.GetScanResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tListFlags\x12\x1c.citebus.v1.ListFlagsRequest\x1a\x1d.citebus.v1.ListFlagsResponse\"\x04\xe0\xf6\x18\x01\x12H\n\x07GetFlag\x12\x1a.citebus.v1.GetFlagRequest\x1a\x1b.citebus.v1.GetFlagResponse\"\x04\xe0\xf6\x18\x01\x12Q\n\nDecideFlag\x12\x1d.citebus.v1.DecideFlagRequest\x1a\x1e.citebus.v1.DecideFlagResponse\"\x04\xe0\xf6\x18\x01\x12Z\n\rListContracts\x12 .citebus.v1.ListContractsRequest\x1a!.citebus.v1.ListContractsResponse\"\x04\xe0\xf6\x18\x01\x12`\n\x0f\x43orrectContract\x12\".citebus.v1.CorrectContractRequest\x1a#.citebus.v1.CorrectContractResponse\"\x04\xe0\xf6\x18\x02\x12W\n\x0cRecordNotice\x12\x1f.citebus.v1.RecordNoticeRequest\x1a .citebus.v1.RecordNoticeResponse\"\x04\xe0\xf6\x18\x02\x12\x63\n\x10\x43ompareDocuments\x12#.citebus.v1.CompareDocumentsRequest\x1a$.citebus.v1.CompareDocumentsResponse\"\x04\xe0\xf6\x18\x01\x12Y\n\x0c\x45xportReview\x12\x1f.citebus.v1.ExportReviewRequest\x1a .citebus.v1.ExportReviewResponse\"\x04\xe0\xf6\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -57,62 +58,68 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCANSERVICE'].methods_by_name['CorrectContract']._serialized_options = b'\340\366\030\002'
   _globals['_SCANSERVICE'].methods_by_name['RecordNotice']._loaded_options = None
   _globals['_SCANSERVICE'].methods_by_name['RecordNotice']._serialized_options = b'\340\366\030\002'
+  _globals['_SCANSERVICE'].methods_by_name['CompareDocuments']._loaded_options = None
+  _globals['_SCANSERVICE'].methods_by_name['CompareDocuments']._serialized_options = b'\340\366\030\001'
   _globals['_SCANSERVICE'].methods_by_name['ExportReview']._loaded_options = None
   _globals['_SCANSERVICE'].methods_by_name['ExportReview']._serialized_options = b'\340\366\030\001'
-  _globals['_SCANDOCUMENTREQUEST']._serialized_start=196
-  _globals['_SCANDOCUMENTREQUEST']._serialized_end=319
-  _globals['_SCANDOCUMENTRESPONSE']._serialized_start=321
-  _globals['_SCANDOCUMENTRESPONSE']._serialized_end=427
-  _globals['_DOCUMENTTOSCAN']._serialized_start=429
-  _globals['_DOCUMENTTOSCAN']._serialized_end=479
-  _globals['_SCANDOCUMENTSREQUEST']._serialized_start=481
-  _globals['_SCANDOCUMENTSREQUEST']._serialized_end=593
-  _globals['_SCANDOCUMENTSRESPONSE']._serialized_start=595
-  _globals['_SCANDOCUMENTSRESPONSE']._serialized_end=634
-  _globals['_SCANSELECTION']._serialized_start=636
-  _globals['_SCANSELECTION']._serialized_end=732
-  _globals['_LISTSCANSREQUEST']._serialized_start=734
-  _globals['_LISTSCANSREQUEST']._serialized_end=837
-  _globals['_LISTSCANSRESPONSE']._serialized_start=839
-  _globals['_LISTSCANSRESPONSE']._serialized_end=916
-  _globals['_GETSCANREQUEST']._serialized_start=918
-  _globals['_GETSCANREQUEST']._serialized_end=946
-  _globals['_GETSCANRESPONSE']._serialized_start=948
-  _globals['_GETSCANRESPONSE']._serialized_end=997
-  _globals['_LISTFLAGSREQUEST']._serialized_start=1000
-  _globals['_LISTFLAGSREQUEST']._serialized_end=1183
-  _globals['_LISTFLAGSRESPONSE']._serialized_start=1185
-  _globals['_LISTFLAGSRESPONSE']._serialized_end=1262
-  _globals['_GETFLAGREQUEST']._serialized_start=1264
-  _globals['_GETFLAGREQUEST']._serialized_end=1292
-  _globals['_GETFLAGRESPONSE']._serialized_start=1294
-  _globals['_GETFLAGRESPONSE']._serialized_end=1343
-  _globals['_DECIDEFLAGREQUEST']._serialized_start=1345
-  _globals['_DECIDEFLAGREQUEST']._serialized_end=1466
-  _globals['_DECIDEFLAGRESPONSE']._serialized_start=1468
-  _globals['_DECIDEFLAGRESPONSE']._serialized_end=1520
-  _globals['_REGISTERQUERY']._serialized_start=1523
-  _globals['_REGISTERQUERY']._serialized_end=1673
-  _globals['_CONTRACT']._serialized_start=1676
-  _globals['_CONTRACT']._serialized_end=1948
-  _globals['_NOTICE']._serialized_start=1950
-  _globals['_NOTICE']._serialized_end=2060
-  _globals['_CORRECTCONTRACTREQUEST']._serialized_start=2062
-  _globals['_CORRECTCONTRACTREQUEST']._serialized_end=2187
-  _globals['_CORRECTCONTRACTRESPONSE']._serialized_start=2189
-  _globals['_CORRECTCONTRACTRESPONSE']._serialized_end=2254
-  _globals['_RECORDNOTICEREQUEST']._serialized_start=2256
-  _globals['_RECORDNOTICEREQUEST']._serialized_end=2343
-  _globals['_RECORDNOTICERESPONSE']._serialized_start=2345
-  _globals['_RECORDNOTICERESPONSE']._serialized_end=2407
-  _globals['_LISTCONTRACTSREQUEST']._serialized_start=2409
-  _globals['_LISTCONTRACTSREQUEST']._serialized_end=2512
-  _globals['_LISTCONTRACTSRESPONSE']._serialized_start=2514
-  _globals['_LISTCONTRACTSRESPONSE']._serialized_end=2603
-  _globals['_EXPORTREVIEWREQUEST']._serialized_start=2605
-  _globals['_EXPORTREVIEWREQUEST']._serialized_end=2702
-  _globals['_EXPORTREVIEWRESPONSE']._serialized_start=2704
-  _globals['_EXPORTREVIEWRESPONSE']._serialized_end=2740
-  _globals['_SCANSERVICE']._serialized_start=2743
-  _globals['_SCANSERVICE']._serialized_end=3700
+  _globals['_SCANDOCUMENTREQUEST']._serialized_start=226
+  _globals['_SCANDOCUMENTREQUEST']._serialized_end=379
+  _globals['_SCANDOCUMENTRESPONSE']._serialized_start=381
+  _globals['_SCANDOCUMENTRESPONSE']._serialized_end=487
+  _globals['_DOCUMENTTOSCAN']._serialized_start=489
+  _globals['_DOCUMENTTOSCAN']._serialized_end=539
+  _globals['_SCANDOCUMENTSREQUEST']._serialized_start=542
+  _globals['_SCANDOCUMENTSREQUEST']._serialized_end=700
+  _globals['_SCANDOCUMENTSRESPONSE']._serialized_start=702
+  _globals['_SCANDOCUMENTSRESPONSE']._serialized_end=741
+  _globals['_SCANSELECTION']._serialized_start=743
+  _globals['_SCANSELECTION']._serialized_end=839
+  _globals['_LISTSCANSREQUEST']._serialized_start=841
+  _globals['_LISTSCANSREQUEST']._serialized_end=944
+  _globals['_LISTSCANSRESPONSE']._serialized_start=946
+  _globals['_LISTSCANSRESPONSE']._serialized_end=1023
+  _globals['_GETSCANREQUEST']._serialized_start=1025
+  _globals['_GETSCANREQUEST']._serialized_end=1053
+  _globals['_GETSCANRESPONSE']._serialized_start=1055
+  _globals['_GETSCANRESPONSE']._serialized_end=1104
+  _globals['_LISTFLAGSREQUEST']._serialized_start=1107
+  _globals['_LISTFLAGSREQUEST']._serialized_end=1290
+  _globals['_LISTFLAGSRESPONSE']._serialized_start=1292
+  _globals['_LISTFLAGSRESPONSE']._serialized_end=1369
+  _globals['_GETFLAGREQUEST']._serialized_start=1371
+  _globals['_GETFLAGREQUEST']._serialized_end=1399
+  _globals['_GETFLAGRESPONSE']._serialized_start=1401
+  _globals['_GETFLAGRESPONSE']._serialized_end=1450
+  _globals['_DECIDEFLAGREQUEST']._serialized_start=1452
+  _globals['_DECIDEFLAGREQUEST']._serialized_end=1573
+  _globals['_DECIDEFLAGRESPONSE']._serialized_start=1575
+  _globals['_DECIDEFLAGRESPONSE']._serialized_end=1627
+  _globals['_REGISTERQUERY']._serialized_start=1630
+  _globals['_REGISTERQUERY']._serialized_end=1780
+  _globals['_CONTRACT']._serialized_start=1783
+  _globals['_CONTRACT']._serialized_end=2055
+  _globals['_NOTICE']._serialized_start=2057
+  _globals['_NOTICE']._serialized_end=2167
+  _globals['_CORRECTCONTRACTREQUEST']._serialized_start=2169
+  _globals['_CORRECTCONTRACTREQUEST']._serialized_end=2294
+  _globals['_CORRECTCONTRACTRESPONSE']._serialized_start=2296
+  _globals['_CORRECTCONTRACTRESPONSE']._serialized_end=2361
+  _globals['_RECORDNOTICEREQUEST']._serialized_start=2363
+  _globals['_RECORDNOTICEREQUEST']._serialized_end=2450
+  _globals['_RECORDNOTICERESPONSE']._serialized_start=2452
+  _globals['_RECORDNOTICERESPONSE']._serialized_end=2514
+  _globals['_LISTCONTRACTSREQUEST']._serialized_start=2516
+  _globals['_LISTCONTRACTSREQUEST']._serialized_end=2619
+  _globals['_LISTCONTRACTSRESPONSE']._serialized_start=2621
+  _globals['_LISTCONTRACTSRESPONSE']._serialized_end=2710
+  _globals['_COMPAREDOCUMENTSREQUEST']._serialized_start=2712
+  _globals['_COMPAREDOCUMENTSREQUEST']._serialized_end=2819
+  _globals['_COMPAREDOCUMENTSRESPONSE']._serialized_start=2821
+  _globals['_COMPAREDOCUMENTSRESPONSE']._serialized_end=2927
+  _globals['_EXPORTREVIEWREQUEST']._serialized_start=2929
+  _globals['_EXPORTREVIEWREQUEST']._serialized_end=3026
+  _globals['_EXPORTREVIEWRESPONSE']._serialized_start=3028
+  _globals['_EXPORTREVIEWRESPONSE']._serialized_end=3064
+  _globals['_SCANSERVICE']._serialized_start=3067
+  _globals['_SCANSERVICE']._serialized_end=4125
 # @@protoc_insertion_point(module_scope)

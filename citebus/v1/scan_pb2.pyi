@@ -3,6 +3,7 @@
 isort:skip_file
 """
 
+from citebus.v1 import comparison_pb2 as _comparison_pb2
 from citebus.v1 import flags_pb2 as _flags_pb2
 from citebus.v1 import links_pb2 as _links_pb2
 from citebus.v1 import playbooks_pb2 as _playbooks_pb2
@@ -32,6 +33,7 @@ class ScanDocumentRequest(_message.Message):
     CONVERSATION_ID_FIELD_NUMBER: _builtins.int
     PLAYBOOK_FIELD_NUMBER: _builtins.int
     PLAYBOOK_SOURCE_FIELD_NUMBER: _builtins.int
+    PARTY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     connection: _builtins.str
     """Needed only when several connections have the name."""
@@ -41,6 +43,10 @@ class ScanDocumentRequest(_message.Message):
     """The default is "commercial"."""
     playbook_source: _builtins.str
     """For editors: a playbook's YAML or JSON, to try without storing it."""
+    party: _builtins.str
+    """Our side: a party's name, or what the contract calls it. Later scans of the document keep it. An empty one
+    goes back to the firm's default.
+    """
     def __init__(
         self,
         *,
@@ -49,12 +55,15 @@ class ScanDocumentRequest(_message.Message):
         conversation_id: _builtins.str = ...,
         playbook: _builtins.str = ...,
         playbook_source: _builtins.str = ...,
+        party: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_party", b"_party", "party", b"party"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "conversation_id", b"conversation_id", "name", b"name", "playbook", b"playbook", "playbook_source", b"playbook_source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_party", b"_party", "connection", b"connection", "conversation_id", b"conversation_id", "name", b"name", "party", b"party", "playbook", b"playbook", "playbook_source", b"playbook_source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__party: _TypeAlias = _typing.Literal["party"]  # noqa: Y015
+    _WhichOneofArgType__party: _TypeAlias = _typing.Literal["_party", b"_party"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__party) -> _WhichOneofReturnType__party | None: ...
 
 Global___ScanDocumentRequest: _TypeAlias = ScanDocumentRequest  # noqa: Y015
 
@@ -114,9 +123,14 @@ class ScanDocumentsRequest(_message.Message):
     DOCUMENTS_FIELD_NUMBER: _builtins.int
     PLAYBOOK_FIELD_NUMBER: _builtins.int
     PLAYBOOK_SOURCE_FIELD_NUMBER: _builtins.int
+    PARTY_FIELD_NUMBER: _builtins.int
+    RESCAN_FIELD_NUMBER: _builtins.int
     playbook: _builtins.str
     """As in ScanDocumentRequest."""
     playbook_source: _builtins.str
+    party: _builtins.str
+    rescan: _builtins.bool
+    """In place of `documents`: all that have been scanned with the playbook before."""
     @_builtins.property
     def documents(self) -> _containers.RepeatedCompositeFieldContainer[Global___DocumentToScan]:
         """10,000 at most."""
@@ -127,12 +141,16 @@ class ScanDocumentsRequest(_message.Message):
         documents: _abc.Iterable[Global___DocumentToScan] | None = ...,
         playbook: _builtins.str = ...,
         playbook_source: _builtins.str = ...,
+        party: _builtins.str | None = ...,
+        rescan: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_party", b"_party", "party", b"party"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "playbook", b"playbook", "playbook_source", b"playbook_source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_party", b"_party", "documents", b"documents", "party", b"party", "playbook", b"playbook", "playbook_source", b"playbook_source", "rescan", b"rescan"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__party: _TypeAlias = _typing.Literal["party"]  # noqa: Y015
+    _WhichOneofArgType__party: _TypeAlias = _typing.Literal["_party", b"_party"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__party) -> _WhichOneofReturnType__party | None: ...
 
 Global___ScanDocumentsRequest: _TypeAlias = ScanDocumentsRequest  # noqa: Y015
 
@@ -493,7 +511,7 @@ class Contract(_message.Message):
 
     @_builtins.property
     def link(self) -> _links_pb2.Link:
-        """Set for an amendment, a draft or a replaced contract, which has no deadline of its own."""
+        """Set for an amendment, a draft or a replaced contract, which has no deadline of its own, and for an order."""
 
     @_builtins.property
     def notice(self) -> Global___Notice: ...
@@ -709,6 +727,60 @@ class ListContractsResponse(_message.Message):
 Global___ListContractsResponse: _TypeAlias = ListContractsResponse  # noqa: Y015
 
 @_typing.final
+class CompareDocumentsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OLD_FIELD_NUMBER: _builtins.int
+    NEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def old(self) -> Global___DocumentToScan: ...
+    @_builtins.property
+    def new(self) -> Global___DocumentToScan: ...
+    def __init__(
+        self,
+        *,
+        old: Global___DocumentToScan | None = ...,
+        new: Global___DocumentToScan | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["new", b"new", "old", b"old"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["new", b"new", "old", b"old"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareDocumentsRequest: _TypeAlias = CompareDocumentsRequest  # noqa: Y015
+
+@_typing.final
+class CompareDocumentsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGES_FIELD_NUMBER: _builtins.int
+    UNCHANGED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    unchanged: _builtins.int
+    """How many paragraphs are the same."""
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedCompositeFieldContainer[_comparison_pb2.ClauseChange]:
+        """In the order of the new text."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        changes: _abc.Iterable[_comparison_pb2.ClauseChange] | None = ...,
+        unchanged: _builtins.int = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "unchanged", b"unchanged", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareDocumentsResponse: _TypeAlias = CompareDocumentsResponse  # noqa: Y015
+
+@_typing.final
 class ExportReviewRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -717,7 +789,7 @@ class ExportReviewRequest(_message.Message):
     QUERY_FIELD_NUMBER: _builtins.int
     format: _builtins.str
     """"csv" or "html" for scans; "matrix" for a CSV of contracts by rules; "register" for a CSV of the register;
-    "calendar" for the register's dates as iCalendar.
+    "calendar" for the register's dates as iCalendar; "redline" for one scan's Word file with tracked changes.
     """
     @_builtins.property
     def scan_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
@@ -746,7 +818,7 @@ class ExportReviewResponse(_message.Message):
 
     DATA_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
-    """In UTF-8."""
+    """Text is in UTF-8."""
     def __init__(
         self,
         *,

@@ -86,6 +86,11 @@ class ScanServiceStub:
                 request_serializer=citebus_dot_v1_dot_scan__pb2.RecordNoticeRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_scan__pb2.RecordNoticeResponse.FromString,
                 _registered_method=True)
+        self.CompareDocuments = channel.unary_unary(
+                '/citebus.v1.ScanService/CompareDocuments',
+                request_serializer=citebus_dot_v1_dot_scan__pb2.CompareDocumentsRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_scan__pb2.CompareDocumentsResponse.FromString,
+                _registered_method=True)
         self.ExportReview = channel.unary_stream(
                 '/citebus.v1.ScanService/ExportReview',
                 request_serializer=citebus_dot_v1_dot_scan__pb2.ExportReviewRequest.SerializeToString,
@@ -168,6 +173,13 @@ class ScanServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CompareDocuments(self, request, context):
+        """Lists the clauses in which two stored documents differ. Neither needs a scan.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ExportReview(self, request, context):
         """Streams a file, in pieces.
         """
@@ -227,6 +239,11 @@ def add_ScanServiceServicer_to_server(servicer, server):
                     servicer.RecordNotice,
                     request_deserializer=citebus_dot_v1_dot_scan__pb2.RecordNoticeRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_scan__pb2.RecordNoticeResponse.SerializeToString,
+            ),
+            'CompareDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.CompareDocuments,
+                    request_deserializer=citebus_dot_v1_dot_scan__pb2.CompareDocumentsRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_scan__pb2.CompareDocumentsResponse.SerializeToString,
             ),
             'ExportReview': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportReview,
@@ -506,6 +523,33 @@ class ScanService:
             '/citebus.v1.ScanService/RecordNotice',
             citebus_dot_v1_dot_scan__pb2.RecordNoticeRequest.SerializeToString,
             citebus_dot_v1_dot_scan__pb2.RecordNoticeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompareDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.ScanService/CompareDocuments',
+            citebus_dot_v1_dot_scan__pb2.CompareDocumentsRequest.SerializeToString,
+            citebus_dot_v1_dot_scan__pb2.CompareDocumentsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -57,6 +57,8 @@ class ScanServiceStub:
     """Sets a cell of the register. The correction outlasts a rescan and a new version of the document."""
     RecordNotice: _grpc.UnaryUnaryMultiCallable[_scan_pb2.RecordNoticeRequest, _scan_pb2.RecordNoticeResponse]
     """Records that notice was given against a contract's renewal."""
+    CompareDocuments: _grpc.UnaryUnaryMultiCallable[_scan_pb2.CompareDocumentsRequest, _scan_pb2.CompareDocumentsResponse]
+    """Lists the clauses in which two stored documents differ. Neither needs a scan."""
     ExportReview: _grpc.UnaryStreamMultiCallable[_scan_pb2.ExportReviewRequest, _scan_pb2.ExportReviewResponse]
     """Streams a file, in pieces."""
 
@@ -89,6 +91,8 @@ class ScanServiceAsyncStub(ScanServiceStub):
     """Sets a cell of the register. The correction outlasts a rescan and a new version of the document."""
     RecordNotice: _aio.UnaryUnaryMultiCallable[_scan_pb2.RecordNoticeRequest, _scan_pb2.RecordNoticeResponse]  # type: ignore[assignment]
     """Records that notice was given against a contract's renewal."""
+    CompareDocuments: _aio.UnaryUnaryMultiCallable[_scan_pb2.CompareDocumentsRequest, _scan_pb2.CompareDocumentsResponse]  # type: ignore[assignment]
+    """Lists the clauses in which two stored documents differ. Neither needs a scan."""
     ExportReview: _aio.UnaryStreamMultiCallable[_scan_pb2.ExportReviewRequest, _scan_pb2.ExportReviewResponse]  # type: ignore[assignment]
     """Streams a file, in pieces."""
 
@@ -178,6 +182,14 @@ class ScanServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_scan_pb2.RecordNoticeResponse, _abc.Awaitable[_scan_pb2.RecordNoticeResponse]]:
         """Records that notice was given against a contract's renewal."""
+
+    @_abc_1.abstractmethod
+    def CompareDocuments(
+        self,
+        request: _scan_pb2.CompareDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scan_pb2.CompareDocumentsResponse, _abc.Awaitable[_scan_pb2.CompareDocumentsResponse]]:
+        """Lists the clauses in which two stored documents differ. Neither needs a scan."""
 
     @_abc_1.abstractmethod
     def ExportReview(

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from citebus.catalog import Catalog, playbooks
 from citebus.catalog.keys import Caller
 from citebus.contracts.clause_types import known_types
-from citebus.contracts.playbook_file import PlaybookError, checked_playbook
+from citebus.contracts.playbook_file import PlaybookError, checked_playbook, warnings_on
 from citebus.errors import NotFoundError
 from citebus.kit import Host
 from citebus.v1 import playbooks_pb2 as pb
@@ -44,7 +44,9 @@ class PlaybookApi:
             playbook = await asyncio.to_thread(checked_playbook, request.source, self._limits)
         except PlaybookError as error:
             return pb.CheckPlaybookResponse(problems=error.problems)
-        return pb.CheckPlaybookResponse(playbook=playbook)
+        return pb.CheckPlaybookResponse(
+            playbook=playbook, warnings=await asyncio.to_thread(warnings_on, request.source)
+        )
 
     async def save_playbook(self, request: pb.SavePlaybookRequest, caller: Caller) -> pb.SavePlaybookResponse:
         playbook = await asyncio.to_thread(checked_playbook, request.source, self._limits)

@@ -11,7 +11,9 @@ from citebus.v1.options_pb2 import ROLE_EDITOR
 
 from ..evidence.scope import with_attachments
 from ..review import many_scans, one_scan, register_edits, register_pages
+from ..review.comparing import compared
 from ..review.exporting import exported
+from ..review.redlining import redline_of
 from ..runs.lifecycle import Lifecycle
 from ..runs.long_runs import LongRuns
 from . import Stream, pieces
@@ -40,6 +42,8 @@ class ScanApi:
         await send(pb.ScanDocumentResponse(scan=scan))
 
     async def scan_documents(self, request: pb.ScanDocumentsRequest, caller: Caller) -> pb.ScanDocumentsResponse:
+        if request.rescan:
+            await self._catalog.read(many_scans.name_scanned, request, caller)
         found = await self._catalog.read(many_scans.find_documents, request, caller)
 
         def add_documents(db: Connection, run_id: str) -> None:
@@ -102,12 +106,20 @@ class ScanApi:
             contract=await self._catalog.write(register_edits.record_notice, caller, request)
         )
 
+    async def compare_documents(
+        self, request: pb.CompareDocumentsRequest, caller: Caller
+    ) -> pb.CompareDocumentsResponse:
+        return await compared(self._catalog, caller, request)
+
     async def export_review(
         self, request: pb.ExportReviewRequest, caller: Caller, send: Stream[pb.ExportReviewResponse]
     ) -> None:
         if len(request.scan_ids) > MOST_EXPORTED:
             raise InvalidInputError(f"An export holds {MOST_EXPORTED:,} scans at most.")
-        data = (await self._catalog.read(exported, caller, request)).encode()
+        if request.format == "redline":
+            data = await redline_of(self._catalog, caller, request.scan_ids)
+        else:
+            data = (await self._catalog.read(exported, caller, request)).encode()
         is_register = request.format in ("register", "calendar")
         what = "the register" if is_register else f"scans: {len(set(request.scan_ids)):,}"
         await self._catalog.write(audit.record, caller.actor, "review.export", request.format, what)

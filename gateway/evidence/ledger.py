@@ -36,6 +36,8 @@ class Ledger:
     most_tokens: int | None
     # The ids of the documents that the run scans.
     to_scan: set[str] = field(default_factory=set)
+    # The side that the request names for those scans. None keeps that of each document.
+    party: str | None = None
     # What it may cite beside the frozen evidence: flagged clauses, and what it looked up in profiles.
     admitted: list[Passage] = field(default_factory=list)
     frozen: dict[ChunkKey, Passage] = field(default_factory=dict)

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from sqlalchemy import Connection
 
-from citebus.catalog import flags, reading, scans
+from citebus.catalog import flags, reading, scan_memory, scans
 from citebus.errors import ConflictError, InvalidInputError, NotFoundError
 from citebus.v1.artifacts_pb2 import ChunkRef, Passage
 from citebus.v1.endpoints_pb2 import RunDocument
@@ -35,6 +35,9 @@ def _check_and_store(db: Connection, claimed: Flags, ledger: Ledger) -> Flags:
             )
         new = deepcopy(scan)
         scans.store(db, new)
+        scan_memory.add_opinions(db, scan.version_id, scan.opinions)
+        if ledger.party is not None:
+            scan_memory.set_party(db, scan.document_id, ledger.party)
         stored = scans.find(db, scope, new.id)
         kept.scans.append(stored)
         del kept.scans[-1].clauses[:]

@@ -19,6 +19,7 @@ from ..planning.built_in import DEFAULT
 from ..planning.compiler import for_search
 from ..planning.expansion import is_research
 from ..planning.plan import Plan
+from ..review.one_scan import party_in
 from ..runs.executor import Execution
 from ..runs.journal import Send
 from ..runs.lifecycle import Lifecycle, Work
@@ -110,6 +111,7 @@ class _Question:
 
     async def plan(self, run: Run) -> Pass:
         beginning = self._beginning
+        run.ledger.party = party_in(beginning.options)
         searches = Searches(beginning, run)
         plan, state = await searches.prepare()
         self._first_search = state

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from citebus.catalog import reading, run_documents
+from citebus.catalog import playbooks, reading, run_documents, scans
 from citebus.catalog.keys import Caller
+from citebus.contracts.playbooks import DEFAULT
 from citebus.errors import AuthenticationError, CitebusError, InvalidInputError, NotFoundError
 from citebus.runtime.tasks import together
 from citebus.v1.playbooks_pb2 import Playbook
@@ -17,7 +18,7 @@ from ..runs.attempts import Attempt
 from ..runs.lifecycle import Lifecycle
 from ..runs.parts import as_part
 from ..runs.run import RunStart
-from .one_scan import KIND, OneScan, playbook_for
+from .one_scan import KIND, OneScan, party_in, playbook_for
 
 MOST_DOCUMENTS = 10_000
 DOCUMENTS_AT_ONCE = 4
@@ -29,6 +30,7 @@ class ManyScans:
     caller: Caller
     playbook: Playbook
     total: int
+    party: str | None
 
     @property
     def start(self) -> RunStart:
@@ -50,8 +52,9 @@ class ManyScans:
     async def _scan_each(self, remaining: Iterator[str], attempt: Attempt) -> None:
         catalog, run_id = self.lifecycle.facilities.catalog, attempt.run.id
         for document_id in remaining:
+            work = OneScan(self.caller, self.playbook, document_id, party=self.party)
             try:
-                scan, _ = await as_part(self.lifecycle, OneScan(self.caller, self.playbook, document_id), attempt)
+                scan, _ = await as_part(self.lifecycle, work, attempt)
             except AuthenticationError:
                 raise
             except CitebusError as error:
@@ -78,10 +81,21 @@ class ManyScansKind:
         if len(asked.documents) > MOST_DOCUMENTS:
             raise InvalidInputError(f"One run scans {MOST_DOCUMENTS:,} documents at most.")
         playbook = await facilities.catalog.read(playbook_for, asked, caller, facilities.host.settings)
-        return ManyScans(self.lifecycle, caller, playbook, len(asked.documents))
+        return ManyScans(self.lifecycle, caller, playbook, len(asked.documents), party_in(asked))
 
     def on_cancel(self, db: Connection, request: bytes) -> None:
         """The scans that are finished stay."""
+
+
+def name_scanned(db: Connection, request: ScanDocumentsRequest, caller: Caller) -> None:
+    """Fills in the documents of a rescan, so that a gateway which takes the run over has the same ones."""
+    if request.documents or request.playbook_source:
+        raise InvalidInputError("A rescan names a stored playbook, and no documents.")
+    playbook = playbooks.newest(db, request.playbook or DEFAULT).playbook.name
+    for name, connection in scans.names(db, caller.scope, playbook, MOST_DOCUMENTS + 1):
+        request.documents.add(name=name, connection=connection)
+    if not request.documents:
+        raise NotFoundError(f"No document has been scanned with the playbook {playbook}.")
 
 
 def find_documents(db: Connection, request: ScanDocumentsRequest, caller: Caller) -> list[tuple[str | None, str]]:

@@ -9,13 +9,13 @@ from citebus.catalog import playbooks, reading, scans
 from citebus.catalog.keys import Caller, require
 from citebus.contracts.playbook_file import checked_playbook
 from citebus.contracts.playbooks import DEFAULT
-from citebus.errors import SetupError
+from citebus.errors import InvalidInputError, SetupError
 from citebus.settings import Settings
 from citebus.v1.flags_pb2 import Documents, Flags, Scan
 from citebus.v1.node_pb2 import RECOVERY_FAIL, Scope
 from citebus.v1.options_pb2 import ROLE_EDITOR
 from citebus.v1.playbooks_pb2 import Playbook
-from citebus.v1.query_pb2 import RunInfo
+from citebus.v1.query_pb2 import RunInfo, RunOptions
 from citebus.v1.scan_pb2 import ScanDocumentRequest, ScanDocumentsRequest
 from citebus.v1.settings_pb2 import PipelineLimits
 
@@ -29,6 +29,7 @@ from ..runs.passes import Pass
 from ..runs.run import Run, RunStart
 
 KIND = "scan"
+LONGEST_PARTY = 600
 # Keeps a trial's flags apart from those of the stored playbook with the same name. No stored name has brackets.
 NOT_STORED = " (not stored)"
 
@@ -40,6 +41,8 @@ class OneScan:
     document_id: str
     # The conversation that the document is attached to, if it is an attachment.
     conversation_id: str = ""
+    # None keeps the side of the document's earlier scans.
+    party: str | None = None
 
     @property
     def start(self) -> RunStart:
@@ -54,6 +57,7 @@ class OneScan:
 
     async def plan(self, run: Run) -> Pass:
         run.ledger.to_scan.add(self.document_id)
+        run.ledger.party = self.party
         state = SearchState(run.ledger, run.start.scope, PipelineLimits(llm_calls=run.start.llm_calls), 0)
         return Pass(_plan(), [Documents(ids=[self.document_id]), self.playbook], state)
 
@@ -68,7 +72,13 @@ def prepare_one(db: Connection, request: ScanDocumentRequest, caller: Caller, se
     playbook = playbook_for(db, request, caller, settings)
     scope = scope_for(db, caller, request.conversation_id)
     document = reading.find_document(db, scope, request.name, request.connection)
-    return OneScan(caller, playbook, document.id, request.conversation_id)
+    return OneScan(caller, playbook, document.id, request.conversation_id, party_in(request))
+
+
+def party_in(request: ScanDocumentRequest | ScanDocumentsRequest | RunOptions) -> str | None:
+    if len(request.party) > LONGEST_PARTY:
+        raise InvalidInputError(f"A party's name can have {LONGEST_PARTY} characters at most.")
+    return " ".join(request.party.split()) if request.HasField("party") else None
 
 
 def playbook_for(

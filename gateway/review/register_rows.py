@@ -10,6 +10,7 @@ from citebus.contracts.corrections import correct
 from citebus.contracts.linking import amends_known_contract, is_out_of_force
 from citebus.contracts.register import COLUMNS, cell
 from citebus.v1.flags_pb2 import Scan
+from citebus.v1.links_pb2 import RELATION_ORDER_UNDER
 from citebus.v1.node_pb2 import Scope
 from citebus.v1.scan_pb2 import Contract
 
@@ -39,7 +40,8 @@ def as_read(db: Connection, scope: Scope, document_ids: Sequence[str]) -> dict[s
     for link in links.of_documents(db, scope, rows):
         if amends_known_contract(link):
             amending[link.other.id].append(link)
-        if link.document.id in rows and (is_out_of_force(link) or amends_known_contract(link)):
+        is_shown = is_out_of_force(link) or amends_known_contract(link) or link.relation == RELATION_ORDER_UNDER
+        if link.document.id in rows and is_shown:
             rows[link.document.id].link.CopyFrom(link)
     for scan in found:
         if scan.document_id in amending and not scan.outdated:

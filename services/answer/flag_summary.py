@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from citebus.contracts.exports import severity_of, standing, tally, unchecked
+from citebus.contracts.exports import severity_of, side_of, standing, tally, unchecked
 from citebus.text.markers import without_lookalikes
 from citebus.text.passages import cite
 from citebus.v1.artifacts_pb2 import Answer
@@ -23,13 +23,17 @@ def add_summary(answer: Answer, flags: Flags) -> str:
 
 
 def _lines(scan: Scan, flags: Flags, answer: Answer) -> Iterator[str]:
-    yield without_lookalikes(f"{scan.document}: {tally(scan)}")
-    for (severity, reason), alike in groupby(standing(scan), lambda flag: (severity_of(flag), flag.reason)):
+    yield without_lookalikes(f"{scan.document}: {tally(scan)} {side_of(scan)}".strip())
+    for (severity, reason), alike in groupby(standing(scan), lambda flag: (_weight(flag), flag.reason)):
         markers = "".join(_marker(flag, scan, flags, answer) for flag in alike if flag.clause_text)
         yield f"- {severity.capitalize()}: {without_lookalikes(reason)}{markers}"
     for reason in dict.fromkeys(rule.reason for rule in unchecked(scan)):
         rules = ", ".join(rule.rule_id for rule in unchecked(scan) if rule.reason == reason)
         yield without_lookalikes(f"- Not checked ({rules}): {reason}")
+
+
+def _weight(flag: Flag) -> str:
+    return f"{severity_of(flag)}, but doubtful" if flag.doubtful else severity_of(flag)
 
 
 def _marker(flag: Flag, scan: Scan, flags: Flags, answer: Answer) -> str:

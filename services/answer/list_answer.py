@@ -66,7 +66,7 @@ def _left_out(tally: Tally) -> list[str]:
     lines = []
     if tally.amendments_left_out:
         lines.append(
-            f"Amendments were left out, since they hold only part of a contract: {tally.amendments_left_out:,}."
+            f"Amendments and orders were left out, as each is only part of a contract: {tally.amendments_left_out:,}."
         )
     if tally.not_in_force:
         lines.append(f"Drafts and superseded contracts were left out: {tally.not_in_force:,}.")

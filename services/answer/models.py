@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from citebus.kit import Host
-from citebus.models.entailment import Entailment
+from citebus.models.entailment import Entailment, lazy_entailment
 from citebus.models.lazy import Lazy
 from citebus.models.loading import Scoring, load_cross_encoder
-from citebus.models.reader import Reader
+from citebus.models.reader import Reader, lazy_reader
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,5 @@ class Models:
 @asynccontextmanager
 async def open_models(host: Host) -> AsyncIterator[Models]:
     settings = host.settings.models
-    async with (
-        Lazy(lambda: asyncio.to_thread(Reader, settings), "CITEBUS_MODELS__READING") as reader,
-        Lazy(lambda: asyncio.to_thread(Entailment, settings), "CITEBUS_MODELS__ENTAILMENT") as entailment,
-    ):
+    async with lazy_reader(settings) as reader, lazy_entailment(settings) as entailment:
         yield Models(await asyncio.to_thread(load_cross_encoder, settings), reader, entailment)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from citebus.contracts.linking import amends_known_contract, described, is_out_of_force
 from citebus.v1.answering_pb2 import Amendment, Lookup
 from citebus.v1.artifacts_pb2 import Answer, Citation, Focus
+from citebus.v1.links_pb2 import RELATION_ORDER_UNDER
 
 from .draft import Draft, as_text, in_a_row, whole
 
@@ -44,9 +45,10 @@ def amendments_answer(focus: Focus, lookup: Lookup) -> Answer:
 
 
 def standing_notes(citations: Sequence[Citation], lookup: Lookup) -> list[str]:
-    """Labels the cited documents that are not in force, and names the amendments that are not cited."""
+    """Labels the cited documents that are orders or not in force, and names the amendments that are not cited."""
     cited = {each.document_id for each in citations}
-    notes = [as_text(described(each)) for each in lookup.links if is_out_of_force(each) and each.document.id in cited]
+    labelled = (each for each in lookup.links if is_out_of_force(each) or each.relation == RELATION_ORDER_UNDER)
+    notes = [as_text(described(each)) for each in labelled if each.document.id in cited]
     uncited = [
         each.document.name
         for each in lookup.links

@@ -1,20 +1,24 @@
 """Asks an LLM whether a contract meets a condition in plain language."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
 from citebus.errors import CitebusError
 from citebus.kit import Context
+from citebus.models.llm import Llm
 from citebus.text.prompts import DATA_ONLY, sources
 from citebus.text.words import content_terms
 from citebus.v1.artifacts_pb2 import Passage
-from citebus.v1.flags_pb2 import OUTCOME_FLAGGED, Clause
+from citebus.v1.flags_pb2 import OUTCOME_FLAGGED
 from citebus.v1.playbooks_pb2 import Rule
 
-from .checks import PASSED, Breach, Contract, Verdict, unchecked
+from .contract import Contract
+from .finding import Finding
 from .model import Vocabulary
+from .verdicts import PASSED, Breach, Verdict, unchecked
 
 SYSTEM = "You check whether the clauses of a contract meet a condition. Judge from the clauses alone."
 FORM = (
@@ -32,17 +36,15 @@ class _Judgement(BaseModel):
     met: Literal["yes", "no", "unclear"]
 
 
-async def check_condition(rule: Rule, contract: Contract, vocabulary: Vocabulary, context: Context) -> Verdict:
-    if not context.llm:
-        return unchecked("It needs an LLM. None is configured (CITEBUS_LLM__BASE_URL), or the run's calls are spent.")
-    clauses = contract.clauses(rule.clause) if rule.clause else _nearest(rule.check.condition, contract, vocabulary)
+async def ask_llm(rule: Rule, findings: Sequence[Finding], contract: Contract, context: Context, llm: Llm) -> Verdict:
+    clauses = [each.clause for each in findings]
     shown = sources(
         [Passage(document=contract.document.name, section=each.section, text=each.text) for each in clauses]
     )
     prompt = "\n\n".join([shown, f"Condition: {rule.check.condition}", FORM, DATA_ONLY])
     try:
         schema = _Judgement.model_json_schema()
-        reply = await context.llm.chat(context.system_prompt(SYSTEM), prompt, max_tokens=200, json_schema=schema)
+        reply = await llm.chat(context.system_prompt(SYSTEM), prompt, max_tokens=200, json_schema=schema)
         judged = _Judgement.model_validate_json(re.sub(r"^[^{]*|[^}]*$", "", reply.text))
     except ValidationError:
         return unchecked("The LLM's reply was no verdict.")
@@ -51,17 +53,19 @@ async def check_condition(rule: Rule, contract: Contract, vocabulary: Vocabulary
     why = " ".join(judged.reason.split())[:LONGEST_REASON]
     if judged.met != "no":
         return PASSED if judged.met == "yes" else unchecked(f"The LLM could not tell. {why}".strip())
-    clause = clauses[judged.clause - 1] if 0 < judged.clause <= len(clauses) else clauses[0] if rule.clause else None
+    finding = findings[0] if rule.clause else None
+    if 0 < judged.clause <= len(findings):
+        finding = findings[judged.clause - 1]
     reason = f"The LLM finds the condition not met. {why}".strip()
-    return Verdict(OUTCOME_FLAGGED, reason, [Breach(reason, CONFIDENCE, clause)])
+    return Verdict(OUTCOME_FLAGGED, reason, [Breach(reason, CONFIDENCE, finding)])
 
 
-def _nearest(condition: str, contract: Contract, vocabulary: Vocabulary) -> list[Clause]:
+def nearest_paragraphs(condition: str, contract: Contract, vocabulary: Vocabulary) -> list[Finding]:
+    """Those that share most words with it, in the order of the text."""
     rarity = vocabulary.rarity(content_terms(condition))
 
-    def shared(clause: Clause) -> float:
-        return sum(rarity.get(word, 0) for word in set(content_terms(clause.text)))
+    def shared(finding: Finding) -> float:
+        return sum(rarity.get(word, 0) for word in set(content_terms(finding.clause.text)))
 
-    return sorted(
-        sorted(contract.paragraphs(), key=shared, reverse=True)[:MOST_PARAGRAPHS], key=lambda each: each.start
-    )
+    nearest = sorted(contract.paragraphs(), key=shared, reverse=True)[:MOST_PARAGRAPHS]
+    return sorted(nearest, key=lambda each: each.start)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from citebus.contracts.clauses import clause_at
 from citebus.contracts.patterns import wording_in
@@ -36,6 +36,9 @@ class Finding:
     # The sentence that made it one, which may be a denial.
     start: int
     end: int
+    entailment: float | None = None
+    # The spans of its other sentences that may be of the type.
+    further: list[tuple[int, int]] = field(default_factory=list)
 
 
 @dataclass
@@ -82,14 +85,16 @@ def findings(
         others = to[candidate.type]
         if lacks_essentials(candidate.type, segments.text[start:end]):
             return
-        if len(others) < MOST_OF_A_TYPE and not any(
-            each.clause.start <= own.start < each.clause.end for each in others
-        ):
+        beside = [*others, *result.found[candidate.type]] if to is result.doubtful else others
+        holding = next((each for each in beside if each.clause.start <= own.start < each.clause.end), None)
+        if holding and holding.start != own.start and candidate.confidence >= FOUND / 2:
+            holding.further.append((own.start, own.end))
+        elif not holding and len(others) < MOST_OF_A_TYPE:
             clause = clause_at(document, start, end, own.end - 1)
             clause.type, clause.text, clause.confidence = candidate.type, segments.text[start:end], candidate.confidence
             texts = [segments.sentence(candidate.sentence), clause.text]
             clause.value = value_of(candidate.type, types[candidate.type].value, texts)
-            others.append(Finding(clause, own.start, own.end))
+            others.append(Finding(clause, own.start, own.end, candidate.entailment))
 
     settled: set[int] = set()
     candidates = _with_headings(document, segments, list(candidates), types)

@@ -32,6 +32,8 @@ class Candidate:
     type: str
     sentence: int
     confidence: float
+    # How far the entailment model bears it out, if it was asked.
+    entailment: float | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class ClauseModel:
         self.vocabulary = Vocabulary(arrays["keys"].astype(np.uint64), arrays["idf"].astype(np.float32))
         # By type, how often a contract in which none was found truly had none.
         self.sureness_of_absence: dict[str, float] = dict(zip(self.types, arrays["absence"].tolist(), strict=True))
+        # By type, the weights of what `second_opinion.signs_of` gives.
+        self.opinion_weights: dict[str, Floats] = dict(zip(self.types, arrays["opinion"], strict=True))
         self._weights = arrays["weights"]
         self._scale, self._bias, self._judge, self._judge_bias = (
             arrays[name].astype(np.float32) for name in ("scale", "bias", "judge", "judge_bias")

@@ -56,6 +56,10 @@ _TABLE = {
     "insurance": (rf"{_NO_DUTY}[^.;]{{0,60}}insurance", r"shall (?:\w+ ){0,2}(?:maintain|carry|obtain)"),
     "liquidated_damages": (r"\bno (?:liquidated damages|termination fee|penalt)", r"shall pay"),
     "minimum_commitment": (rf"\bno minimum|{_NO_DUTY}[^.;]{{0,60}}minimum", r"shall (?:purchase|pay|order)"),
+    "joint_ip_ownership": (
+        r"(?:owned|belongs?|vests?) (?:solely|exclusively)|sole (?:and exclusive )?(?:property|owner)",
+        r"joint(?:ly)?[- ]own|own\w* jointly|joint property|undivided|co-?own",
+    ),
     "ip_ownership_assignment": (
         r"\bnothing\b[^.;]{0,80}\b(?:transfers?|assigns?)\b",
         r"hereby assigns|shall (?:assign|own|vest|belong)",

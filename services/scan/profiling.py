@@ -13,10 +13,11 @@ from citebus.v1 import profiles_pb2 as pb
 from citebus.v1.artifacts_pb2 import Span
 from citebus.v1.endpoints_pb2 import RunDocument
 
-from .checks import Contract
+from .contract import Contract
 from .finding import is_english
 from .likeness import Likeness
-from .reviewer import NOT_ENGLISH, read_contract, unreadable_pages
+from .opinions import Models
+from .reading import NOT_ENGLISH, read_contract, unreadable_pages
 from .terms.row import terms_of
 
 MOST_DEFINITIONS = 500
@@ -29,11 +30,13 @@ _DEFINES = re.compile(r"[\"“]([^\"“”\n]{2,60})[\"”],?(?: \([^()]{0,60}\)
 class Profiler:
     host: Host
     likeness: Likeness
+    # For scans. A profile takes no second opinion, which would slow down ingestion several times.
+    models: Models
 
     async def profile(self, document: RunDocument) -> pb.Profile:
         if not is_english(document.text):
             return pb.Profile(gap=NOT_ENGLISH)
-        contract = await read_contract(document, known_types(), self.likeness, self.host.embed)
+        contract = (await read_contract(document, known_types(), self.likeness, self.host.embed)).contract
         if contract.unsought:
             raise UnavailableError(next(iter(contract.unsought.values())))
         return await asyncio.to_thread(profile_of, contract)

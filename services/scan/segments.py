@@ -46,9 +46,12 @@ class Segments:
     def sentence(self, index: int) -> str:
         return self.text[self.sentences[index].start : self.sentences[index].end]
 
+    def flat(self, index: int) -> str:
+        """The sentence on one line."""
+        return " ".join(self.sentence(index).split())
+
     def is_heading(self, index: int) -> bool:
-        """It names a clause, and says nothing."""
-        return len(text := self.sentence(index)) <= LONGEST_CAPTION and bool(_HEADING.fullmatch(text))
+        return is_heading(self.sentence(index))
 
     def clause(self, index: int) -> range:
         """The sentences of its paragraph, or as many around it as a reader takes in at once."""
@@ -62,6 +65,11 @@ class Segments:
             last += fits(first, last + 1)
             first -= fits(first - 1, last)
         return range(first, last + 1)
+
+
+def is_heading(text: str) -> bool:
+    """It names a clause, and says nothing."""
+    return len(text) <= LONGEST_CAPTION and bool(_HEADING.fullmatch(text))
 
 
 def _paragraphs(text: str) -> list[tuple[int, int]]:

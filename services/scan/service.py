@@ -9,13 +9,15 @@ from citebus.v1.flags_pb2 import Documents, Flags
 from citebus.v1.playbooks_pb2 import Playbook
 
 from .likeness import Likeness
+from .opinions import open_models
 from .profiling import Profiler
 from .reviewer import scan_of
 
 
 @asynccontextmanager
 async def setup(host: Host) -> AsyncIterator[Profiler]:
-    yield Profiler(host, Likeness())
+    async with open_models(host.settings.models) as models:
+        yield Profiler(host, Likeness(), models)
 
 
 service = Service("scan", setup)
@@ -28,7 +30,7 @@ async def review(documents: Documents, playbook: Playbook, context: Context, pro
     flags = Flags()
     for document_id in documents.ids:
         document = await context.read_document(document_id)
-        scan = await scan_of(document, playbook, profiler.likeness, context)
+        scan = await scan_of(document, playbook, profiler.likeness, profiler.models, context)
         scan.document_id = document_id
         flags.scans.append(scan)
         for warning in scan.warnings:

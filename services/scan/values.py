@@ -32,6 +32,7 @@ _LASTS = words(
     r"\b(?:for|terms?|period|duration|be|is|until|expir\w+|end\w*|terminates?|continu\w+|lasts?|the)\b:?"
     r"(?: (?:of|a|an|on|at|the|least|initial|minimum|date|that|is|after))* \(?$"
 )
+_WITHIN = words(r"\b(?:within|later than|due|payable|net|terms (?:are|of|is))\b[\w -]{0,20}\(?$")
 OPEN_ENDED = words(
     r"perpetu|indefinite|(?:until|when)(?: it is| such time as it is| otherwise| earlier)? (?:terminated|cancel+ed)"
     r"|until (?:either|one|a) party (?:terminates|gives)"
@@ -99,7 +100,10 @@ def _duration(text: str) -> Duration | None:
 
 def _payment_term(text: str) -> Duration | None:
     text = re.sub(r"(?i)\bnet[ -](\d{1,3})\b(?! ?\(?\d*\)? ?days)", r"net \1 days", text)
-    return next((each.value for each in durations(text) if "day" in each.value.unit), None) or _duration(text)
+    found = list(durations(text))
+    # A longer period is more often that which a fee is for.
+    deadlines = [each for each in found if "day" in each.value.unit] or [e for e in found if _WITHIN.search(e.before)]
+    return next((each.value for each in deadlines), None)
 
 
 _BY_KIND: dict[str, Callable[[str], object]] = {

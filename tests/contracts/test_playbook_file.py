@@ -8,6 +8,7 @@ from citebus.contracts.patterns import wording_in
 from citebus.contracts.playbook_file import PlaybookError, read_playbook
 from citebus.contracts.playbooks import built_in_sources
 from citebus.services.scan.model import shipped_model
+from citebus.services.scan.second_opinion import probes
 
 SOURCE = """name: own
 rules:
@@ -90,7 +91,9 @@ def test_the_built_in_playbooks_are_sound_and_their_examples_have_their_wording(
 
 
 def test_the_model_finds_just_the_types_that_have_no_examples():
-    assert shipped_model().types == [name for name, each in known_types().items() if not each.examples]
+    without_examples = [name for name, each in known_types().items() if not each.examples]
+    assert [*shipped_model().types, "automatic_renewal", "indemnity_for_own_fault"] == without_examples
+    assert list(probes()) == shipped_model().types
     assert len(shipped_model().types) == 37
 
 

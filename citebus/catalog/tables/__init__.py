@@ -16,7 +16,7 @@ from citebus.catalog.tables.history import (
 )
 from citebus.catalog.tables.links import kinships, link_corrections
 from citebus.catalog.tables.register import register_corrections, register_dates, register_notices, register_rows
-from citebus.catalog.tables.review import decisions, flag_quotes, flags, playbooks, scan_results, scans
+from citebus.catalog.tables.review import decisions, flag_quotes, flags, opinions, playbooks, scan_results, scans, sides
 from citebus.catalog.tables.upkeep import generations, jobs
 
 __all__ = [
@@ -44,6 +44,7 @@ __all__ = [
     "new_id",
     "new_ordered_id",
     "node_types",
+    "opinions",
     "playbooks",
     "principals",
     "profile_clauses",
@@ -62,6 +63,7 @@ __all__ = [
     "scan_results",
     "scans",
     "schema",
+    "sides",
     "singletons",
     "texts",
     "versions",

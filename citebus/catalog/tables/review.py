@@ -70,3 +70,19 @@ decisions = Table(
     Column("decided_at", Double, nullable=False),
     Column("note", Text, nullable=False),
 )
+
+# The side that a scan of the document was told to take.
+sides = Table(
+    "sides",
+    schema,
+    Column("document_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("party", Text, nullable=False),
+)
+
+opinions = Table(
+    "opinions",
+    schema,
+    Column("version_id", Text, ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True),
+    # A Scan with nothing but its opinions.
+    Column("body", LargeBinary, nullable=False),
+)

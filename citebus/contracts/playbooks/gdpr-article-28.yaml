@@ -103,6 +103,7 @@ rules:
     clause: processing_details
     check: required
     guidance: Article 28(3) requires its subject matter, duration, nature and purpose, the types of data and the categories of data subjects.
+    fallback: The parties shall record in a schedule the subject matter, duration, nature and purpose of the processing, the types of personal data and the categories of data subjects.
   - id: instructions
     description: Processing follows documented instructions.
     severity: high

@@ -110,12 +110,14 @@ rules:
     clause: residuals
     check: forbidden
     guidance: It lets the recipient use whatever its people remember. Strike it.
+    fallback: The Recipient may not use Confidential Information merely because its people remember it.
   - id: non-compete
     description: There is no non-compete.
     severity: high
     clause: non_compete
     check: forbidden
     guidance: A restraint of trade does not belong in an NDA.
+    fallback: Nothing in this Agreement prevents either party from competing with the other.
   - id: return
     description: Information is returned or destroyed.
     severity: medium
@@ -136,12 +138,14 @@ rules:
     clause: sharing_with_employees
     check: required
     guidance: Without this, ordinary work on the deal is a breach.
+    fallback: The Recipient may disclose Confidential Information to its employees who need to know it and are bound to keep it confidential.
   - id: advisers
     description: Advisers may be told.
     severity: low
     clause: sharing_with_advisers
     check: required
     guidance: The recipient will need its lawyers and accountants.
+    fallback: The Recipient may disclose Confidential Information to its professional advisers who need to know it and are bound to keep it confidential.
   - id: independent-development
     description: What is developed independently is excluded.
     severity: medium
@@ -155,18 +159,21 @@ rules:
     clause: third_party_source
     check: required
     guidance: Otherwise the recipient is bound for what it could freely get elsewhere.
+    fallback: Confidential Information excludes what the Recipient lawfully receives from a third party who owes no duty of confidence.
   - id: oral-information
     description: What is said aloud is covered.
     severity: low
     clause: oral_information
     check: required
     guidance: Much is disclosed in meetings.
+    fallback: Confidential Information includes information that is disclosed orally.
   - id: no-licence
     description: No rights in the information are granted.
     severity: low
     clause: no_licence
     check: required
     guidance: Say that the discloser keeps its rights.
+    fallback: Nothing in this Agreement grants the Recipient a licence or any other right in the Confidential Information.
   - id: survival
     description: The duty of confidence outlasts the agreement.
     severity: medium
@@ -180,15 +187,18 @@ rules:
     clause: no_reverse_engineering
     check: required
     guidance: Needed when samples or software are shared.
+    fallback: The Recipient shall not reverse engineer, decompile or disassemble anything that embodies Confidential Information.
   - id: non-solicit
     description: There is no ban on recruiting.
     severity: medium
     clause: no_solicit_of_employees
     check: forbidden
     guidance: If it stays, limit it to a year and to the people met, and allow general advertisements.
+    fallback: Nothing in this Agreement prevents either party from recruiting anyone.
   - id: governing-law
     description: A governing law is chosen.
     severity: medium
     clause: governing_law
     check: required
     guidance: Choose a law whose courts will grant an injunction quickly.
+    fallback: This Agreement is governed by the laws of England and Wales.

@@ -15,7 +15,7 @@ from citebus.profiles.kinds import AMENDMENT
 from citebus.text.passages import text_at
 from citebus.text.words import content_terms, terms
 from citebus.v1 import answering_pb2 as pb
-from citebus.v1.links_pb2 import Link
+from citebus.v1.links_pb2 import RELATION_ORDER_UNDER, Link
 from citebus.v1.node_pb2 import Scope
 from citebus.v1.profiles_pb2 import PROFILE_STATE_COMPLETE, PROFILE_STATE_MISSING, STANDING_FOUND, ProfileClause
 
@@ -47,7 +47,8 @@ def listed(db: Connection, scope: Scope, intent: pb.Intent, offset: int) -> tupl
     counted_with_contract = {each.document.id for each in amending}
     contracts = [each for each in in_force if each.id not in counted_with_contract]
     if intent.negated and not intent.value:
-        whole = [each for each in contracts if each.profile.kind != AMENDMENT]
+        orders = {each.document.id for each in linked if each.relation == RELATION_ORDER_UNDER}
+        whole = [each for each in contracts if each.profile.kind != AMENDMENT and each.id not in orders]
         tally.amendments_left_out, contracts = len(contracts) - len(whole), whole
     outcomes = [(each, outcome_of[each.id]) for each in contracts]
     matching = [(each, proof) for each, (matches, proof) in outcomes if matches]

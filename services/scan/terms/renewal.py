@@ -17,7 +17,7 @@ _SPEAKS_OF_RENEWAL = words(
     r"renew|extend|extension|roll|continu|thereafter|successive|additional|month.to.month|year.to.year"
 )
 # What would prevent a renewal says nothing of how it comes about.
-_UNLESS = words(r"\bunless\b.*?(?:, (?=(?:this|the) (?:\w+ )?(?:agreement|contract|term)\b|it\b)|$)")
+_UNLESS = words(r"\bunless\b.*?(?:, (?=(?:this|the) (?:\w+ )?(?:agreement|contract|term)\b|it\b|and\b)|$)")
 _NOT_BY_ITSELF = words(
     r"\b(?:not|never|no)\b(?: be| have an?y?)?(?: subject to)? "
     r"(?:auto\w*[- ]?(?:be )?)?(?:renew|extend|extension|roll)|\bno right (?:of|to) renew"
@@ -146,6 +146,11 @@ def _without_a_length(wording: Wording, span: Span) -> Renewal | None:
     if OPEN_ENDED.search(text):
         return Renewal(wording.fact(PERPETUAL, span), _is_automatic(text))
     return None
+
+
+def says_automatic(sentence: str) -> bool:
+    """In so many words."""
+    return bool(_AUTOMATIC.search(sentence)) and _is_automatic(sentence)
 
 
 def _is_automatic(sentence: str) -> bool:

@@ -3,7 +3,7 @@
 from citebus.contracts.parties import find_parties
 from citebus.v1.flags_pb2 import Fact, Terms
 
-from ..checks import Contract
+from ..contract import Contract
 from .expiry import expiry
 from .notice import notice
 from .renewal import renewal

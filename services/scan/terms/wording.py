@@ -8,7 +8,7 @@ from citebus.contracts.jurisdictions import governing_law, is_among
 from citebus.text.passages import page_at
 from citebus.v1.flags_pb2 import Fact
 
-from ..checks import Contract
+from ..contract import Contract
 from ..values import words
 from .fields import Field, fields
 

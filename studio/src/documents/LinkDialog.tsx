@@ -12,6 +12,7 @@ const { listLinks, setLink } = DocumentService.method;
 const CHOICES: [Relation, string][] = [
   [Relation.UNSPECIFIED, "Is what its own words say"],
   [Relation.AMENDS, "Amends another"],
+  [Relation.ORDER_UNDER, "Is an order under another"],
   [Relation.DRAFT_OF, "Is an unsigned draft"],
   [Relation.REPLACED_BY, "Is superseded by another"],
   [Relation.STANDS_ALONE, "Stands alone, and is in force"],

@@ -9,6 +9,7 @@ import { MarkedText, type Mark } from "../source/MarkedText";
 import "../source/source.css";
 import { Badge, type Tone } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { Select } from "../ui/fields";
 import { count, moment, place, spoken } from "../ui/format";
 import { DetailHeader } from "../ui/layout";
 import { Callout, Empty, Loaded, Warnings } from "../ui/states";
@@ -38,7 +39,10 @@ function Review({ scan, first }: { scan: Scan; first?: string }) {
   const text = useDocument(scan);
   const [tab, setTab] = useState<"flags" | "clauses" | "rules">("flags");
   const [current, setCurrent] = useState(first ?? scan.flags.find(isOpen)?.id);
-  const again = useAction(async () => navigate("review", "scan", (await scanStored(scan, scan.playbook)).id));
+  const again = useAction(async (party?: string) =>
+    navigate("review", "scan", (await scanStored(scan, scan.playbook, party)).id),
+  );
+  const parties = new Set([...(scan.terms?.parties?.value.split("; ") ?? []), scan.party].filter(Boolean));
   const marks = useMemo((): Mark[] => {
     if (tab === "clauses")
       return scan.clauses.map((clause, index) => ({
@@ -86,13 +90,30 @@ function Review({ scan, first }: { scan: Scan; first?: string }) {
         title={scan.document}
         lead={`Playbook ${scan.playbook}, version ${scan.playbookVersion} · scanned ${moment(scan.scannedAt)}`}
       >
+        {mayDecide && (scan.party || scan.partyNote) && parties.size > 0 && (
+          <Select
+            label="Our side"
+            className="side-picker"
+            disabled={again.isPending}
+            choices={[["", scan.party ? "The firm's default" : "Choose our side"], ...parties]}
+            value={scan.party}
+            onChange={(party) => again.mutate(party)}
+          />
+        )}
         {mayDecide && (
-          <Button icon={RotateCcw} busy={again.isPending} onClick={() => again.mutate()}>
+          <Button icon={RotateCcw} busy={again.isPending} onClick={() => again.mutate(undefined)}>
             Scan again
           </Button>
         )}
         <ExportButton label="CSV" name={`${name}-flags.csv`} request={{ format: "csv", scanIds: [scan.id] }} />
         <ExportButton label="Report" name={`${name}-review.html`} request={{ format: "html", scanIds: [scan.id] }} />
+        {/\.(docx|pdf)$/i.test(scan.document) && (
+          <ExportButton
+            label="Redline"
+            name={`${name}-redline.docx`}
+            request={{ format: "redline", scanIds: [scan.id] }}
+          />
+        )}
       </DetailHeader>
       <div className="split">
         <div className="page">
@@ -116,6 +137,12 @@ function Review({ scan, first }: { scan: Scan; first?: string }) {
                 </Callout>
               )}
               <Warnings warnings={scan.warnings} />
+              {scan.party && <p className="muted small">Reviewed for {scan.party}</p>}
+              {scan.partyNote && (
+                <p className="muted small">
+                  {scan.partyNote} Rules about one side were judged for any party, or left out.
+                </p>
+              )}
               {tab === "flags" && unchecked > 0 && (
                 <Callout tone="warning">
                   {unchecked} of {count(scan.rules.length, "rule")} could not be checked. The Rules tab says why.
@@ -162,6 +189,7 @@ function Review({ scan, first }: { scan: Scan; first?: string }) {
                       </div>
                       <p className="small">Expected: {rule.rule}</p>
                       {rule.reason && <p className="muted small">{rule.reason}</p>}
+                      {rule.note && <p className="muted small">{rule.note}</p>}
                     </li>
                   ))}
               </ul>

@@ -54,11 +54,12 @@ export function FlagCard({ flag, current, mayDecide, onPick }: Props) {
   return (
     <li
       ref={ref}
-      className={`card flag ${isOpen(flag) ? toneOf(flag.severity) : "neutral"} ${current ? "current" : ""}`}
+      className={`card flag ${isOpen(flag) ? toneOf(flag.severity) : "neutral"} ${current ? "current" : ""} ${flag.doubtful ? "doubtful" : ""}`}
     >
       <button type="button" className="flag-summary" aria-expanded={current} onClick={onPick}>
         <span className="row">
           <Badge tone={toneOf(flag.severity)}>{spoken(Severity[flag.severity])}</Badge>
+          {flag.doubtful && <Badge title="The models are not sure of this flag. Read the text.">Doubtful</Badge>}
           <span className="clip grow muted small">{whereabouts(flag)}</span>
           {flag.status !== FlagStatus.OPEN && (
             <Badge tone={TONES[flag.status]}>{spoken(FlagStatus[flag.status])}</Badge>

@@ -49,6 +49,12 @@ export function Matrix() {
               </span>
               Decided
             </li>
+            <li className="row">
+              <span className="sign danger doubtful">
+                <Flag />
+              </span>
+              Doubtful
+            </li>
           </ul>
           <ExportButton
             label="Matrix as CSV"
@@ -56,7 +62,7 @@ export function Matrix() {
             request={{ format: "matrix", selection: { playbook } }}
           />
         </div>
-        <div className="matrix">
+        <div className="pinned matrix">
           <Table label="Matrix" columns={["Contract", ...heads]}>
             {scans.map((scan) => (
               <tr key={scan.id}>
@@ -90,11 +96,12 @@ function Cell({ scan, result }: { scan: Scan; result?: RuleResult }) {
       </span>
     );
   const open = flags.some(isOpen);
+  const doubtful = open && flags.filter(isOpen).every((flag) => flag.doubtful);
   return (
     <a
-      className={`sign ${open ? toneOf(flags[0].severity) : "neutral"}`}
+      className={`sign ${open ? toneOf(flags[0].severity) : "neutral"} ${doubtful ? "doubtful" : ""}`}
       href={href("review", "scan", scan.id, flags[0].id)}
-      aria-label={open ? said : `Decided. ${said}`}
+      aria-label={open ? `${doubtful ? "Doubtful. " : ""}${said}` : `Decided. ${said}`}
       title={said}
     >
       <Icon />

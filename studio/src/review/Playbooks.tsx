@@ -1,21 +1,23 @@
-import { PlaybookService, Severity, type Playbook, type PlaybookVersion } from "@v1/playbooks_pb";
+import { PlaybookService, type PlaybookVersion } from "@v1/playbooks_pb";
+import { ScanService } from "@v1/scan_pb";
 import { keepPreviousData } from "@tanstack/react-query";
-import { Download, Plus, Trash2 } from "lucide-react";
+import { Download, History, Plus, RotateCcw, Trash2 } from "lucide-react";
 import { useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { create } from "zustand";
 import { refresh, useAction, useRole, useRpc } from "../api/queries";
 import { call } from "../api/transport";
-import { Badge } from "../ui/Badge";
+import { navigate } from "../shell/route";
 import { Button, IconButton } from "../ui/Button";
 import { Confirm } from "../ui/Dialog";
 import { Select, type Choice } from "../ui/fields";
 import { download } from "../ui/files";
-import { count, moment, spoken } from "../ui/format";
+import { moment } from "../ui/format";
 import { notify } from "../ui/notices";
 import { Callout, Loaded, Problem } from "../ui/states";
+import { ClauseTypes, Rules } from "./PlaybookParts";
 import { usePlaybooks } from "./ScanDialog";
-import { DEFAULT_PLAYBOOK, toneOf } from "./scanning";
+import { DEFAULT_PLAYBOOK } from "./scanning";
 import starter from "./starter.yaml?raw";
 
 const { getPlaybook, checkPlaybook, savePlaybook, deletePlaybook } = PlaybookService.method;
@@ -37,6 +39,15 @@ export function Playbooks() {
   const query = useRpc(getPlaybook, { name, version }, { enabled: name !== NEW });
   const versions = query.data?.versions ?? [];
   const newest = versions[0]?.playbook?.version ?? 0;
+  const restore = useAction(async () => {
+    const { playbook } = await call(savePlaybook, { source: query.data!.playbook!.source, basedOn: newest });
+    show(name);
+    notify(`Version ${playbook!.playbook!.version} of ${name} has the text of version ${version}.`);
+  });
+  const rescan = useAction(async () => {
+    await call(ScanService.method.scanDocuments, { playbook: name, rescan: true });
+    navigate("review", "contracts");
+  });
   const versionOf = (each: PlaybookVersion): Choice => [
     String(each.playbook!.version),
     `Version ${each.playbook!.version} · ${each.builtIn ? "built in" : `${each.savedBy}, ${moment(each.savedAt)}`}`,
@@ -58,7 +69,22 @@ export function Playbooks() {
             onChange={(number) => setShown({ name, version: Number(number) })}
           />
         )}
+        {isEditor && version > 0 && version < newest && (
+          <Button icon={History} busy={restore.isPending} onClick={() => restore.mutate()}>
+            Restore this version
+          </Button>
+        )}
         <span className="grow" />
+        {isEditor && name !== NEW && (
+          <Button
+            icon={RotateCcw}
+            busy={rescan.isPending}
+            title="Repeats every scan with the newest version"
+            onClick={() => rescan.mutate()}
+          >
+            Rescan all
+          </Button>
+        )}
         {query.data && (
           <IconButton
             icon={Download}
@@ -130,13 +156,18 @@ function SourceEditor({
     { showsError: true },
   );
   const problems = check.data?.problems ?? [];
+  const warnings = check.data?.warnings ?? [];
+  function toneAt(number: number) {
+    if (problems.some(({ line }) => line === number)) return "danger";
+    return warnings.some(({ line }) => line === number) ? "warning" : "";
+  }
   return (
     <div className="playbook">
       <div className="stack tight">
         <div className="card source-editor">
           <pre aria-hidden>
             {source.split("\n").map((_, index) => (
-              <span key={index} className={problems.some(({ line }) => line === index + 1) ? "danger" : ""}>
+              <span key={index} className={toneAt(index + 1)}>
                 {index + 1}
                 {"\n"}
               </span>
@@ -173,27 +204,14 @@ function SourceEditor({
             <strong>Line {line}.</strong> {message}
           </Callout>
         ))}
+        {warnings.map(({ line, message }, index) => (
+          <Callout key={index} tone="warning">
+            <strong>Line {line}.</strong> {message}
+          </Callout>
+        ))}
+        <ClauseTypes />
         <Loaded query={check}>{({ playbook }) => playbook && <Rules playbook={playbook} />}</Loaded>
       </section>
     </div>
-  );
-}
-
-function Rules({ playbook }: { playbook: Playbook }) {
-  return (
-    <>
-      <p className="muted">
-        {playbook.description} {count(playbook.rules.length, "rule")}.
-      </p>
-      {playbook.rules.map((rule) => (
-        <div key={rule.id} className="card passage">
-          <div className="row">
-            <strong className="grow">{rule.description}</strong>
-            <Badge tone={toneOf(rule.severity)}>{spoken(Severity[rule.severity])}</Badge>
-          </div>
-          {rule.guidance && <p className="muted small">{rule.guidance}</p>}
-        </div>
-      ))}
-    </>
   );
 }

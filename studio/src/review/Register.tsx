@@ -1,32 +1,27 @@
 import type { Fact } from "@v1/flags_pb";
 import { ScanService, type Contract } from "@v1/scan_pb";
-import { ArrowDown, ArrowUp, CalendarSearch } from "lucide-react";
+import { ArrowDown, ArrowUp, CalendarSearch, Pencil } from "lucide-react";
 import { useState } from "react";
-import { usePaged } from "../api/queries";
+import { usePaged, useRole } from "../api/queries";
 import { described, STANDINGS } from "../documents/links";
 import type { Quote } from "../source/Source";
 import { Badge } from "../ui/Badge";
+import { IconButton } from "../ui/Button";
 import { Select } from "../ui/fields";
-import { spoken, today } from "../ui/format";
+import { moment, spoken, today } from "../ui/format";
 import { Table } from "../ui/layout";
 import { Empty, Loaded, More } from "../ui/states";
 import { ExportButton, NoScans, ScanLink } from "./Contracts";
+import { COLUMNS } from "./registerColumns";
+import { RegisterEntry } from "./RegisterEntry";
 
-const COLUMNS: Record<string, (contract: Contract) => Fact | undefined> = {
-  parties: ({ terms }) => terms?.parties,
-  effective_date: ({ terms }) => terms?.effectiveDate,
-  expiry: ({ terms }) => terms?.expiry,
-  renewal_term: ({ terms }) => terms?.renewalTerm,
-  notice_period: ({ terms }) => terms?.noticePeriod,
-  next_renewal: ({ nextRenewal }) => nextRenewal,
-  notice_deadline: ({ noticeDeadline }) => noticeDeadline,
-  governing_law: ({ terms }) => terms?.governingLaw,
-};
 const DATES = ["notice_deadline", "next_renewal", "expiry", "effective_date"];
 
 /** Each contract's parties, dates and law. A cell opens the words that it was read from. */
 export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
   const [wanted, setWanted] = useState({ date: DATES[0]!, from: "", to: "", sort: "document", descending: false });
+  const { isEditor } = useRole();
+  const [editing, setEditing] = useState<Contract>();
   const set = (change: Partial<typeof wanted>) => setWanted({ ...wanted, ...change });
   const filtered = !!(wanted.from || wanted.to);
   const asked = { ...wanted, date: filtered ? wanted.date : "", today: today() };
@@ -82,14 +77,22 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
       <Loaded query={query}>
         {(contracts) =>
           contracts.length ? (
-            <div className="register">
-              <Table label="Register" columns={heads}>
+            <div className="pinned register">
+              <Table label="Register" columns={isEditor ? [...heads, ""] : heads}>
                 {contracts.map((contract) => (
                   <tr key={contract.scanId}>
                     <th scope="row">
                       <ScanLink id={contract.scanId}>{contract.document}</ScanLink>{" "}
                       {contract.link && (
                         <Badge title={described(contract.link)}>{STANDINGS[contract.link.relation]}</Badge>
+                      )}
+                      {contract.notice && (
+                        <Badge
+                          tone="good"
+                          title={`Recorded by ${contract.notice.recordedBy}, ${moment(contract.notice.recordedAt)}. ${contract.notice.note}`}
+                        >
+                          Notice given {contract.notice.givenOn}
+                        </Badge>
                       )}
                       {contract.undetermined && (
                         <Badge tone="warning" title="That date could not be determined.">
@@ -103,6 +106,15 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
                         <Marks fact={factOf(contract)} />
                       </td>
                     ))}
+                    {isEditor && (
+                      <td className="actions">
+                        <IconButton
+                          icon={Pencil}
+                          label={`Correct ${contract.document}, or record a notice`}
+                          onClick={() => setEditing(contract)}
+                        />
+                      </td>
+                    )}
                   </tr>
                 ))}
               </Table>
@@ -117,6 +129,7 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
         }
       </Loaded>
       <More query={query} />
+      {editing && <RegisterEntry contract={editing} onClose={() => setEditing(undefined)} />}
     </>
   );
 }
@@ -146,6 +159,11 @@ function Marks({ fact }: { fact?: Fact }) {
   return (
     <>
       {fact?.passed && <Badge tone="warning">Passed</Badge>}
+      {fact?.correctedBy && (
+        <Badge tone={fact.disputed ? "warning" : "good"} title={fact.note}>
+          {fact.disputed ? "Check" : "Corrected"}
+        </Badge>
+      )}
       {fact?.ambiguous && (
         <Badge tone="warning" title="It rests on a date whose day and month could be the other way round.">
           Unsure

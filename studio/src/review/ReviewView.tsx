@@ -2,6 +2,8 @@ import { Upload } from "lucide-react";
 import { useState } from "react";
 import { useRole } from "../api/queries";
 import { TaskList } from "../documents/TaskList";
+import { GridPage } from "../grids/GridPage";
+import { Grids } from "../grids/Grids";
 import { LongRuns } from "../runs/LongRuns";
 import { navigate, useRoute } from "../shell/route";
 import { SourcePanel, type Quote } from "../source/Source";
@@ -9,6 +11,7 @@ import { Button } from "../ui/Button";
 import { DropArea, FilePicker } from "../ui/files";
 import { PageHeader } from "../ui/layout";
 import { Tabs } from "../ui/Tabs";
+import { Compare } from "./Compare";
 import { ContractReview } from "./ContractReview";
 import { Contracts } from "./Contracts";
 import { Escalated } from "./Escalated";
@@ -24,6 +27,8 @@ const TABS = [
   ["escalated", "Escalated"],
   ["matrix", "Matrix"],
   ["register", "Register"],
+  ["grids", "Grids"],
+  ["compare", "Compare"],
   ["playbooks", "Playbooks"],
 ] as const;
 
@@ -33,6 +38,7 @@ export default function ReviewView() {
   const [scanning, setScanning] = useState<File[]>();
   const [quote, setQuote] = useState<Quote>();
   if (wanted === "scan" && id) return <ContractReview key={id} id={id} flag={flag} />;
+  if (wanted === "grid" && id) return <GridPage key={id} id={id} />;
   const [tab] = TABS.find(([each]) => each === wanted) ?? TABS[0];
   const take = (files: File[]) => files.length && setScanning(files);
   return (
@@ -57,6 +63,8 @@ export default function ReviewView() {
           {tab === "contracts" && <Contracts />}
           {tab === "matrix" && <Matrix />}
           {tab === "register" && <Register onOpen={setQuote} />}
+          {tab === "grids" && <Grids />}
+          {tab === "compare" && <Compare onOpen={setQuote} />}
           {tab === "playbooks" && <Playbooks />}
         </div>
       </Tabs>

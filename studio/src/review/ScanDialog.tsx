@@ -5,7 +5,7 @@ import { useState } from "react";
 import type { Named } from "../api/documents";
 import { usePaged, useRpc } from "../api/queries";
 import { FormDialog } from "../ui/Dialog";
-import { SelectField } from "../ui/fields";
+import { SelectField, TextField } from "../ui/fields";
 import { count } from "../ui/format";
 import { Loaded, More } from "../ui/states";
 import { DEFAULT_PLAYBOOK, REVIEW_CONNECTION, scanFiles, startScans } from "./scanning";
@@ -17,6 +17,7 @@ export function ScanDialog({ files, onClose }: { files: File[]; onClose: () => v
   const playbooks = usePlaybooks().data?.playbooks.map((each) => each.playbook!) ?? [];
   const connections = useRpc(AccessService.method.listConnections, {}).data?.connections ?? [];
   const [playbook, setPlaybook] = useState(DEFAULT_PLAYBOOK);
+  const [party, setParty] = useState("");
   const [chosen, setConnection] = useState<string>();
   const [stored, setStored] = useState<Named[]>([]);
   const forReview = connections.filter(({ review }) => review).map(({ name }) => name);
@@ -24,8 +25,8 @@ export function ScanDialog({ files, onClose }: { files: File[]; onClose: () => v
     chosen ??
     (forReview.length === 1 && !forReview[0]!.startsWith(REVIEW_CONNECTION) ? forReview[0]! : REVIEW_CONNECTION);
   async function start() {
-    if (files.length) void scanFiles(files, connection, playbook);
-    else await startScans(stored, playbook);
+    if (files.length) void scanFiles(files, connection, playbook, party || undefined);
+    else await startScans(stored, playbook, party || undefined);
   }
   return (
     <FormDialog
@@ -42,6 +43,12 @@ export function ScanDialog({ files, onClose }: { files: File[]; onClose: () => v
         choices={playbooks.map(({ name }) => name)}
         value={playbook}
         onChange={setPlaybook}
+      />
+      <TextField
+        label="Our side"
+        help="A party's name, or what the contracts call it. Left empty, it is the firm's own, if one is set."
+        value={party}
+        onChange={setParty}
       />
       {files.length ? (
         <SelectField

@@ -13,7 +13,7 @@ import { notify } from "../ui/notices";
 type Selection = MessageInitShape<typeof ScanSelectionSchema>;
 
 export interface Export {
-  format: "csv" | "html" | "matrix" | "register" | "calendar";
+  format: "csv" | "html" | "matrix" | "register" | "calendar" | "redline";
   scanIds?: string[];
   selection?: Selection;
   query?: MessageInitShape<typeof RegisterQuerySchema>;
@@ -29,25 +29,26 @@ export const toneOf = (severity: Severity): Tone =>
 /** An escalated flag still waits for someone. */
 export const isOpen = ({ status }: Flag) => status !== FlagStatus.RESOLVED && status !== FlagStatus.DISMISSED;
 
-export async function scanStored(named: Named, playbook: string): Promise<Scan> {
-  for await (const { event } of stream(ScanService.method.scanDocument, { ...addressOf(named), playbook })) {
+/** Without a party, the side of the document's earlier scans is kept. */
+export async function scanStored(named: Named, playbook: string, party?: string): Promise<Scan> {
+  for await (const { event } of stream(ScanService.method.scanDocument, { ...addressOf(named), playbook, party })) {
     if (event.case === "scan") return event.value;
   }
   throw new ApiError(UNREACHABLE);
 }
 
 /** Starts a long run on the gateway, which goes on when this page is closed. */
-export async function startScans(named: Named[], playbook: string) {
+export async function startScans(named: Named[], playbook: string, party?: string) {
   const documents = named.map(({ document, connection }) => ({ name: document, connection }));
-  await call(ScanService.method.scanDocuments, { documents, playbook });
+  await call(ScanService.method.scanDocuments, { documents, playbook, party });
   await refresh();
 }
 
 /** Stores the files, and then scans those that were stored. */
-export async function scanFiles(files: File[], connection: string, playbook: string) {
+export async function scanFiles(files: File[], connection: string, playbook: string, party?: string) {
   function scan(...names: string[]) {
     const named = names.map((document) => ({ document, connection }));
-    if (named.length) startScans(named, playbook).catch((error: Error) => notify(error.message, "danger"));
+    if (named.length) startScans(named, playbook, party).catch((error: Error) => notify(error.message, "danger"));
   }
   const stored = await Promise.all(files.map((file) => drafts.upload(file, { connection }, scan)));
   scan(...stored.filter((name) => name !== undefined));

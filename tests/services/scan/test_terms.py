@@ -4,7 +4,7 @@ import pytest
 
 from citebus.contracts import register
 from citebus.contracts.clause_types import known_types
-from citebus.services.scan.checks import Contract
+from citebus.services.scan.contract import Contract
 from citebus.services.scan.finding import findings
 from citebus.services.scan.model import shipped_model
 from citebus.services.scan.segments import Segments

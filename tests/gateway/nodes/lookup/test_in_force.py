@@ -2,6 +2,7 @@
 
 import pytest
 
+from citebus.contracts.linking import described
 from citebus.errors import CitebusError
 from citebus.v1.scan_pb2 import RegisterQuery
 from tests.support.commands import against
@@ -128,3 +129,24 @@ async def test_an_editors_correction_outlasts_a_new_version_until_it_is_taken_ba
     assert "itself" in (await citebus("documents", "link", "change.md", "amends", "change.md")).err
     await citebus("documents", "link", "change.md", "automatic")
     assert await linked(haulage.client) == {("change.md", "haulage.md")}
+
+
+async def test_an_order_form_is_linked_to_its_contract_and_keeps_its_own_deadline(haulage):
+    order = """# Order Form No. 3
+
+Customer: Orlith Mills Limited
+
+Carrier: Kelvane Freight Ltd
+
+End date: 30 June 2027
+
+This Order Form is governed by the Haulage Agreement dated 1 May 2024. It shall automatically renew for one (1) year \
+terms unless either party gives sixty (60) days' notice before the end of the term."""
+    await haulage.add("order.md", order)
+    [link] = await haulage.client.links()
+    assert described(link) == "order.md is an order under haulage.md."
+    assert link.words.quote.startswith("This Order Form is governed by")
+    await haulage.client.scan("order.md")
+    [row] = await haulage.client.contracts(RegisterQuery(today="2026-12-29"))
+    assert (row.link.other.name, row.notice_deadline.value) == ("haulage.md", "2027-05-01")
+    assert not (await haulage.client.ask("Which contracts have no liability cap?")).tally.matching
