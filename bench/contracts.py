@@ -23,7 +23,7 @@ from citebus.bus import MemoryTransport
 from citebus.client.channel import own_admin_key
 from citebus.settings import Settings
 from citebus.system.embedded import started
-from citebus.v1.flags_pb2 import OUTCOME_FLAGGED, Scan
+from citebus.v1.flags_pb2 import OUTCOME_FLAGGED, Outcome, Scan
 from citebus.v1.playbooks_pb2 import SEVERITY_HIGH
 
 # The hypothesis that a rule's clause entails.
@@ -109,6 +109,22 @@ async def report_ndas(client: AsyncClient, folder: Path, path: Path) -> None:
     print(f"NDA playbook: {statistics.mean(right.values()):.3f}; that baseline: {statistics.mean(usual.values()):.3f}")
 
 
+async def report_conditions(client: AsyncClient, path: Path) -> None:
+    """Each of ContractNLI's hypotheses is a `condition` rule, checked with no LLM. The NDAs are stored already."""
+    data, outcomes = json.loads(path.read_bytes()), Counter()
+    rules = [
+        {"id": name, "description": name, "severity": "low", "check": {"condition": label["hypothesis"]}}
+        for name, label in data["labels"].items()
+    ]
+    for document in data["documents"]:
+        source = json.dumps({"name": "hypotheses", "rules": rules})
+        scan = await client.scan(f"nda-{document['id']}.txt", playbook_source=source)
+        labels = document["annotation_sets"][0]["annotations"]
+        outcomes.update((Outcome.Name(rule.outcome), labels[rule.rule_id]["choice"]) for rule in scan.rules)
+    for (outcome, label), count in sorted(outcomes.items()):
+        print(f"conditions: {outcome}, labelled {label}: {count}")
+
+
 async def report_pdfs(client: AsyncClient, folder: Path, cuad: Path) -> list[Path]:
     texts = {
         Path(each["name"]).stem: each["text"]
@@ -159,6 +175,7 @@ async def main(data: Path, peer: str | None) -> None:
             texts = [written(folder, f"contract-{number}.txt", each["text"]) for number, each in enumerate(dev)]
             report_cuad([await client.scan_file(each) for each in texts], dev)
             await report_ndas(client, folder, data / "contractnli-dev.json")
+            await report_conditions(client, data / "contractnli-dev.json")
             pdfs = await report_pdfs(client, folder, data / "cuad")
             if peer:
                 await report_speed(client, folder, {"text": texts, "PDF": pdfs}, peer)

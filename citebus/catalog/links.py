@@ -6,11 +6,11 @@ from collections.abc import Collection
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, delete, insert, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, insert, select
 
 from citebus.catalog import audit, document_audit, register_index, scopes
 from citebus.catalog.reading import passes_filter
-from citebus.catalog.tables import connections, documents, kinships, link_corrections
+from citebus.catalog.tables import connections, documents, kinships, link_corrections, versions
 from citebus.contracts.linking import Member, links_among
 from citebus.errors import InvalidInputError
 from citebus.formats.names import spoken
@@ -30,7 +30,7 @@ def of_documents(db: Connection, scope: Scope, document_ids: Collection[str]) ->
     """Those that one of the documents is part of. Amendments come in the order of their dates."""
     # Most documents have no kin, and one quick query shows that.
     families = set(db.scalars(_families_with_roles(document_ids)))
-    members = _members(db, scope, kinships.c.family.in_(families)) if families else []
+    members = _members(db, scope, _in_families(families)) if families else []
     concerned = {*document_ids, *(each.document.id for each in members)}
     corrects = link_corrections.c.document_id.in_(concerned) | link_corrections.c.other_id.in_(document_ids)
     found = _linked(db, scope, members, db.execute(select(link_corrections).where(corrects)).all())
@@ -48,10 +48,10 @@ def not_the_same_for_all(db: Connection, document_ids: Collection[str]) -> set[s
 
     That is so where a family reaches into another connection, has a date to come, or was linked by hand.
     """
-    members = select(kinships, *documents.c["id", "connection_id"]).join(documents, _IS_CURRENT)
+    members = select(kinships, *documents.c["id", "connection_id"]).join_from(documents, kinships, _IS_CURRENT)
     by_hand = {each for row in db.execute(select(*link_corrections.c["document_id", "other_id"])) for each in row}
     families = defaultdict(list)
-    for row in db.execute(members.where(kinships.c.family.in_(_families_with_roles(document_ids)))):
+    for row in db.execute(members.where(_in_families(db.scalars(_families_with_roles(document_ids)).all()))):
         families[row.family].append(row)
     found = set(by_hand)
     for rows in families.values():
@@ -59,6 +59,12 @@ def not_the_same_for_all(db: Connection, document_ids: Collection[str]) -> set[s
         if len({row.connection_id for row in rows}) > 1 or any(each.date > str(date.today()) for each in editions):
             found.update(row.id for row in rows)
     return found.intersection(document_ids)
+
+
+def _in_families(families: Collection[str]) -> ColumnElement[bool]:
+    """By way of the versions, since no index leads from a current version to its document."""
+    kin = kinships.alias()
+    return documents.c.id.in_(select(versions.c.document_id).join(kin).where(kin.c.family.in_(families)))
 
 
 def _families_with_roles(document_ids: Collection[str]) -> Select[Any]:

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Any
 
-from sqlalchemy import Column, Connection, Select, exists, select, tuple_
+from sqlalchemy import Column, ColumnElement, Connection, Select, exists, select, tuple_
 
 from citebus.catalog import flags, scopes
 from citebus.catalog.register_index import covers
@@ -11,6 +11,9 @@ from citebus.catalog.tables import documents, register_dates, register_rows, sca
 from citebus.contracts.register import COUNTED, Selection
 from citebus.contracts.register_order import Key
 from citebus.v1.node_pb2 import Scope
+
+# A filter that lets more rows pass than this is not worth sorting all of them.
+MOST_SORTED = 500
 
 
 def needs_dates(selection: Selection) -> bool:
@@ -24,7 +27,7 @@ def first_rows(
     found: list[str] = []
     for group in product([False, True] if selection.filtered else [False], [False, True]):
         if len(found) < limit and (after is None or group >= after.group):
-            query = _of_group(_rows(scope, playbook, selection), selection, *group)
+            query = _of_group(db, _rows(scope, playbook, selection), selection, *group)
             query = _in_order(query, selection, after if after and after.group == group else None)
             found += db.scalars(query.limit(limit - len(found)))
     return found
@@ -44,21 +47,30 @@ def _rows(scope: Scope, playbook: str, selection: Selection) -> Select[Any]:
         query = query.join_from(
             register_rows, register_dates, register_dates.c.document_id == register_rows.c.document_id
         )
-        # As a plain condition, it would lead the database away from the index that has the order.
-        query = query.where(covers(selection).self_group().is_(True))
+        query = query.where(_without_its_index(covers(selection)))
     if playbook:
         query = query.where(exists().where(scans.c.document_id == documents.c.id, flags.of_playbook(playbook)))
     return query
 
 
-def _of_group(query: Select[Any], selection: Selection, is_undetermined: bool, is_blank: bool) -> Select[Any]:
+def _of_group(
+    db: Connection, query: Select[Any], selection: Selection, is_undetermined: bool, is_blank: bool
+) -> Select[Any]:
     value = _column(selection.sort)
     query = query.where(value == b"" if is_blank else value > b"")
     if not selection.filtered:
         return query
     day = _column(selection.filtered)
     in_range = day.between(str(selection.first).encode(), str(selection.last).encode())
-    return query.where(day == b"" if is_undetermined else in_range)
+    wanted = day == b"" if is_undetermined else in_range
+    if day is not value and db.execute(select(day).where(wanted).offset(MOST_SORTED).limit(1)).first():
+        return query.where(_without_its_index(wanted))
+    return query.where(wanted)
+
+
+def _without_its_index(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    """The database then walks the index that has the order, and stops when the page is full."""
+    return condition.self_group().is_(True)
 
 
 def _in_order(query: Select[Any], selection: Selection, after: Key | None) -> Select[Any]:

@@ -237,7 +237,7 @@ items:
             - <<: *container
               args: [serve, scan]
               envFrom: [*settings, *bus, {secretRef: {name: citebus-llm, optional: true}}]
-              resources: {requests: {cpu: "1", memory: 512Mi}}
+              resources: {requests: {cpu: "2", memory: 1Gi}}
   - apiVersion: autoscaling/v2
     kind: HorizontalPodAutoscaler
     metadata: {name: scan}

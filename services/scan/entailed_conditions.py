@@ -15,10 +15,10 @@ from .opinions import Opinions
 from .verdicts import PASSED, Breach, Verdict, flagged
 
 MOST_SENTENCES = 6
-SURE = 0.9
+SURE = 0.95
 # The model calls many a sentence on another topic a contradiction. So a sentence counts only with this share of the
 # condition's words, by their rarity.
-WORDS_TO_MEET, WORDS_TO_BREAK = 0.5, 0.75
+WORDS_TO_MEET, WORDS_TO_BREAK = 0.7, 0.75
 # Not calibrated, and low enough for the flag to be marked as doubtful.
 CONFIDENCE = 0.55
 

@@ -40,8 +40,8 @@ class Judge:
             return await self._check(rule, await asyncio.to_thread(self._whole_text, rule))
         if not (rule.party and self.sides.ours):
             return await self._check(rule, self.contract.findings.found[rule.clause])
-        sided = SidedClauses(rule, self.sides)
-        await sided.sort(self.types[rule.clause], self.contract, self.opinions)
+        sided = SidedClauses(rule, self.types[rule.clause], self.sides)
+        await sided.sort(self.contract, self.opinions)
         return sided.verdict() or sided.with_doubts(await self._check(rule, sided.counting))
 
     def _whole_text(self, rule: Rule) -> list[Finding]:

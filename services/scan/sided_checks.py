@@ -17,8 +17,9 @@ from .verdicts import PASSED, PASSED_FOR_GOOD, Breach, Verdict, flagged, in_word
 class SidedClauses:
     """The clauses of one type, sorted by whether they are about a rule's side."""
 
-    def __init__(self, rule: Rule, sides: Sides) -> None:
+    def __init__(self, rule: Rule, kind: ClauseType, sides: Sides) -> None:
         self._rule = rule
+        self._kind = kind
         self._sides = sides
         self._other_side = SIDE_COUNTERPARTY if rule.party == SIDE_US else SIDE_US
         self.own: list[Finding] = []
@@ -28,7 +29,8 @@ class SidedClauses:
         # The sides that a sentence is about which may be such a clause, and was not reported as one.
         self._perhaps: set[int] = set()
 
-    async def sort(self, kind: ClauseType, contract: Contract, opinions: Opinions | None) -> None:
+    async def sort(self, contract: Contract, opinions: Opinions | None) -> None:
+        kind = self._kind
         found = [one for each in contract.findings.found[kind.name] for one in _sentences(each)]
         doubtful = [each for each in contract.findings.doubtful[kind.name] if each.clause.confidence >= MAY_BE_ONE]
         texts = [contract.words_of(each) for each in (*found, *doubtful)]
@@ -83,9 +85,7 @@ class SidedClauses:
 
     def _one_sided(self, finding: Finding, having: int, lacking: int) -> Verdict:
         name = in_words(self._rule.clause)
-        reason = (
-            f"The {name} clause is one-sided: {self._name(having)} is its subject, and {self._name(lacking)} is not."
-        )
+        reason = f"The {name} clause is one-sided. {self._kind.who} Only {self._name(having).rstrip('.')}."
         is_unsure = bool(self.unknown) or lacking in self._perhaps
         verdict = flagged(Breach(reason, finding.clause.confidence, finding, is_unsure, lacks_something=True))
         return replace(verdict, certain=False)

@@ -83,6 +83,9 @@ def parties_of(text: str) -> list[Party]:
     for name, place in zip(names, places, strict=True):
         following = min((other for other in places if other > place), default=len(opening))
         description = _ENDS_THE_DESCRIPTION.split(opening[place + len(name) : following] + " ")[0] + ")"
+        if first := _SHORT_NAME.search(description):
+            # A party's short names stand together, and those after them are another's.
+            description = description[: description.index(")", first.end() - 1) + 1]
         defined = ("".join(each).strip().removeprefix("the ") for each in _SHORT_NAME.findall(description))
         parties.append(Party(name, tuple(each for each in defined if not _NOT_OF_ONE_PARTY.search(each))))
     return parties

@@ -85,10 +85,13 @@ class Scan(_DocumentTool):
     read_only = False
 
     playbook: str = Field("", description="'commercial' by default. 'nda' is for confidentiality agreements.")
+    party: str | None = Field(None, description="Our side: a party's name, or what the contract calls it.")
     clauses: bool = Field(False, description="Also give every clause that was found, flagged or not.")
 
     async def run(self, exchange: Exchange) -> dict[str, Any]:
-        request = ScanDocumentRequest(name=self.document, connection=self.connection, playbook=self.playbook)
+        request = ScanDocumentRequest(
+            name=self.document, connection=self.connection, playbook=self.playbook, party=self.party
+        )
         scan = fields((await _streamed(exchange, "ScanDocument", request))[-1].scan)
         return {name: value for name, value in scan.items() if name != "clauses" or self.clauses}
 

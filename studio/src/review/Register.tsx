@@ -78,11 +78,18 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
         {(contracts) =>
           contracts.length ? (
             <div className="pinned register">
-              <Table label="Register" columns={isEditor ? [...heads, ""] : heads}>
+              <Table label="Register" columns={heads}>
                 {contracts.map((contract) => (
                   <tr key={contract.scanId}>
                     <th scope="row">
                       <ScanLink id={contract.scanId}>{contract.document}</ScanLink>{" "}
+                      {isEditor && (
+                        <IconButton
+                          icon={Pencil}
+                          label={`Correct ${contract.document}, or record a notice`}
+                          onClick={() => setEditing(contract)}
+                        />
+                      )}{" "}
                       {contract.link && (
                         <Badge title={described(contract.link)}>{STANDINGS[contract.link.relation]}</Badge>
                       )}
@@ -106,15 +113,6 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
                         <Marks fact={factOf(contract)} />
                       </td>
                     ))}
-                    {isEditor && (
-                      <td className="actions">
-                        <IconButton
-                          icon={Pencil}
-                          label={`Correct ${contract.document}, or record a notice`}
-                          onClick={() => setEditing(contract)}
-                        />
-                      </td>
-                    )}
                   </tr>
                 ))}
               </Table>
