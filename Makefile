@@ -6,7 +6,7 @@ PYTEST = pytest --numprocesses 2 --dist loadfile
 NPM = npm --prefix studio --silent
 
 .PHONY: run cluster secrets test test-slow test-services test-browser lint format proto reference lock bench bench-cluster
-.PHONY: eval bench-answers bench-review bench-parts peer nats studio studio-tools
+.PHONY: eval bench-answers bench-review bench-research bench-parts peer nats studio studio-tools
 
 run: $(VENV)/.run nats studio
 	@python scripts/demo.py
@@ -89,6 +89,11 @@ bench-answers: $(VENV)/.dev nats $(RELEASED_DIR)/installed
 bench-review: $(VENV)/.dev nats $(RELEASED_DIR)/installed
 	@test -d "$(DATA)/cuad" || { echo "Give DATA=FOLDER, with cuad/ and contract-questions.json."; exit 2; }
 	python -m bench.review "$(DATA)" "$(RELEASED_DIR)/venv/bin/python"
+
+bench-research: $(VENV)/.dev nats $(RELEASED_DIR)/installed
+	@test -d "$(DATA)/scifact" || { echo "Give DATA=FOLDER, with scifact/ and dedupe/."; exit 2; }
+	python -m bench.damaged_exports "$(DATA)" || missed=1; \
+		python -m bench.research "$(DATA)" "$(RELEASED_DIR)/venv/bin/python" && test -z "$$missed"
 
 $(RELEASED_DIR)/installed:
 	@mkdir -p "$(RELEASED_DIR)/source"

@@ -11,18 +11,28 @@ from citebus.catalog.tables import documents, report_sources, reports
 from citebus.errors import NotFoundError
 from citebus.runtime.times import timestamp
 from citebus.v1.papers_pb2 import Publication
-from citebus.v1.research_pb2 import ReportInfo
+from citebus.v1.research_pb2 import ReportInfo, StoredResearchRequest
 
 
 def store(
-    db: Connection, caller: Caller, report_id: str, topic: str, publication: Publication, sources: Collection[str]
+    db: Connection,
+    caller: Caller,
+    report_id: str,
+    asked: StoredResearchRequest,
+    publication: Publication,
+    sources: Collection[str],
 ) -> ReportInfo:
     """What was deleted or taken away while the run went on is dealt with as if the report had been stored first."""
     caller = keys.again(db, caller)
     present = db.scalars(select(documents.c.id).where(documents.c.id.in_(sources))).all()
     report, formats = publication.report, [file.format for file in publication.files]
     info = ReportInfo(paper_count=len(report.papers), partial=report.partial, formats=formats)
-    content = {"info": info.SerializeToString(), "publication": publication.SerializeToString()}
+    content = {
+        "info": info.SerializeToString(),
+        "publication": publication.SerializeToString(),
+        "request": asked.SerializeToString(),
+    }
+    topic = asked.request.topic
     facts = {"id": report_id, "principal_id": caller.principal_id, "topic": topic, "source_count": len(sources)}
     # A run that was taken over may have stored its report just before its gateway died.
     db.execute(delete(reports).where(reports.c.id == report_id))
@@ -43,6 +53,14 @@ def find(db: Connection, caller: Caller, report_id: str) -> tuple[ReportInfo, Pu
     if (info := _info(db, caller, report_id)).withheld:
         return info, None
     return info, Publication.FromString(db.scalars(select(reports.c.publication).where(reports.c.id == info.id)).one())
+
+
+def request_of(db: Connection, caller: Caller, report_id: str) -> StoredResearchRequest:
+    info = _info(db, caller, report_id)
+    stored = db.scalars(select(reports.c.request).where(reports.c.id == info.id)).one()
+    if info.withheld or stored is None:
+        raise NotFoundError("What this report was built from is not kept. Run its topic again, with its files.")
+    return StoredResearchRequest.FromString(stored)
 
 
 def remove(db: Connection, caller: Caller, report_id: str) -> None:

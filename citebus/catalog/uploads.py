@@ -99,7 +99,7 @@ def delete_document(db: Connection, document_id: str) -> list[jobs.Job]:
     """Erases its text, from stored runs and reports too. Gives the jobs that clear the indexes and the original."""
     run_erasure.erase_document(db, document_id)
     quoted_it = select(report_sources.c.report_id).where(report_sources.c.document_id == document_id)
-    db.execute(update(reports).where(reports.c.id.in_(quoted_it)).values(info=None, publication=None))
+    db.execute(update(reports).where(reports.c.id.in_(quoted_it)).values(info=None, publication=None, request=None))
     sweeps = versions.erase_others(db, document_id, [], "The document was deleted before it was ready.")
     db.execute(delete(documents).where(documents.c.id == document_id))
     return sweeps

@@ -13,7 +13,7 @@ from citebus.cli.long_runs import detach_option, require_a_running_gateway, say_
 from citebus.cli.output import fields, json_option, limit_option, say_json, warn, when, write_result
 from citebus.cli.session import connected
 from citebus.errors import InvalidInputError
-from citebus.formats.report_formats import DOWNLOADS, EXPORTS, REPORTS, format_named_by
+from citebus.formats.report_formats import DOWNLOADS, EXPORTS, REPORTS, TABLES, format_named_by
 from citebus.runtime.process import run
 from citebus.runtime.terminal import note, say
 from citebus.system.services import INGEST, service_names
@@ -27,10 +27,13 @@ SERVICES_FOR_FILES = "dense", "research"
 
 
 @click.command()
-@click.argument("words", metavar="TOPIC", nargs=-1, required=True)
+@click.argument("words", metavar="TOPIC", nargs=-1)
 @click.option("--papers", multiple=True, type=FILE, help="A reference export to search instead. Repeatable.")
 @click.option("--provider", "providers", multiple=True, help="Ask only this one, and the --papers. Repeatable.")
 @click.option("--connection", "connections", multiple=True, help="Narrow the library provider. Repeatable.")
+@click.option("--include", multiple=True, metavar="PAPER", help="Put in this paper: a title, DOI or id. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="PAPER", help="Leave out this paper. Repeatable.")
+@click.option("--based-on", default="", metavar="ID", help="Build this report again, from its topic and files.")
 @click.option("--config", type=FILE, help="A YAML file of settings for this run.")
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Such as ranking.top_k=40. Repeatable.")
 @click.option("--pipeline", default="", help="The pipeline to run.  [default: research]")
@@ -41,7 +44,7 @@ SERVICES_FOR_FILES = "dense", "research"
     "exports",
     multiple=True,
     metavar="FORMAT|FILE",
-    help=f"Also write the references: {', '.join(EXPORTS)}, or a file such as refs.bib. Repeatable.",
+    help=f"Also write the references or a table: {', '.join(EXPORTS)}, or a file such as refs.bib. Repeatable.",
 )
 @detach_option
 @json_option
@@ -60,6 +63,8 @@ def research(
 
     The topic goes to OpenAlex and Semantic Scholar, unless --papers or --provider says otherwise.
     """
+    if not words and not options["based_on"]:
+        raise click.UsageError("Give a TOPIC, or --based-on with the id of a report.")
     if detach and (kind or output or exports):
         raise click.UsageError("With --detach nothing is written here. `citebus reports show ID` saves the report.")
     kind = kind or (format_named_by(output.name, REPORTS) if output else "") or "markdown"
@@ -75,7 +80,8 @@ def research(
                 say_started(await client.start_research(" ".join(words), config=values, **options), as_json)
             return True
         # Only the library provider needs the others.
-        reads_files_only = options["papers"] and not (values or options["providers"] or options["pipeline"])
+        may_ask_others = values or options["providers"] or options["pipeline"] or options["based_on"]
+        reads_files_only = options["papers"] and not may_ask_others
         services = SERVICES_FOR_FILES if reads_files_only else [name for name in service_names() if name != INGEST]
         async with connected(services) as client:
             result = await client.research(" ".join(words), config=values, on_stage=say_stage, **options)
@@ -104,11 +110,12 @@ async def _write_exports(
     """One that has no file of its own goes beside the report."""
     for kind, path in wanted:
         if kind not in result.info.formats:
-            note("Error: The references were not exported, since the citation_export stage did not run.")
+            what, stage = ("table was", "synthesis") if kind in TABLES else ("references were", "citation_export")
+            note(f"Error: The {what} not exported, since the {stage} stage did not run.")
             return False
         file = await client.download_report(result.info.id, kind)
         beside = output.with_name(output.stem + EXPORTS[kind].ending) if output else _unused(Path(file.file_name))
-        write_result(file.text.encode(), path or beside)
+        write_result(file.data or file.text.encode(), path or beside)
     return True
 
 
@@ -150,7 +157,10 @@ def _change(given: str) -> tuple[str, Any]:
 
 
 async def _download(client: "AsyncClient", report_id: str, kind: str, output: Path | None) -> None:
-    write_result((await client.download_report(report_id, kind)).text.encode(), output)
+    file = await client.download_report(report_id, kind)
+    if file.data and not output:
+        raise InvalidInputError("A workbook cannot be printed. Give --output FILE.xlsx.")
+    write_result(file.data or file.text.encode(), output)
 
 
 @click.group()
@@ -178,7 +188,7 @@ async def list_reports(client: "AsyncClient", limit: int, as_json: bool) -> None
 @click.option("--output", "-o", type=FILE, help="Write it to this file, in place of stdout.")
 @with_client()
 async def show(client: "AsyncClient", report_id: str, kind: str | None, output: Path | None) -> None:
-    """Print or save a report, or its references."""
+    """Print or save a report, its references or one of its tables."""
     kind = kind or (format_named_by(output.name, DOWNLOADS) if output else "") or "markdown"
     await _download(client, report_id, kind, output)
 

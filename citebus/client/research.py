@@ -22,17 +22,26 @@ File = str | os.PathLike[str]
 class ResearchCalls(HistoryCalls):
     async def research(
         self,
-        topic: str,
+        topic: str = "",
         *,
         papers: File | Sequence[File] = (),
         providers: Sequence[str] = (),
         config: Mapping[str, Any] | None = None,
         pipeline: str = "",
         connections: Sequence[str] = (),
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        based_on: str = "",
         on_stage: OnStage | None = None,
     ) -> pb.ResearchResult:
-        """Returns when the report is stored. `papers` are reference files. Cancelling this stops the run."""
-        requests = await self._research_requests(topic, papers, providers, config, pipeline, connections)
+        """Returns when the report is stored. `papers` are reference files. Cancelling this stops the run.
+
+        `include` and `exclude` name papers by title, DOI or id. `based_on` is a report to build again with them.
+        """
+        lists = {"providers": providers, "connections": connections, "include": include, "exclude": exclude}
+        requests = await self._research_requests(
+            papers, config, lists, topic=topic, pipeline=pipeline, based_on=based_on
+        )
         result = pb.ResearchResult()
         call = ResearchServiceStub(self._channel).Research(iter(requests), metadata=self._headers)
 
@@ -62,16 +71,22 @@ class ResearchCalls(HistoryCalls):
 
     async def start_research(
         self,
-        topic: str,
+        topic: str = "",
         *,
         papers: File | Sequence[File] = (),
         providers: Sequence[str] = (),
         config: Mapping[str, Any] | None = None,
         pipeline: str = "",
         connections: Sequence[str] = (),
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        based_on: str = "",
     ) -> str:
         """Gives the id of the run, which `watch_run` follows. The report will have the same id."""
-        requests = await self._research_requests(topic, papers, providers, config, pipeline, connections)
+        lists = {"providers": providers, "connections": connections, "include": include, "exclude": exclude}
+        requests = await self._research_requests(
+            papers, config, lists, topic=topic, pipeline=pipeline, based_on=based_on
+        )
         requests[0].detach = True
         with translated(self.address):
             call = ResearchServiceStub(self._channel).Research(iter(requests), metadata=self._headers)
@@ -80,21 +95,19 @@ class ResearchCalls(HistoryCalls):
 
     async def _research_requests(
         self,
-        topic: str,
         papers: File | Sequence[File],
-        providers: Sequence[str],
         config: Mapping[str, Any] | None,
-        pipeline: str,
-        connections: Sequence[str],
+        lists: Mapping[str, Sequence[str]],
+        **texts: Any,
     ) -> list[pb.ResearchRequest]:
         try:
             settings = struct(config or {})
         except (json_format.ParseError, TypeError, RecursionError) as error:
             raise InvalidInputError(f"The config is wrong: {explained(error)}") from None
         with translated(self.address):
-            first = pb.ResearchRequest(
-                topic=topic, providers=providers, config=settings, pipeline=pipeline, connections=connections
-            )
+            first = pb.ResearchRequest(config=settings, **texts)
+            for name, values in lists.items():
+                getattr(first, name).extend([values] if isinstance(values, str) else values)
             pieces = await asyncio.to_thread(self._pieces_of, papers)
         return [first, *(pb.ResearchRequest(file=piece) for piece in pieces)]
 

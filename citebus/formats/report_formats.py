@@ -20,7 +20,12 @@ LISTS = {
     "csl-json": Format(".csl.json", "application/vnd.citationstyles.csl+json"),
 }
 STYLES = {style: Format(f".{style}.txt", "text/plain") for style in ("apa", "mla", "chicago")}
-EXPORTS = LISTS | STYLES
+TABLES = {
+    "evidence-csv": Format(".evidence.csv", "text/csv"),
+    "evidence-xlsx": Format(".evidence.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "excluded-csv": Format(".excluded.csv", "text/csv"),
+}
+EXPORTS = LISTS | STYLES | TABLES
 DOWNLOADS = REPORTS | EXPORTS
 MERGED_LISTS = LISTS | {"csv": Format(".csv", "text/csv"), "jsonl": Format(".jsonl", "application/jsonl")}
 
@@ -30,4 +35,6 @@ def format_named_by(file_name: str, choices: dict[str, Format]) -> str:
     name = file_name.lower()
     by_length = sorted(choices, key=lambda each: -len(choices[each].ending))
     exact = (each for each in by_length if name.endswith(choices[each].ending))
-    return next(exact, "csl-json" if name.endswith(".json") and "csl-json" in choices else "")
+    table = "excluded-csv" if "exclu" in name else "evidence-csv"
+    usual = {"json": "csl-json", "csv": table, "xlsx": "evidence-xlsx"}.get(name.rpartition(".")[2] * ("." in name), "")
+    return next(exact, usual if usual in choices else "")

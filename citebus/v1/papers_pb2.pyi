@@ -10,6 +10,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -20,6 +21,50 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Exclusion:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ExclusionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Exclusion.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EXCLUSION_UNSPECIFIED: _Exclusion.ValueType  # 0
+    EXCLUSION_OFF_TOPIC: _Exclusion.ValueType  # 1
+    EXCLUSION_BEYOND_LIMIT: _Exclusion.ValueType  # 2
+    EXCLUSION_OTHER: _Exclusion.ValueType  # 3
+    """It is outside the years, is a notice and no study, or was left out by the user."""
+
+class Exclusion(_Exclusion, metaclass=_ExclusionEnumTypeWrapper): ...
+
+EXCLUSION_UNSPECIFIED: Exclusion.ValueType  # 0
+EXCLUSION_OFF_TOPIC: Exclusion.ValueType  # 1
+EXCLUSION_BEYOND_LIMIT: Exclusion.ValueType  # 2
+EXCLUSION_OTHER: Exclusion.ValueType  # 3
+"""It is outside the years, is a notice and no study, or was left out by the user."""
+Global___Exclusion: _TypeAlias = Exclusion  # noqa: Y015
+
+class _Stance:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _StanceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Stance.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    STANCE_UNSPECIFIED: _Stance.ValueType  # 0
+    """The topic is no question for yes or no."""
+    STANCE_FOR: _Stance.ValueType  # 1
+    STANCE_AGAINST: _Stance.ValueType  # 2
+    STANCE_MIXED: _Stance.ValueType  # 3
+    STANCE_UNCLEAR: _Stance.ValueType  # 4
+
+class Stance(_Stance, metaclass=_StanceEnumTypeWrapper): ...
+
+STANCE_UNSPECIFIED: Stance.ValueType  # 0
+"""The topic is no question for yes or no."""
+STANCE_FOR: Stance.ValueType  # 1
+STANCE_AGAINST: Stance.ValueType  # 2
+STANCE_MIXED: Stance.ValueType  # 3
+STANCE_UNCLEAR: Stance.ValueType  # 4
+Global___Stance: _TypeAlias = Stance  # noqa: Y015
 
 @_typing.final
 class Brief(_message.Message):
@@ -35,6 +80,9 @@ class Brief(_message.Message):
     YEAR_TO_FIELD_NUMBER: _builtins.int
     VARIANTS_FIELD_NUMBER: _builtins.int
     SUB_QUESTIONS_FIELD_NUMBER: _builtins.int
+    CLAIM_FIELD_NUMBER: _builtins.int
+    KEYWORDS_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
     topic: _builtins.str
     """The user's own words."""
     subject: _builtins.str
@@ -44,12 +92,20 @@ class Brief(_message.Message):
     year_from: _builtins.int
     """Inclusive; 0 for no limit."""
     year_to: _builtins.int
+    claim: _builtins.str
+    """For a topic that asks for yes or no: the statement that "yes" would affirm."""
+    keywords: _builtins.str
+    """What the providers are sent. It is empty where that is the subject."""
     @_builtins.property
     def concepts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def sub_questions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___PaperChoice]:
+        """Of two that name one paper, the later counts."""
+
     def __init__(
         self,
         *,
@@ -61,14 +117,41 @@ class Brief(_message.Message):
         year_to: _builtins.int = ...,
         variants: _abc.Iterable[_builtins.str] | None = ...,
         sub_questions: _abc.Iterable[_builtins.str] | None = ...,
+        claim: _builtins.str = ...,
+        keywords: _builtins.str = ...,
+        choices: _abc.Iterable[Global___PaperChoice] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "intent", b"intent", "sub_questions", b"sub_questions", "subject", b"subject", "topic", b"topic", "variants", b"variants", "year_from", b"year_from", "year_to", b"year_to"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "claim", b"claim", "concepts", b"concepts", "intent", b"intent", "keywords", b"keywords", "sub_questions", b"sub_questions", "subject", b"subject", "topic", b"topic", "variants", b"variants", "year_from", b"year_from", "year_to", b"year_to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Brief: _TypeAlias = Brief  # noqa: Y015
+
+@_typing.final
+class PaperChoice(_message.Message):
+    """A paper that the user has put in or left out, named as in ResearchRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    INCLUDED_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    included: _builtins.bool
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        included: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["included", b"included", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PaperChoice: _TypeAlias = PaperChoice  # noqa: Y015
 
 @_typing.final
 class Author(_message.Message):
@@ -158,6 +241,8 @@ class Paper(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
     VECTOR_FIELD_NUMBER: _builtins.int
+    GENRE_FIELD_NUMBER: _builtins.int
+    CHOSEN_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Its place in a report's references, from 1. Statements and themes name it by this."""
     title: _builtins.str
@@ -181,6 +266,10 @@ class Paper(_message.Message):
     """Its key in the exports."""
     vector: _builtins.bytes
     """Little-endian float32. Only between stages."""
+    genre: _builtins.str
+    """"retraction" or "protocol", where its publication type says that it is such a notice or plan."""
+    chosen: _builtins.bool
+    """The user has put it in the report, whatever its rank."""
     @_builtins.property
     def authors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Author]: ...
     @_builtins.property
@@ -219,10 +308,12 @@ class Paper(_message.Message):
         scores: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         key: _builtins.str = ...,
         vector: _builtins.bytes = ...,
+        genre: _builtins.str = ...,
+        chosen: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_citation_count", b"_citation_count", "_score", b"_score", "citation_count", b"citation_count", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_citation_count", b"_citation_count", "_score", b"_score", "abstract", b"abstract", "authors", b"authors", "citation_count", b"citation_count", "ids", b"ids", "issue", b"issue", "key", b"key", "keywords", b"keywords", "number", b"number", "origins", b"origins", "pages", b"pages", "publisher", b"publisher", "retracted", b"retracted", "score", b"score", "scores", b"scores", "title", b"title", "type", b"type", "url", b"url", "vector", b"vector", "venue", b"venue", "volume", b"volume", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_citation_count", b"_citation_count", "_score", b"_score", "abstract", b"abstract", "authors", b"authors", "chosen", b"chosen", "citation_count", b"citation_count", "genre", b"genre", "ids", b"ids", "issue", b"issue", "key", b"key", "keywords", b"keywords", "number", b"number", "origins", b"origins", "pages", b"pages", "publisher", b"publisher", "retracted", b"retracted", "score", b"score", "scores", b"scores", "title", b"title", "type", b"type", "url", b"url", "vector", b"vector", "venue", b"venue", "volume", b"volume", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__citation_count: _TypeAlias = _typing.Literal["citation_count"]  # noqa: Y015
     _WhichOneofArgType__citation_count: _TypeAlias = _typing.Literal["_citation_count", b"_citation_count"]  # noqa: Y015
@@ -274,7 +365,7 @@ class ProviderLog(_message.Message):
     provider: _builtins.str
     found: _builtins.int
     searched: _builtins.int
-    """Of files: the records that were read, of which `found` went on."""
+    """Of files: the records that were read."""
     error: _builtins.str
     """Why it failed, wholly or in part."""
     @_builtins.property
@@ -302,25 +393,43 @@ class DroppedPaper(_message.Message):
 
     TITLE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    DOI_FIELD_NUMBER: _builtins.int
+    SIMILARITY_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     reason: _builtins.str
+    kind: Global___Exclusion.ValueType
+    id: _builtins.str
+    """Its record's own id."""
+    year: _builtins.int
+    doi: _builtins.str
+    similarity: _builtins.float
     def __init__(
         self,
         *,
         title: _builtins.str = ...,
         reason: _builtins.str = ...,
+        kind: Global___Exclusion.ValueType = ...,
+        id: _builtins.str = ...,
+        year: _builtins.int = ...,
+        doi: _builtins.str = ...,
+        similarity: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_similarity", b"_similarity", "similarity", b"similarity"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_similarity", b"_similarity", "doi", b"doi", "id", b"id", "kind", b"kind", "reason", b"reason", "similarity", b"similarity", "title", b"title", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__similarity: _TypeAlias = _typing.Literal["similarity"]  # noqa: Y015
+    _WhichOneofArgType__similarity: _TypeAlias = _typing.Literal["_similarity", b"_similarity"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__similarity) -> _WhichOneofReturnType__similarity | None: ...
 
 Global___DroppedPaper: _TypeAlias = DroppedPaper  # noqa: Y015
 
 @_typing.final
 class SearchLog(_message.Message):
-    """found = duplicates + the number of dropped + kept."""
+    """found = duplicates + off_topic + beyond_limit + otherwise_excluded + kept."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -329,13 +438,22 @@ class SearchLog(_message.Message):
     DUPLICATES_FIELD_NUMBER: _builtins.int
     DROPPED_FIELD_NUMBER: _builtins.int
     KEPT_FIELD_NUMBER: _builtins.int
+    OFF_TOPIC_FIELD_NUMBER: _builtins.int
+    BEYOND_LIMIT_FIELD_NUMBER: _builtins.int
+    OTHERWISE_EXCLUDED_FIELD_NUMBER: _builtins.int
     found: _builtins.int
     duplicates: _builtins.int
     kept: _builtins.int
+    off_topic: _builtins.int
+    """The counts of the dropped papers, which only a report has."""
+    beyond_limit: _builtins.int
+    otherwise_excluded: _builtins.int
     @_builtins.property
     def providers(self) -> _containers.RepeatedCompositeFieldContainer[Global___ProviderLog]: ...
     @_builtins.property
-    def dropped(self) -> _containers.RepeatedCompositeFieldContainer[Global___DroppedPaper]: ...
+    def dropped(self) -> _containers.RepeatedCompositeFieldContainer[Global___DroppedPaper]:
+        """Those that came nearest to being kept are first. A report lists 5,000 at most, and "excluded-csv" all."""
+
     def __init__(
         self,
         *,
@@ -344,10 +462,13 @@ class SearchLog(_message.Message):
         duplicates: _builtins.int = ...,
         dropped: _abc.Iterable[Global___DroppedPaper] | None = ...,
         kept: _builtins.int = ...,
+        off_topic: _builtins.int = ...,
+        beyond_limit: _builtins.int = ...,
+        otherwise_excluded: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dropped", b"dropped", "duplicates", b"duplicates", "found", b"found", "kept", b"kept", "providers", b"providers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["beyond_limit", b"beyond_limit", "dropped", b"dropped", "duplicates", b"duplicates", "found", b"found", "kept", b"kept", "off_topic", b"off_topic", "otherwise_excluded", b"otherwise_excluded", "providers", b"providers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -428,9 +549,12 @@ class Statement(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     QUOTES_FIELD_NUMBER: _builtins.int
     BY_LLM_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A quote's own words, a label for what the quotes share, or an LLM's sentence."""
     by_llm: _builtins.bool
+    label: _builtins.str
+    """What to know of the study that it comes from, such as "Against · Randomised trial · 2,900 adults"."""
     @_builtins.property
     def quotes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Quote]:
         """Never empty."""
@@ -441,14 +565,79 @@ class Statement(_message.Message):
         text: _builtins.str = ...,
         quotes: _abc.Iterable[Global___Quote] | None = ...,
         by_llm: _builtins.bool = ...,
+        label: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_llm", b"by_llm", "quotes", b"quotes", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_llm", b"by_llm", "label", b"label", "quotes", b"quotes", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Statement: _TypeAlias = Statement  # noqa: Y015
+
+@_typing.final
+class Study(_message.Message):
+    """A paper's row in the evidence table. A cell is absent where the abstract does not say. A design that only the title
+    gives is the one cell that has no quote.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAPER_FIELD_NUMBER: _builtins.int
+    DESIGN_FIELD_NUMBER: _builtins.int
+    POPULATION_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    INTERVENTION_FIELD_NUMBER: _builtins.int
+    COMPARATOR_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    EFFECT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    STANCE_FIELD_NUMBER: _builtins.int
+    GROUNDS_FIELD_NUMBER: _builtins.int
+    paper: _builtins.int
+    count: _builtins.int
+    """The number in `size`."""
+    stance: Global___Stance.ValueType
+    @_builtins.property
+    def design(self) -> Global___Statement: ...
+    @_builtins.property
+    def population(self) -> Global___Statement: ...
+    @_builtins.property
+    def size(self) -> Global___Statement: ...
+    @_builtins.property
+    def intervention(self) -> Global___Statement: ...
+    @_builtins.property
+    def comparator(self) -> Global___Statement: ...
+    @_builtins.property
+    def outcome(self) -> Global___Statement: ...
+    @_builtins.property
+    def effect(self) -> Global___Statement: ...
+    @_builtins.property
+    def grounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Quote]:
+        """The sentences that show its stance."""
+
+    def __init__(
+        self,
+        *,
+        paper: _builtins.int = ...,
+        design: Global___Statement | None = ...,
+        population: Global___Statement | None = ...,
+        size: Global___Statement | None = ...,
+        intervention: Global___Statement | None = ...,
+        comparator: Global___Statement | None = ...,
+        outcome: Global___Statement | None = ...,
+        effect: Global___Statement | None = ...,
+        count: _builtins.int = ...,
+        stance: Global___Stance.ValueType = ...,
+        grounds: _abc.Iterable[Global___Quote] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["comparator", b"comparator", "design", b"design", "effect", b"effect", "intervention", b"intervention", "outcome", b"outcome", "population", b"population", "size", b"size"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparator", b"comparator", "count", b"count", "design", b"design", "effect", b"effect", "grounds", b"grounds", "intervention", b"intervention", "outcome", b"outcome", "paper", b"paper", "population", b"population", "size", b"size", "stance", b"stance"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Study: _TypeAlias = Study  # noqa: Y015
 
 @_typing.final
 class Theme(_message.Message):
@@ -586,6 +775,7 @@ class Synthesis(_message.Message):
     DISAGREEMENTS_FIELD_NUMBER: _builtins.int
     TRENDS_FIELD_NUMBER: _builtins.int
     SUMMARY_FIELD_NUMBER: _builtins.int
+    STUDIES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___PaperNotes]: ...
     @_builtins.property
@@ -596,6 +786,10 @@ class Synthesis(_message.Message):
     def trends(self) -> _containers.RepeatedCompositeFieldContainer[Global___Statement]: ...
     @_builtins.property
     def summary(self) -> _containers.RepeatedCompositeFieldContainer[Global___Statement]: ...
+    @_builtins.property
+    def studies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Study]:
+        """The strongest designs and the largest studies come first."""
+
     def __init__(
         self,
         *,
@@ -604,10 +798,11 @@ class Synthesis(_message.Message):
         disagreements: _abc.Iterable[Global___Statement] | None = ...,
         trends: _abc.Iterable[Global___Statement] | None = ...,
         summary: _abc.Iterable[Global___Statement] | None = ...,
+        studies: _abc.Iterable[Global___Study] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "disagreements", b"disagreements", "notes", b"notes", "summary", b"summary", "trends", b"trends"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "disagreements", b"disagreements", "notes", b"notes", "studies", b"studies", "summary", b"summary", "trends", b"trends"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -647,17 +842,21 @@ class ReportFile(_message.Message):
 
     FORMAT_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
     format: _builtins.str
     text: _builtins.str
+    data: _builtins.bytes
+    """In place of the text, for a workbook."""
     def __init__(
         self,
         *,
         format: _builtins.str = ...,
         text: _builtins.str = ...,
+        data: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "format", b"format", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -805,7 +1004,11 @@ class Report(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
     NEAR_MISSES_FIELD_NUMBER: _builtins.int
+    STUDIES_FIELD_NUMBER: _builtins.int
+    BALANCE_FIELD_NUMBER: _builtins.int
     partial: _builtins.bool
+    balance: _builtins.str
+    """For a question: how many papers of each design are for it and against it."""
     @_builtins.property
     def brief(self) -> Global___Brief: ...
     @_builtins.property
@@ -854,6 +1057,10 @@ class Report(_message.Message):
     def near_misses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The numbers of the papers that are at the edge of the topic, and were kept since there are few others."""
 
+    @_builtins.property
+    def studies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Study]:
+        """The evidence table. The strongest designs and the largest studies come first."""
+
     def __init__(
         self,
         *,
@@ -878,10 +1085,12 @@ class Report(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         partial: _builtins.bool = ...,
         near_misses: _abc.Iterable[_builtins.int] | None = ...,
+        studies: _abc.Iterable[Global___Study] | None = ...,
+        balance: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "created_at", b"created_at", "log", b"log"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "brief", b"brief", "created_at", b"created_at", "datasets", b"datasets", "disagreements", b"disagreements", "empty_sections", b"empty_sections", "gaps", b"gaps", "limitations", b"limitations", "log", b"log", "methods", b"methods", "near_misses", b"near_misses", "opportunities", b"opportunities", "papers", b"papers", "partial", b"partial", "points", b"points", "references", b"references", "summary", b"summary", "themes", b"themes", "thin_themes", b"thin_themes", "trends", b"trends", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "balance", b"balance", "brief", b"brief", "created_at", b"created_at", "datasets", b"datasets", "disagreements", b"disagreements", "empty_sections", b"empty_sections", "gaps", b"gaps", "limitations", b"limitations", "log", b"log", "methods", b"methods", "near_misses", b"near_misses", "opportunities", b"opportunities", "papers", b"papers", "partial", b"partial", "points", b"points", "references", b"references", "studies", b"studies", "summary", b"summary", "themes", b"themes", "thin_themes", b"thin_themes", "trends", b"trends", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -29,7 +29,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63itebus/v1/research.proto\x12\ncitebus.v1\x1a\x18\x63itebus/v1/options.proto\x1a\x17\x63itebus/v1/papers.proto\x1a\x16\x63itebus/v1/query.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\'\n\tFilePiece\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"\xb8\x01\n\x0fResearchRequest\x12\r\n\x05topic\x18\x01 \x01(\t\x12\x11\n\tproviders\x18\x02 \x03(\t\x12\'\n\x06\x63onfig\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x10\n\x08pipeline\x18\x04 \x01(\t\x12\x13\n\x0b\x63onnections\x18\x05 \x03(\t\x12#\n\x04\x66ile\x18\x06 \x01(\x0b\x32\x15.citebus.v1.FilePiece\x12\x0e\n\x06\x64\x65tach\x18\x07 \x01(\x08\"\xa0\x01\n\nReportInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05topic\x18\x02 \x01(\t\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bpaper_count\x18\x04 \x01(\r\x12\x0f\n\x07partial\x18\x05 \x01(\x08\x12\x0f\n\x07\x66ormats\x18\x06 \x03(\t\x12\x10\n\x08withheld\x18\x07 \x01(\x08\"\xd9\x01\n\x0eResearchResult\x12$\n\x04info\x18\x01 \x01(\x0b\x32\x16.citebus.v1.ReportInfo\x12\"\n\x06report\x18\x02 \x01(\x0b\x32\x12.citebus.v1.Report\x12\x10\n\x08warnings\x18\x03 \x03(\t\x12\x0f\n\x07partial\x18\x04 \x01(\x08\x12\x10\n\x08trace_id\x18\x05 \x01(\t\x12&\n\x06stages\x18\x06 \x03(\x0b\x32\x16.citebus.v1.StageEvent\x12 \n\x03run\x18\x07 \x01(\x0b\x32\x13.citebus.v1.RunInfo\"\x82\x01\n\x10ResearchResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12,\n\x06result\x18\x02 \x01(\x0b\x32\x1a.citebus.v1.ResearchResultH\x00\x12\x0e\n\x06run_id\x18\x03 \x01(\tB\x07\n\x05\x65vent\"J\n\x13\x44\x65\x64upePapersRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12#\n\x04\x66ile\x18\x02 \x01(\x0b\x32\x15.citebus.v1.FilePiece\"\x85\x01\n\x14\x44\x65\x64upePapersResponse\x12*\n\x06groups\x18\x01 \x03(\x0b\x32\x1a.citebus.v1.DuplicateGroup\x12\x0f\n\x07records\x18\x02 \x01(\r\x12\x0e\n\x06papers\x18\x03 \x01(\r\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x0e\n\x06merged\x18\x05 \x01(\t\";\n\x12ListReportsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"W\n\x13ListReportsResponse\x12\'\n\x07reports\x18\x01 \x03(\x0b\x32\x16.citebus.v1.ReportInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10GetReportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"]\n\x11GetReportResponse\x12$\n\x04info\x18\x01 \x01(\x0b\x32\x16.citebus.v1.ReportInfo\x12\"\n\x06report\x18\x02 \x01(\x0b\x32\x12.citebus.v1.Report\"3\n\x15\x44ownloadReportRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\"M\n\x16\x44ownloadReportResponse\x12\x11\n\tfile_name\x18\x01 \x01(\t\x12\x12\n\nmedia_type\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"!\n\x13\x44\x65leteReportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x16\n\x14\x44\x65leteReportResponse\"p\n\x15StoredResearchRequest\x12,\n\x07request\x18\x01 \x01(\x0b\x32\x1b.citebus.v1.ResearchRequest\x12)\n\x05\x66iles\x18\x02 \x01(\x0b\x32\x1a.citebus.v1.ReferenceFiles2\x9b\x04\n\x0fResearchService\x12O\n\x08Research\x12\x1b.citebus.v1.ResearchRequest\x1a\x1c.citebus.v1.ResearchResponse\"\x04\xe0\xf6\x18\x01(\x01\x30\x01\x12Y\n\x0c\x44\x65\x64upePapers\x12\x1f.citebus.v1.DedupePapersRequest\x1a .citebus.v1.DedupePapersResponse\"\x04\xe0\xf6\x18\x01(\x01\x12T\n\x0bListReports\x12\x1e.citebus.v1.ListReportsRequest\x1a\x1f.citebus.v1.ListReportsResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tGetReport\x12\x1c.citebus.v1.GetReportRequest\x1a\x1d.citebus.v1.GetReportResponse\"\x04\xe0\xf6\x18\x01\x12]\n\x0e\x44ownloadReport\x12!.citebus.v1.DownloadReportRequest\x1a\".citebus.v1.DownloadReportResponse\"\x04\xe0\xf6\x18\x01\x12W\n\x0c\x44\x65leteReport\x12\x1f.citebus.v1.DeleteReportRequest\x1a .citebus.v1.DeleteReportResponse\"\x04\xe0\xf6\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63itebus/v1/research.proto\x12\ncitebus.v1\x1a\x18\x63itebus/v1/options.proto\x1a\x17\x63itebus/v1/papers.proto\x1a\x16\x63itebus/v1/query.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\'\n\tFilePiece\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"\xec\x01\n\x0fResearchRequest\x12\r\n\x05topic\x18\x01 \x01(\t\x12\x11\n\tproviders\x18\x02 \x03(\t\x12\'\n\x06\x63onfig\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x10\n\x08pipeline\x18\x04 \x01(\t\x12\x13\n\x0b\x63onnections\x18\x05 \x03(\t\x12#\n\x04\x66ile\x18\x06 \x01(\x0b\x32\x15.citebus.v1.FilePiece\x12\x0e\n\x06\x64\x65tach\x18\x07 \x01(\x08\x12\x0f\n\x07include\x18\x08 \x03(\t\x12\x0f\n\x07\x65xclude\x18\t \x03(\t\x12\x10\n\x08\x62\x61sed_on\x18\n \x01(\t\"\xa0\x01\n\nReportInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05topic\x18\x02 \x01(\t\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0bpaper_count\x18\x04 \x01(\r\x12\x0f\n\x07partial\x18\x05 \x01(\x08\x12\x0f\n\x07\x66ormats\x18\x06 \x03(\t\x12\x10\n\x08withheld\x18\x07 \x01(\x08\"\xd9\x01\n\x0eResearchResult\x12$\n\x04info\x18\x01 \x01(\x0b\x32\x16.citebus.v1.ReportInfo\x12\"\n\x06report\x18\x02 \x01(\x0b\x32\x12.citebus.v1.Report\x12\x10\n\x08warnings\x18\x03 \x03(\t\x12\x0f\n\x07partial\x18\x04 \x01(\x08\x12\x10\n\x08trace_id\x18\x05 \x01(\t\x12&\n\x06stages\x18\x06 \x03(\x0b\x32\x16.citebus.v1.StageEvent\x12 \n\x03run\x18\x07 \x01(\x0b\x32\x13.citebus.v1.RunInfo\"\x82\x01\n\x10ResearchResponse\x12\'\n\x05stage\x18\x01 \x01(\x0b\x32\x16.citebus.v1.StageEventH\x00\x12,\n\x06result\x18\x02 \x01(\x0b\x32\x1a.citebus.v1.ResearchResultH\x00\x12\x0e\n\x06run_id\x18\x03 \x01(\tB\x07\n\x05\x65vent\"J\n\x13\x44\x65\x64upePapersRequest\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\t\x12#\n\x04\x66ile\x18\x02 \x01(\x0b\x32\x15.citebus.v1.FilePiece\"\x85\x01\n\x14\x44\x65\x64upePapersResponse\x12*\n\x06groups\x18\x01 \x03(\x0b\x32\x1a.citebus.v1.DuplicateGroup\x12\x0f\n\x07records\x18\x02 \x01(\r\x12\x0e\n\x06papers\x18\x03 \x01(\r\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x0e\n\x06merged\x18\x05 \x01(\t\";\n\x12ListReportsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"W\n\x13ListReportsResponse\x12\'\n\x07reports\x18\x01 \x03(\x0b\x32\x16.citebus.v1.ReportInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x1e\n\x10GetReportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"]\n\x11GetReportResponse\x12$\n\x04info\x18\x01 \x01(\x0b\x32\x16.citebus.v1.ReportInfo\x12\"\n\x06report\x18\x02 \x01(\x0b\x32\x12.citebus.v1.Report\"3\n\x15\x44ownloadReportRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\"[\n\x16\x44ownloadReportResponse\x12\x11\n\tfile_name\x18\x01 \x01(\t\x12\x12\n\nmedia_type\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\"!\n\x13\x44\x65leteReportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x16\n\x14\x44\x65leteReportResponse\"\x9a\x01\n\x15StoredResearchRequest\x12,\n\x07request\x18\x01 \x01(\x0b\x32\x1b.citebus.v1.ResearchRequest\x12)\n\x05\x66iles\x18\x02 \x01(\x0b\x32\x1a.citebus.v1.ReferenceFiles\x12(\n\x07\x63hoices\x18\x03 \x03(\x0b\x32\x17.citebus.v1.PaperChoice2\x9b\x04\n\x0fResearchService\x12O\n\x08Research\x12\x1b.citebus.v1.ResearchRequest\x1a\x1c.citebus.v1.ResearchResponse\"\x04\xe0\xf6\x18\x01(\x01\x30\x01\x12Y\n\x0c\x44\x65\x64upePapers\x12\x1f.citebus.v1.DedupePapersRequest\x1a .citebus.v1.DedupePapersResponse\"\x04\xe0\xf6\x18\x01(\x01\x12T\n\x0bListReports\x12\x1e.citebus.v1.ListReportsRequest\x1a\x1f.citebus.v1.ListReportsResponse\"\x04\xe0\xf6\x18\x01\x12N\n\tGetReport\x12\x1c.citebus.v1.GetReportRequest\x1a\x1d.citebus.v1.GetReportResponse\"\x04\xe0\xf6\x18\x01\x12]\n\x0e\x44ownloadReport\x12!.citebus.v1.DownloadReportRequest\x1a\".citebus.v1.DownloadReportResponse\"\x04\xe0\xf6\x18\x01\x12W\n\x0c\x44\x65leteReport\x12\x1f.citebus.v1.DeleteReportRequest\x1a .citebus.v1.DeleteReportResponse\"\x04\xe0\xf6\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -51,35 +51,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FILEPIECE']._serialized_start=179
   _globals['_FILEPIECE']._serialized_end=218
   _globals['_RESEARCHREQUEST']._serialized_start=221
-  _globals['_RESEARCHREQUEST']._serialized_end=405
-  _globals['_REPORTINFO']._serialized_start=408
-  _globals['_REPORTINFO']._serialized_end=568
-  _globals['_RESEARCHRESULT']._serialized_start=571
-  _globals['_RESEARCHRESULT']._serialized_end=788
-  _globals['_RESEARCHRESPONSE']._serialized_start=791
-  _globals['_RESEARCHRESPONSE']._serialized_end=921
-  _globals['_DEDUPEPAPERSREQUEST']._serialized_start=923
-  _globals['_DEDUPEPAPERSREQUEST']._serialized_end=997
-  _globals['_DEDUPEPAPERSRESPONSE']._serialized_start=1000
-  _globals['_DEDUPEPAPERSRESPONSE']._serialized_end=1133
-  _globals['_LISTREPORTSREQUEST']._serialized_start=1135
-  _globals['_LISTREPORTSREQUEST']._serialized_end=1194
-  _globals['_LISTREPORTSRESPONSE']._serialized_start=1196
-  _globals['_LISTREPORTSRESPONSE']._serialized_end=1283
-  _globals['_GETREPORTREQUEST']._serialized_start=1285
-  _globals['_GETREPORTREQUEST']._serialized_end=1315
-  _globals['_GETREPORTRESPONSE']._serialized_start=1317
-  _globals['_GETREPORTRESPONSE']._serialized_end=1410
-  _globals['_DOWNLOADREPORTREQUEST']._serialized_start=1412
-  _globals['_DOWNLOADREPORTREQUEST']._serialized_end=1463
-  _globals['_DOWNLOADREPORTRESPONSE']._serialized_start=1465
-  _globals['_DOWNLOADREPORTRESPONSE']._serialized_end=1542
-  _globals['_DELETEREPORTREQUEST']._serialized_start=1544
-  _globals['_DELETEREPORTREQUEST']._serialized_end=1577
-  _globals['_DELETEREPORTRESPONSE']._serialized_start=1579
-  _globals['_DELETEREPORTRESPONSE']._serialized_end=1601
-  _globals['_STOREDRESEARCHREQUEST']._serialized_start=1603
-  _globals['_STOREDRESEARCHREQUEST']._serialized_end=1715
-  _globals['_RESEARCHSERVICE']._serialized_start=1718
-  _globals['_RESEARCHSERVICE']._serialized_end=2257
+  _globals['_RESEARCHREQUEST']._serialized_end=457
+  _globals['_REPORTINFO']._serialized_start=460
+  _globals['_REPORTINFO']._serialized_end=620
+  _globals['_RESEARCHRESULT']._serialized_start=623
+  _globals['_RESEARCHRESULT']._serialized_end=840
+  _globals['_RESEARCHRESPONSE']._serialized_start=843
+  _globals['_RESEARCHRESPONSE']._serialized_end=973
+  _globals['_DEDUPEPAPERSREQUEST']._serialized_start=975
+  _globals['_DEDUPEPAPERSREQUEST']._serialized_end=1049
+  _globals['_DEDUPEPAPERSRESPONSE']._serialized_start=1052
+  _globals['_DEDUPEPAPERSRESPONSE']._serialized_end=1185
+  _globals['_LISTREPORTSREQUEST']._serialized_start=1187
+  _globals['_LISTREPORTSREQUEST']._serialized_end=1246
+  _globals['_LISTREPORTSRESPONSE']._serialized_start=1248
+  _globals['_LISTREPORTSRESPONSE']._serialized_end=1335
+  _globals['_GETREPORTREQUEST']._serialized_start=1337
+  _globals['_GETREPORTREQUEST']._serialized_end=1367
+  _globals['_GETREPORTRESPONSE']._serialized_start=1369
+  _globals['_GETREPORTRESPONSE']._serialized_end=1462
+  _globals['_DOWNLOADREPORTREQUEST']._serialized_start=1464
+  _globals['_DOWNLOADREPORTREQUEST']._serialized_end=1515
+  _globals['_DOWNLOADREPORTRESPONSE']._serialized_start=1517
+  _globals['_DOWNLOADREPORTRESPONSE']._serialized_end=1608
+  _globals['_DELETEREPORTREQUEST']._serialized_start=1610
+  _globals['_DELETEREPORTREQUEST']._serialized_end=1643
+  _globals['_DELETEREPORTRESPONSE']._serialized_start=1645
+  _globals['_DELETEREPORTRESPONSE']._serialized_end=1667
+  _globals['_STOREDRESEARCHREQUEST']._serialized_start=1670
+  _globals['_STOREDRESEARCHREQUEST']._serialized_end=1824
+  _globals['_RESEARCHSERVICE']._serialized_start=1827
+  _globals['_RESEARCHSERVICE']._serialized_end=2366
 # @@protoc_insertion_point(module_scope)

@@ -60,11 +60,16 @@ class ResearchRequest(_message.Message):
     CONNECTIONS_FIELD_NUMBER: _builtins.int
     FILE_FIELD_NUMBER: _builtins.int
     DETACH_FIELD_NUMBER: _builtins.int
+    INCLUDE_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
+    BASED_ON_FIELD_NUMBER: _builtins.int
     topic: _builtins.str
     pipeline: _builtins.str
     """The default is "research"."""
     detach: _builtins.bool
     """Ends the stream once the run is stored, with one message that has its id."""
+    based_on: _builtins.str
+    """The id of a report to build again. Its topic, options, files and lists are taken, and what this request has is added."""
     @_builtins.property
     def providers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The only providers to ask, besides the files: "openalex", "semantic_scholar", "arxiv", "crossref", "europe_pmc",
@@ -81,6 +86,14 @@ class ResearchRequest(_message.Message):
 
     @_builtins.property
     def file(self) -> Global___FilePiece: ...
+    @_builtins.property
+    def include(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Papers to put in the report whatever their rank, and papers to leave out. Each is named by its title, its DOI,
+        its PMID or its record's id.
+        """
+
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -91,10 +104,13 @@ class ResearchRequest(_message.Message):
         connections: _abc.Iterable[_builtins.str] | None = ...,
         file: Global___FilePiece | None = ...,
         detach: _builtins.bool = ...,
+        include: _abc.Iterable[_builtins.str] | None = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
+        based_on: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "file", b"file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "connections", b"connections", "detach", b"detach", "file", b"file", "pipeline", b"pipeline", "providers", b"providers", "topic", b"topic"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["based_on", b"based_on", "config", b"config", "connections", b"connections", "detach", b"detach", "exclude", b"exclude", "file", b"file", "include", b"include", "pipeline", b"pipeline", "providers", b"providers", "topic", b"topic"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -123,7 +139,7 @@ class ReportInfo(_message.Message):
     @_builtins.property
     def formats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What can be downloaded: "html", "markdown" and "json", and the references as "bibtex", "ris", "csl-json", "apa",
-        "mla" and "chicago".
+        "mla" and "chicago". The tables are "evidence-csv", "evidence-xlsx" and "excluded-csv".
         """
 
     def __init__(
@@ -405,20 +421,24 @@ class DownloadReportResponse(_message.Message):
     FILE_NAME_FIELD_NUMBER: _builtins.int
     MEDIA_TYPE_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
     file_name: _builtins.str
     media_type: _builtins.str
     text: _builtins.str
     """To be saved as UTF-8. The HTML is one file, with no script and nothing to fetch."""
+    data: _builtins.bytes
+    """In place of the text, for a workbook."""
     def __init__(
         self,
         *,
         file_name: _builtins.str = ...,
         media_type: _builtins.str = ...,
         text: _builtins.str = ...,
+        data: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file_name", b"file_name", "media_type", b"media_type", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "file_name", b"file_name", "media_type", b"media_type", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -460,25 +480,31 @@ Global___DeleteReportResponse: _TypeAlias = DeleteReportResponse  # noqa: Y015
 
 @_typing.final
 class StoredResearchRequest(_message.Message):
-    """What a gateway stores of a research run until it ends, so that another can take the run over."""
+    """What a gateway stores of a research run, so that another can take it over, and its report can be built again."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     REQUEST_FIELD_NUMBER: _builtins.int
     FILES_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def request(self) -> Global___ResearchRequest: ...
     @_builtins.property
     def files(self) -> _papers_pb2.ReferenceFiles: ...
+    @_builtins.property
+    def choices(self) -> _containers.RepeatedCompositeFieldContainer[_papers_pb2.PaperChoice]:
+        """In the order in which they were made, over all the builds of a report."""
+
     def __init__(
         self,
         *,
         request: Global___ResearchRequest | None = ...,
         files: _papers_pb2.ReferenceFiles | None = ...,
+        choices: _abc.Iterable[_papers_pb2.PaperChoice] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "request", b"request"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "files", b"files", "request", b"request"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

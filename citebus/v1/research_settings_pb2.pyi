@@ -117,11 +117,13 @@ class PaperRetrievalSettings(_message.Message):
     QUERIES_PER_PROVIDER_FIELD_NUMBER: _builtins.int
     FILE_CANDIDATES_FIELD_NUMBER: _builtins.int
     PROVIDER_SECONDS_FIELD_NUMBER: _builtins.int
+    FILE_EMBEDDING_SECONDS_FIELD_NUMBER: _builtins.int
     per_provider_limit: _builtins.int
     concurrency_limit: _builtins.int
     queries_per_provider: _builtins.int
     file_candidates: _builtins.int
     provider_seconds: _builtins.float
+    file_embedding_seconds: _builtins.float
     @_builtins.property
     def providers(self) -> Global___ProviderSwitches: ...
     def __init__(
@@ -133,10 +135,11 @@ class PaperRetrievalSettings(_message.Message):
         queries_per_provider: _builtins.int | None = ...,
         file_candidates: _builtins.int | None = ...,
         provider_seconds: _builtins.float | None = ...,
+        file_embedding_seconds: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["concurrency_limit", b"concurrency_limit", "file_candidates", b"file_candidates", "per_provider_limit", b"per_provider_limit", "provider_seconds", b"provider_seconds", "providers", b"providers", "queries_per_provider", b"queries_per_provider"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["concurrency_limit", b"concurrency_limit", "file_candidates", b"file_candidates", "file_embedding_seconds", b"file_embedding_seconds", "per_provider_limit", b"per_provider_limit", "provider_seconds", b"provider_seconds", "providers", b"providers", "queries_per_provider", b"queries_per_provider"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["concurrency_limit", b"concurrency_limit", "file_candidates", b"file_candidates", "per_provider_limit", b"per_provider_limit", "provider_seconds", b"provider_seconds", "providers", b"providers", "queries_per_provider", b"queries_per_provider"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concurrency_limit", b"concurrency_limit", "file_candidates", b"file_candidates", "file_embedding_seconds", b"file_embedding_seconds", "per_provider_limit", b"per_provider_limit", "provider_seconds", b"provider_seconds", "providers", b"providers", "queries_per_provider", b"queries_per_provider"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

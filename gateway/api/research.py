@@ -14,7 +14,7 @@ from citebus.v1.history_pb2 import WatchRunResponse
 from citebus.v1.papers_pb2 import DedupeTask
 
 from ..authoring.snapshots import Snapshots
-from ..research import researcher
+from ..research import rebuilding, researcher
 from ..research.uploads import receive
 from ..runs.journal import endings_of
 from ..runs.long_runs import LongRuns
@@ -42,8 +42,10 @@ class ResearchApi:
         self, requests: AsyncIterator[pb.ResearchRequest], caller: Caller, send: Stream[pb.ResearchResponse]
     ) -> None:
         request, files = await receive(requests, self._host.settings.limits)
-        request.ClearField("file")
-        stored = pb.StoredResearchRequest(request=request, files=files)
+        earlier = pb.StoredResearchRequest()
+        if request.based_on:
+            earlier = await self._catalog.read(reports.request_of, caller, request.based_on)
+        stored = rebuilding.over(earlier, request, files)
         run_id = await self._long_runs.start(researcher.KIND, stored.SerializeToString(), caller)
         if request.detach:
             await send(pb.ResearchResponse(run_id=run_id))
@@ -112,7 +114,9 @@ class ResearchApi:
                 kind = DOWNLOADS.get(wanted, Format(".txt", "text/plain"))
                 name = _file_name(info.topic) + kind.ending
                 await self._catalog.write(audit.record, caller.actor, "report.download", info.id, wanted)
-                return pb.DownloadReportResponse(file_name=name, media_type=kind.media_type, text=file.text)
+                return pb.DownloadReportResponse(
+                    file_name=name, media_type=kind.media_type, text=file.text, data=file.data
+                )
         raise InvalidInputError(f"The report has no format {wanted!r}. It has: {', '.join(info.formats)}.")
 
     async def delete_report(self, request: pb.DeleteReportRequest, caller: Caller) -> pb.DeleteReportResponse:

@@ -10,7 +10,7 @@ from citebus.errors import CitebusError, InvalidInputError, NotFoundError, Setup
 from citebus.formats.definitions import plain
 from citebus.v1.artifacts_pb2 import Question
 from citebus.v1.node_pb2 import Scope
-from citebus.v1.papers_pb2 import Brief, Caveats, Exports, Publication, ReferenceFiles
+from citebus.v1.papers_pb2 import Brief, Caveats, Exports, Publication
 from citebus.v1.query_pb2 import RunInfo, RunOptions
 from citebus.v1.research_pb2 import StoredResearchRequest
 from citebus.v1.research_settings_pb2 import DeduplicationSettings
@@ -39,7 +39,7 @@ class Research:
     start: RunStart
     planned: ResearchPlan
     limits: PipelineLimits
-    files: ReferenceFiles
+    asked: StoredResearchRequest
     total = 0
 
     async def perform(self, attempt: Attempt) -> None:
@@ -50,7 +50,8 @@ class Research:
             return Caveats(warnings=run.journal.warnings, partial=run.journal.partial)
 
         topic = self.start.question
-        inputs = Question(text=topic), Brief(topic=topic, subject=topic), self.files, self.planned.shared
+        brief = Brief(topic=topic, subject=topic, choices=self.asked.choices)
+        inputs = Question(text=topic), brief, self.asked.files, self.planned.shared
         state = SearchState(run.ledger, self.start.scope, self.limits, 0)
         return Pass(self.planned.steps, inputs, state, late_inputs={Caveats: caveats})
 
@@ -59,9 +60,8 @@ class Research:
         if publication is None:
             raise CitebusError(f"No stage wrote a report. {' '.join(run.journal.warnings)}".strip())
         publication.files.extend((execution.last(Exports) or Exports()).files)
-        caller, topic = self.start.caller, self.start.question
         stored = await run.facilities.catalog.write(
-            reports.store, caller, run.id, topic, publication, run.ledger.sources
+            reports.store, self.start.caller, run.id, self.asked, publication, run.ledger.sources
         )
         if stored.withheld:
             raise NotFoundError(WITHHELD)
@@ -78,7 +78,7 @@ class ResearchKind:
     async def prepare(self, request: bytes, caller: Caller) -> Research:
         stored, facilities = StoredResearchRequest.FromString(request), self.lifecycle.facilities
         asked, settings = stored.request, facilities.host.settings
-        topic = " ".join(asked.topic.split())
+        topic = asked.topic = " ".join(asked.topic.split())
         options = RunOptions(pipeline=asked.pipeline or DEFAULT_RESEARCH, connections=asked.connections)
         try:
             requests.check(topic, options, settings.limits)
@@ -100,7 +100,7 @@ class ResearchKind:
             generation=begun.generation,
             llm_calls=0 if planned.llm_mode == "off" else limits.llm_calls,
         )
-        return Research(self.lifecycle, start, planned, limits, stored.files)
+        return Research(self.lifecycle, start, planned, limits, stored)
 
     def on_cancel(self, db: Connection, request: bytes) -> None:
         """Its stages stop with it."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from citebus.models.entailment import Entailment, Judgement
 from citebus.models.loading import Scoring
+from citebus.text.opposites import opposite_of
 from citebus.text.passages import labelled, text_at
 from citebus.text.roles import swaps_parties
 from citebus.text.words import content_terms, terms
 from citebus.v1.artifacts_pb2 import Passage
 
 from .figures import claimed_figures, stated_figures, with_plain_figures
-from .opposites import opposite_of
 
 # The entailment model reads this many sentences, the most relevant to the claim.
 NEAREST = 3

@@ -3,12 +3,19 @@
 import asyncio
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING
 
 from citebus.errors import CitebusError
 from citebus.kit import Context, Recovery, Service, Stage
 from citebus.v1 import research_settings_pb2 as pb
-from citebus.v1.papers_pb2 import Brief, DroppedPaper, Paper, Papers, ReferenceFiles
+from citebus.v1.papers_pb2 import (
+    EXCLUSION_BEYOND_LIMIT,
+    EXCLUSION_OFF_TOPIC,
+    Brief,
+    DroppedPaper,
+    Paper,
+    Papers,
+    ReferenceFiles,
+)
 
 from .analysis import ranking as scoring
 from .analysis import topic
@@ -16,10 +23,8 @@ from .analysis.concepts import Concepts
 from .analysis.prompting import Prompter
 from .dedupe.merging import find_groups, merged
 from .providers.gathering import Gathering
+from .screening import Screening, dropped
 from .state import TIMEOUT, Research, keeping, this_year
-
-if TYPE_CHECKING:
-    pass
 
 stages = Service("research")
 
@@ -28,9 +33,10 @@ MOST_CONCEPTS = 12
 
 @stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.SKIP)
 async def query_understanding(brief: Brief) -> Brief:
-    """Finds the topic's intent (review, comparison or gaps), its key concepts, and its year limits."""
+    """Finds the topic's intent (review, comparison or gaps), its key concepts, its years, and what it asks."""
     understood = await asyncio.to_thread(topic.understand, brief.topic, this_year())
     del understood.concepts[MOST_CONCEPTS:]
+    understood.choices.extend(brief.choices)
     return understood
 
 
@@ -50,13 +56,19 @@ async def query_expansion(
 
 @stages.node(Stage.RESEARCH, timeout=TIMEOUT)
 async def retrieval(
-    brief: Brief, files: ReferenceFiles, settings: pb.PaperRetrievalSettings, context: Context, research: Research
+    brief: Brief,
+    files: ReferenceFiles,
+    shared: pb.SharedSettings,
+    settings: pb.PaperRetrievalSettings,
+    context: Context,
+    research: Research,
 ) -> Papers:
-    """Asks all the providers side by side, each at its own pace. One that fails is a warning."""
+    """Asks all the providers side by side, marks the retracted papers, and ranks every record of a large file."""
     found = await Gathering(research.host, research.fetchers, context, brief, files, settings).run()
+    kept = await Screening(brief, settings, research.embedding(shared, context), context).run(found)
     if (brief.year_from or brief.year_to) and (undated := sum(not paper.year for paper in found.papers)):
         context.warn(f"The year limits could not be applied to the papers that have no year: {undated:,}.")
-    return keeping(found.papers, found)
+    return keeping(kept, found)
 
 
 @stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.SKIP)
@@ -82,12 +94,17 @@ async def ranking(
     research: Research,
 ) -> Papers:
     """Orders the papers by a weighted sum, which each keeps with its parts, and keeps the best."""
+    if not papers.papers:
+        return papers
     await _measure(papers.papers, brief, shared, context, research)
     scoring.score(papers.papers, settings, this_year(), _needs_all_concepts(brief))
     ranked = sorted(papers.papers, key=lambda paper: -paper.score)
-    for paper in ranked[settings.top_k :]:
-        papers.log.dropped.add(title=paper.title, reason=f"Ranked below the best {settings.top_k}")
-    return keeping(ranked[: settings.top_k], papers)
+    others = [paper for paper in ranked if not paper.chosen]
+    beyond = others[settings.top_k :]
+    reason = f"Ranked below the best {settings.top_k}"
+    _log_first(papers, [dropped(paper, EXCLUSION_BEYOND_LIMIT, reason) for paper in beyond])
+    left_out = {paper.number for paper in beyond}
+    return keeping((paper for paper in ranked if paper.number not in left_out), papers)
 
 
 @stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.SKIP)
@@ -107,11 +124,11 @@ async def relevance_scoring(
     failed = sorted((pair for pair in judged if pair[1]), key=lambda pair: -pair[0].scores.get(scoring.SIMILARITY, 0))
     near = [paper for paper, _ in failed if scoring.is_near_miss(paper, settings)]
     near = near[: max(settings.min_papers - len(passed), 0)]
-    # Ahead of those that ranking dropped, since they came nearer to being kept.
-    dropped = [DroppedPaper(title=paper.title, reason=reason) for paper, reason in failed if paper not in near]
-    dropped += deepcopy(papers.log).dropped
-    papers.log.ClearField("dropped")
-    papers.log.dropped.extend(dropped)
+    for each in papers.log.dropped:
+        reason = scoring.why_too_far(each.similarity, settings) if each.HasField("similarity") else ""
+        if reason:
+            each.kind, each.reason = EXCLUSION_OFF_TOPIC, reason
+    _log_first(papers, [dropped(paper, EXCLUSION_OFF_TOPIC, reason) for paper, reason in failed if paper not in near])
     kept = keeping([*passed, *near], papers)
     kept.near_misses.extend(paper.number for paper in kept.papers[len(passed) :])
     if near:
@@ -119,6 +136,13 @@ async def relevance_scoring(
             f"Few papers are on the topic ({len(passed)}), so the nearest others were kept too, and are marked."
         )
     return kept
+
+
+def _log_first(papers: Papers, newly: list[DroppedPaper]) -> None:
+    """Ahead of those that earlier stages dropped, since they came nearer to being kept."""
+    earlier = deepcopy(papers.log).dropped
+    papers.log.ClearField("dropped")
+    papers.log.dropped.extend([*newly, *earlier])
 
 
 def _needs_all_concepts(brief: Brief) -> bool:
@@ -131,8 +155,8 @@ async def _measure(
 ) -> None:
     concepts, cosines = Concepts(brief), None
     try:
-        vectors = await research.embedding(shared, context).of_papers(papers)
-        cosines = vectors @ (await context.embed([brief.subject, *concepts.names])).T
+        embedding = research.embedding(shared, context)
+        cosines = await embedding.of_papers(papers) @ (await embedding.of_texts([brief.subject, *concepts.names])).T
     except CitebusError as error:
         context.warn(f"The papers were judged by keywords alone. {error}", partial=True)
     await asyncio.to_thread(scoring.measure, papers, concepts, cosines)

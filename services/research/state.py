@@ -1,11 +1,16 @@
 """What a replica's handlers share."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from citebus.kit import Context, Host
+from citebus.models.entailment import Entailment, lazy_entailment
+from citebus.models.lazy import Lazy
+from citebus.models.loading import Scoring, load_cross_encoder
+from citebus.models.reader import Reader, lazy_reader
 from citebus.v1.papers_pb2 import Paper, Papers
 from citebus.v1.research_settings_pb2 import SharedSettings
 
@@ -23,6 +28,9 @@ class Research:
     host: Host
     cache: Cache
     fetchers: dict[str, Fetcher]
+    reader: Lazy[Reader]
+    entailment: Lazy[Entailment]
+    relevance: Lazy[Scoring]
 
     def embedding(self, shared: SharedSettings, context: Context | None = None) -> Embedding:
         return Embedding(self.host, self.cache, shared.embedding, context.progress if context else None)
@@ -31,7 +39,10 @@ class Research:
 @asynccontextmanager
 async def setup(host: Host) -> AsyncIterator[Research]:
     cache = Cache(host.settings.data_dir / "cache")
-    yield Research(host, cache, make_fetchers(host.settings.research, cache))
+    fetchers, models = make_fetchers(host.settings.research, cache), host.settings.models
+    relevance = Lazy(lambda: asyncio.to_thread(load_cross_encoder, models), "CITEBUS_MODELS__RERANKING")
+    async with lazy_reader(models) as reader, lazy_entailment(models) as entailment, relevance:
+        yield Research(host, cache, fetchers, reader, entailment, relevance)
 
 
 def this_year() -> int:

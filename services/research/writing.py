@@ -2,24 +2,25 @@
 
 import asyncio
 
-from citebus.errors import CitebusError, NotFoundError
+from citebus.errors import NotFoundError
 from citebus.formats.report_formats import LISTS, STYLES
 from citebus.kit import Context, Recovery, Service, Stage
 from citebus.v1 import research_settings_pb2 as pb
 from citebus.v1.papers_pb2 import Brief, Caveats, Exports, Gaps, Papers, Publication, Report, Synthesis, Themes
 
-from .analysis import across
 from .analysis import synthesis as with_llm
 from .analysis.concepts import Concepts
 from .analysis.gaps import find_gaps
-from .analysis.notes import notes_on
 from .analysis.prompting import Prompter
-from .analysis.summary import Chooser
 from .analysis.themes import find_themes
 from .report.assembling import assemble
 from .state import TIMEOUT, Research
+from .studying import Studying
 
 stages = Service("research")
+
+# Of the excluded papers. Their table has them all.
+MOST_LISTED = 5000
 
 
 @stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.SKIP)
@@ -34,44 +35,29 @@ async def clustering(
     """Groups the papers with HDBSCAN over their embeddings, and names each theme by its distinctive phrases."""
     if not papers.papers:
         return Themes()
-    vectors = await research.embedding(shared, context).of_papers(papers.papers)
-    return await find_themes(papers.papers, vectors, settings.min_cluster_size, Concepts(brief), context.embed)
+    embedding = research.embedding(shared, context)
+    vectors = await embedding.of_papers(papers.papers)
+    return await find_themes(papers.papers, vectors, settings.min_cluster_size, Concepts(brief), embedding.of_texts)
 
 
 @stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.WITHOUT_LLM_THEN_SKIP, uses_llm=True)
 async def synthesis(
-    papers: Papers, brief: Brief, shared: pb.SharedSettings, settings: pb.SynthesisSettings, context: Context
+    papers: Papers,
+    brief: Brief,
+    shared: pb.SharedSettings,
+    settings: pb.SynthesisSettings,
+    context: Context,
+    research: Research,
 ) -> Synthesis:
-    """Reads each abstract for methods, data sets, findings and limitations, and then compares the papers."""
-    concepts = Concepts(brief)
-
-    def by_rule() -> Synthesis:
-        notes = [notes_on(paper, concepts) for paper in papers.papers]
-        return Synthesis(notes=notes, trends=across.trends(papers.papers, concepts))
-
-    found = await asyncio.to_thread(by_rule)
-    try:
-        await _weigh_findings(found, papers, brief, context)
-    except CitebusError as error:
-        context.warn(f"The papers' findings were not compared with each other. {error}", partial=True)
+    """Reads each abstract for its design, size and findings, and for a question its stance, and compares the papers."""
+    if not papers.papers:
+        return Synthesis()
+    found = await Studying(papers, brief, research, research.embedding(shared), context).run()
     if context.llm and settings.llm_enabled:
         prompter = Prompter(context.llm, context, shared.llm, brief.subject)
         await with_llm.read_papers(prompter, papers, found, settings)
         await with_llm.compare_papers(prompter, papers, found)
     return found
-
-
-async def _weigh_findings(found: Synthesis, papers: Papers, brief: Brief, context: Context) -> None:
-    texts = [each.text for notes in found.notes for each in notes.findings]
-    texts += [paper.title for paper in papers.papers]
-    topic, *rest = await context.embed([brief.subject, *texts])
-    vectors = dict(zip(texts, rest, strict=True))
-    chooser = Chooser(papers, topic, vectors)
-    chooser.order(found.notes)
-    found.summary.extend(chooser.summary(found.notes))
-    findings = across.comparable(found.notes, papers.papers)
-    agreements, disagreements = await asyncio.to_thread(across.relate, findings, vectors, Concepts(brief))
-    found.MergeFrom(Synthesis(agreements=agreements, disagreements=disagreements))
 
 
 @stages.node(Stage.RESEARCH, timeout=TIMEOUT, recovery=Recovery.WITHOUT_LLM_THEN_SKIP, uses_llm=True)
@@ -135,5 +121,8 @@ def _export(papers: Papers, own_style: str) -> Exports:
 
 def _publish(report: Report) -> Publication:
     from .report.rendering import render
+    from .report.tables import tables_of
 
-    return Publication(report=report, files=render(report))
+    tables = tables_of(report)
+    del report.log.dropped[MOST_LISTED:]
+    return Publication(report=report, files=[*render(report), *tables])

@@ -9,7 +9,8 @@ _ESSENTIAL = {
     "renewal_term": r"renew|exten|successive|thereafter|additional|further|subsequent|evergreen|roll"
     r"|(?:year|month)[ -]to",
     "liquidated_damages": r"liquidated|penalt|damages|breach|fail|delay|late\b|default|credit|shortfall|violat"
-    r"|compensat|forfeit|does not|exit|early|remain|balance|rest of|unexpired|whole term|equal to|[$£€%]|\*\*|lump"
+    r"|compensat|forfeit|does not|exit|early|remain|balance|rest of|unexpired|whole term"
+    r"|(?:terminat|cancel).*(?:equal to|[$£€%]|\*\*|lump)"
     r"|(?:termination|cancellation|break|buy.?out) (?:fee|charge|payment|amount)",
     "joint_ip_ownership": r"joint|co-?own|undivided|equal|both|together|shar(?:e|ing)|each own|in common",
     "irrevocable_or_perpetual_license": r"perpetu|revoca|revoke|for ?ever|permanent|indefinite",

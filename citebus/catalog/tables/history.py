@@ -50,9 +50,10 @@ reports = Table(
     Column("created_at", Double, nullable=False),
     # How many documents it drew on. With fewer in report_sources, one has been deleted.
     Column("source_count", Integer, nullable=False),
-    # A ReportInfo and a Publication. Both are erased with any of those documents.
+    # A ReportInfo, a Publication and a StoredResearchRequest. They are erased with any of those documents.
     Column("info", LargeBinary),
     Column("publication", LargeBinary),
+    Column("request", LargeBinary),
 )
 
 report_sources = Table(

@@ -26,10 +26,9 @@ FEWEST_DATED = 8
 SHIFT = 0.35
 
 
-def comparable(notes: Sequence[PaperNotes], papers: Sequence[Paper]) -> list[Quote]:
+def comparable(notes: Sequence[PaperNotes]) -> list[Quote]:
     """The findings that state a direction, or that there is none."""
-    retracted = {paper.number for paper in papers if paper.retracted}
-    quotes = (finding.quotes[0] for each in notes if each.paper not in retracted for finding in each.findings[:2])
+    quotes = (finding.quotes[0] for each in notes for finding in each.findings[:2])
     return [quote for quote in quotes if _direction(quote.text)][:MOST_COMPARED]
 
 
@@ -84,7 +83,8 @@ def _shared_matter(a: str, b: str, concepts: Concepts) -> str:
     for key in sorted(shared, key=lambda key: -len(key)):
         if not any(set(key) & set(other) for other in chosen):
             chosen.append(key)
-    if len(chosen) < 2 or not any(set(key) - concepts.stems - GENERAL for key in chosen):
+    is_specific = len(chosen) > 1 or any(len(key) > 2 for key in chosen)
+    if not is_specific or not any(set(key) - concepts.stems - GENERAL for key in chosen):
         return ""
     return " and ".join(in_running_text(shared[key]) for key in shared if key in chosen[:2])
 
@@ -97,7 +97,7 @@ def in_running_text(phrase: str) -> str:
 
 def trends(papers: Sequence[Paper], concepts: Concepts) -> Iterator[Statement]:
     """The phrases that the later half of the papers use much more, or much less, than the earlier half."""
-    dated = [paper for paper in papers if paper.year and paper.abstract]
+    dated = [paper for paper in papers if paper.year and paper.abstract and not paper.retracted]
     if len(dated) < FEWEST_DATED:
         return
     turn = statistics.median_high(paper.year for paper in dated)

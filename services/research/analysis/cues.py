@@ -1,4 +1,4 @@
-"""The patterns of cues.yaml and methods.yaml, which are in English."""
+"""The patterns of cues.yaml, designs.yaml and methods.yaml, which are in English."""
 
 import re
 from importlib.resources import files
@@ -12,12 +12,14 @@ def _patterns(file: str) -> dict[str, re.Pattern[str]]:
 
 
 METHODS = _patterns("methods.yaml")
+DESIGNS = _patterns("designs.yaml")
 _CUES = _patterns("cues.yaml")
 OWN_WORK = _CUES["own_work"]
 OTHERS_WORK = _CUES["others_work"]
 RESULT = _CUES["result"]
 CLAIM = _CUES["claim"]
 AIM = _CUES["aim"]
+HYPOTHESIS = _CUES["hypothesis"]
 VAGUE = _CUES["vague"]
 FURTHER_WORK = _CUES["further_work"]
 OPEN_QUESTION = _CUES["open_question"]

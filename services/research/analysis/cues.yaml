@@ -3,7 +3,7 @@
 
 # It is about the paper's own work,
 own_work: |
-  we\b|our\b|here\b|this (?:\w+ ){0,3}(?:study|paper|work|article|review|trial|analysis)|was\b|were\b
+  we\b|our\b|here\b|this (?:[\w-]+,? ){0,4}(?:study|paper|work|article|review|trial|analysis)|was\b|were\b
 
 # unless it is about someone else's.
 others_work: |
@@ -28,6 +28,11 @@ aim: |
   (?:aim|purpose|objective|goal) (?:of|was|is)
   (?:is|are|will be) (?:\w+ )?(?:discussed|reviewed|presented|described|compared|studied|investigated|used to)|^to \w+
   there is (?:\w+ ){1,3}need|under ?way|better understanding
+
+# It tells what is expected or planned.
+hypothesis: |
+  we (?:\w+ )?(?:hypothesi[sz]|postulat|expect|anticipat|speculat)|(?:our|the) hypothesis (?:is|was) that
+  tested? the hypothesis|it (?:is|was|has been) hypothesi[sz]ed|we will\b|will be (?:\w+ )?(?:enrol|recruit|random|assess|measur)
 
 # It says little, says it at second hand, or tells only what was built.
 vague: |
@@ -69,7 +74,8 @@ limitation: |
 no_effect: |
   no (?:[\w-]+ ){0,3}(?:effects?|associations?|differences?|benefits?|evidence|relation\w*|reduction|improvement|impact)
   not (?:\w+ ){0,2}(?:associated|related|reduce|improve|prevent|affect|effective|differ|increase|decrease|alter|support|lower|significant)
-  fail(?:s|ed)? to|ineffective|unrelated to|neither
+  fail(?:s|ed)? to|ineffective|unrelated to|neither|not (?:\w+ )?(?:superior|better|meet|reach|confer|result in)
+  (?:was|were) (?:similar|comparable|unchanged) (?:in|between|across|among|to|with)|no better than|non-?significant
 
 down: |
   reduc|decreas|lower|prevent|protect|inhibit|suppress|impair|attenuat|inverse

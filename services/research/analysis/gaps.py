@@ -54,7 +54,8 @@ def _best(sentences: Sequence[Sentence], concepts: Concepts) -> list[Sentence]:
 def _thin_themes(papers: Sequence[Paper], themes: Themes, synthesis: Synthesis | None) -> Iterator[Statement]:
     """A theme is thin only beside a larger one."""
     real = [theme for theme in themes.themes if not theme.leftover]
-    leading = {paper.number: found[-1].quote for paper in papers if (found := sentences_of(paper))}
+    sound = [paper for paper in papers if not paper.retracted]
+    leading = {paper.number: found[-1].quote for paper in sound if (found := sentences_of(paper))}
     leading |= {
         each.paper: each.findings[0].quotes[0] for each in (synthesis.notes if synthesis else ()) if each.findings
     }

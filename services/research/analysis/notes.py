@@ -7,6 +7,7 @@ from citebus.v1.papers_pb2 import Paper, PaperNotes, Statement
 
 from . import cues
 from .concepts import Concepts
+from .designs import PROTOCOL, design_of
 from .sentences import Sentence, sentences_of
 
 MOST_FINDINGS = 4
@@ -32,21 +33,28 @@ _NAMED_DATA = re.compile(
 
 
 def notes_on(paper: Paper, concepts: Concepts) -> PaperNotes:
+    if paper.retracted:
+        return PaperNotes(paper=paper.number)
     sentences = [each for each in sentences_of(paper) if each.part != "other"]
+    design = design_of(paper, sentences)
+    if design and design.text == PROTOCOL:
+        return PaperNotes(paper=paper.number)
     own = [each for each in sentences if _is_about_own_work(each)]
     limits = [each for each in sentences if _admits_a_limit(each)]
     return PaperNotes(
         paper=paper.number,
         methods=_methods_in(own),
         datasets=_datasets_in(own),
-        findings=[each.stated() for each in _findings(sentences, concepts)],
+        findings=[each.stated() for each in _findings(sentences, concepts) if not cues.HYPOTHESIS.search(each.text)],
         limitations=[each.stated() for each in limits],
     )
 
 
 def stands_alone(finding: str) -> bool:
     """Whether it makes a claim, and can be understood without the sentence before it."""
-    return bool(cues.RESULT.search(finding) or cues.CLAIM.search(finding)) and not _DEPENDENT.match(finding)
+    return any(cue.search(finding) for cue in (cues.RESULT, cues.CLAIM, cues.NO_EFFECT)) and not _DEPENDENT.match(
+        finding
+    )
 
 
 def _admits_a_limit(sentence: Sentence) -> bool:
@@ -95,7 +103,7 @@ def _findings(sentences: Sequence[Sentence], concepts: Concepts) -> list[Sentenc
 def _weight_as_finding(sentence: Sentence, concepts: Concepts) -> float:
     """0 for a sentence that reports none."""
     text = sentence.text
-    says_so, claims = bool(cues.RESULT.search(text)), bool(cues.CLAIM.search(text))
+    says_so, claims = bool(cues.RESULT.search(text)), bool(cues.CLAIM.search(text) or cues.NO_EFFECT.search(text))
     if sentence.part not in ("", "results", "conclusion") or len(text) < 40 or _NO_STATEMENT.search(text):
         return 0
     is_open = cues.OPEN_QUESTION.search(text) and not (says_so and sentence.position > 0.5)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from citebus.v1.papers_pb2 import Paper, Papers
 from citebus.v1.research_settings_pb2 import RankingSettings, RelevanceSettings
 
-from ..dedupe.features import features_of, is_preprint
+from ..dedupe.features import is_preprint, notice_of
 from .concepts import Concepts
 
 if TYPE_CHECKING:
@@ -65,15 +65,20 @@ def _names(paper: Paper) -> set[tuple[str, str]]:
 
 def why_off_topic(paper: Paper, settings: RelevanceSettings, needs_all_concepts: bool) -> str:
     """Empty for a paper that is on topic."""
-    if (notice := features_of(paper).notice) in ("erratum", "retraction"):
-        return f"A notice of {notice}, and no study"
-    if (similarity := paper.scores.get(SIMILARITY, 1)) < settings.min_embedding_similarity:
-        return f"Similarity to the topic below {settings.min_embedding_similarity:g} ({similarity:.2f})"
+    if paper.chosen:
+        return ""
+    if reason := why_too_far(paper.scores.get(SIMILARITY, 1), settings):
+        return reason
     if needs_all_concepts and paper.scores[WEAKEST_CONCEPT] < settings.min_concept_coverage:
         return "Deals with only a part of the topic"
     if paper.HasField("score") and paper.score < settings.min_rank_score:
         return f"Rank score below {settings.min_rank_score:g} ({paper.score:.2f})"
     return ""
+
+
+def why_too_far(similarity: float, settings: RelevanceSettings) -> str:
+    least = settings.min_embedding_similarity
+    return f"Similarity to the topic below {least:g} ({similarity:.2f})" if similarity < least else ""
 
 
 def may_speak_for_the_topic(paper: Paper, among: Papers) -> bool:
@@ -84,4 +89,4 @@ def may_speak_for_the_topic(paper: Paper, among: Papers) -> bool:
 def is_near_miss(paper: Paper, settings: RelevanceSettings) -> bool:
     """A paper on something else altogether is not kept, however few there are."""
     closeness = paper.scores.get(SIMILARITY, paper.scores[KEYWORDS])
-    return closeness >= min(settings.min_embedding_similarity, FARTHEST_NEAR_MISS) and not features_of(paper).notice
+    return closeness >= min(settings.min_embedding_similarity, FARTHEST_NEAR_MISS) and not notice_of(paper)

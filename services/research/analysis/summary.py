@@ -1,12 +1,13 @@
 """Chooses among the findings by their meaning: which leads for each paper, and which make the summary."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from citebus.v1.papers_pb2 import Paper, PaperNotes, Papers, Statement
+from citebus.v1.papers_pb2 import Paper, PaperNotes, Papers, Statement, Study
 
-from . import cues
+from . import cues, designs
 from .notes import stands_alone
 from .ranking import SIMILARITY, may_speak_for_the_topic
 
@@ -22,6 +23,8 @@ SHORT = 70
 REPETITION = 0.25
 # A finding this much worse than the best is left out, however short the summary then is.
 WIDEST_SPREAD = 0.35
+# What the strongest design gains over the weakest, and a study of 10,000 over one of no stated size.
+DESIGN_GAIN, SIZE_GAIN = 0.15, 0.1
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,11 @@ class Chooser:
             own.ClearField("findings")
             own.MergeFrom(ordered)
 
-    def summary(self, notes: Sequence[PaperNotes]) -> list[Statement]:
-        """One finding of each of a few papers: near the topic, and unlike each other."""
+    def summary(self, notes: Sequence[PaperNotes], studies: Sequence[Study]) -> list[Statement]:
+        """One finding of each of a few papers: near the topic, unlike each other, and from the strongest studies."""
+        study_of = {study.paper: study for study in studies}
         waiting = [
-            (worth + paper.scores.get(SIMILARITY, 0) * 0.75, each)
+            (worth + paper.scores.get(SIMILARITY, 0) * 0.75 + _weight(study_of[paper.number]), each)
             for paper, own in zip(self.papers.papers, notes, strict=True)
             for worth, each in self._valued(paper, own)
             if may_speak_for_the_topic(paper, self.papers) and stands_alone(each.text)
@@ -58,6 +62,7 @@ class Chooser:
         while waiting and len(chosen) < SUMMARY_LENGTH:
             chosen.append(max(waiting, key=gain)[1])
             waiting = [(worth, each) for worth, each in waiting if each.quotes[0].paper != chosen[-1].quotes[0].paper]
+        chosen.sort(key=lambda each: designs.strength(study_of[each.quotes[0].paper]))
         return chosen
 
     def _valued(self, paper: Paper, notes: PaperNotes) -> list[tuple[float, Statement]]:
@@ -69,3 +74,8 @@ class Chooser:
                 (float(self.vectors[finding.text] @ target) - place * PLACE_COST - is_vague * VAGUENESS_COST, finding)
             )
         return valued
+
+
+def _weight(study: Study) -> float:
+    place, _ = designs.strength(study)
+    return DESIGN_GAIN * (1 - place / len(designs.BY_STRENGTH)) + SIZE_GAIN * min(math.log10(study.count + 1) / 4, 1)

@@ -9,6 +9,8 @@ from citebus.runtime.tasks import together
 from citebus.v1.papers_pb2 import Gaps, Paper, PaperNotes, Papers, Quote, Statement, Synthesis
 from citebus.v1.research_settings_pb2 import SynthesisSettings
 
+from . import cues
+from .designs import PROTOCOL
 from .gaps import open_sentences
 from .prompting import ACROSS_PAPERS, GAPS, ONE_PAPER, Prompter, UnreadableReplyError
 from .ranking import may_speak_for_the_topic
@@ -22,7 +24,10 @@ async def read_papers(prompter: Prompter, papers: Papers, synthesis: Synthesis, 
     places, unread = asyncio.Semaphore(settings.concurrency), list[int]()
 
     async def read(paper: Paper, notes: PaperNotes) -> None:
-        quotes = [each.quote for each in sentences_of(paper) if each.part != "other"][:MOST_SENTENCES]
+        stated = [
+            each for each in sentences_of(paper) if each.part != "other" and not cues.HYPOTHESIS.search(each.text)
+        ]
+        quotes = [each.quote for each in stated][:MOST_SENTENCES]
         async with places:
             try:
                 _take(notes, await prompter.statements(ONE_PAPER, quotes, {paper.number: ""}))
@@ -30,7 +35,12 @@ async def read_papers(prompter: Prompter, papers: Papers, synthesis: Synthesis, 
                 unread.append(paper.number)
         await prompter.context.progress(f"The LLM has read paper {paper.number}.")
 
-    readable = [pair for pair in zip(papers.papers, synthesis.notes, strict=True) if pair[0].abstract]
+    protocols = {study.paper for study in synthesis.studies if study.design.text == PROTOCOL}
+    readable = [
+        (paper, notes)
+        for paper, notes in zip(papers.papers, synthesis.notes, strict=True)
+        if paper.abstract and not paper.retracted and paper.number not in protocols
+    ]
     await together(read(*pair) for pair in readable[: settings.max_llm_papers])
     if unread:
         listed = ", ".join(map(str, sorted(unread)))
@@ -57,6 +67,9 @@ async def compare_papers(prompter: Prompter, papers: Papers, synthesis: Synthesi
         found["trends"] = [
             each for each in found["trends"] if len({years[quote.paper] for quote in each.quotes} - {0}) > 1
         ]
+        # On a question, these are the papers' own sentences on both sides, and no verdict of an LLM's.
+        if any(study.stance for study in synthesis.studies):
+            found = {"trends": found["trends"]}
         _take(synthesis, found)
 
 

@@ -67,13 +67,21 @@ async def find_themes(
             key for key in best[:2] if scores[key] >= (SECOND_PHRASE if key[1:] else SECOND_WORD) * scores[best[0]]
         ]
         taken.update(naming)
-        name = " and ".join(map(phrases.spelled, naming)) or papers[places[0]].title.rstrip(".")
+        if not naming:
+            # Papers that share nothing of their own are no theme.
+            leftover = sorted(leftover + places)
+            continue
+        name = " and ".join(map(phrases.spelled, naming))
         themes.themes.add(
             name=_capitalised(name), phrases=map(phrases.spelled, best), papers=[papers[each].number for each in places]
         )
     if leftover:
         themes.themes.append(
-            Theme(name="Other papers", papers=[papers[each].number for each in leftover], leftover=True)
+            Theme(
+                name="Other papers" if themes.themes else "All papers",
+                papers=[papers[each].number for each in leftover],
+                leftover=True,
+            )
         )
     return themes
 
@@ -82,6 +90,9 @@ def _phrases_of(papers: Sequence[Paper]) -> _Phrases:
     found = _Phrases([], defaultdict(Counter), defaultdict(Counter))
     for paper in papers:
         weights = defaultdict[Key, float](float)
+        if paper.retracted:
+            found.weights.append(weights)
+            continue
         sentences = [each.text for each in sentences_of(paper) if each.part != "other"]
         title = paper.title.lower() if paper.title.isupper() else paper.title
         for text, weight in (
@@ -103,22 +114,17 @@ def _distinctive(places: list[int], phrases: _Phrases, concepts: Concepts, taken
     outside = [weights for place, weights in enumerate(phrases.weights) if place not in places]
     scores = {}
     for key, papers in Counter(key for weights in inside for key in weights).items():
-        if papers >= 2 and key not in taken:
-            here = sum(weights.get(key, 0) for weights in inside) / len(inside)
-            elsewhere = sum(weights.get(key, 0) for weights in outside) / max(len(outside), 1)
-            is_the_topic = not set(key) - concepts.stems - GENERAL and (
-                len(set(key) - concepts.stems) != 1 or key[0] in GENERAL
-            )
+        here = sum(weights.get(key, 0) for weights in inside) / len(inside)
+        elsewhere = sum(weights.get(key, 0) for weights in outside) / max(len(outside), 1)
+        is_the_topic = not set(key) - concepts.stems - GENERAL and (
+            len(set(key) - concepts.stems) != 1 or key[0] in GENERAL
+        )
+        # A name must say what the other papers lack, and more than the names that are given already.
+        tells_apart = here > 2 * elsewhere and not any(set(key) - GENERAL <= set(other) for other in taken)
+        if papers >= 2 and tells_apart:
             is_a_phrase = len(phrases.spelled(key).split()) > 1
-            scores[key] = (
-                here
-                * papers
-                / len(inside)
-                * here
-                / (here + elsewhere)
-                * (1 + is_a_phrase)
-                * (0.1 if is_the_topic else 1)
-            )
+            spread = here * papers / len(inside) * here / (here + elsewhere)
+            scores[key] = spread * (1 + is_a_phrase) * (0.1 if is_the_topic else 1)
     return dict(sorted(scores.items(), key=lambda each: -each[1])[:CANDIDATES])
 
 

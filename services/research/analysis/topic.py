@@ -8,7 +8,9 @@ from citebus.v1.papers_pb2 import Brief
 
 from .abbreviations import other_forms
 from .concepts import concepts_in
+from .questions import claim_in, is_open_question, keywords_of, without_verb
 
+LONGEST_PLAIN_SUBJECT = 8
 _YEAR = r"(19\d\d|20\d\d)"
 _LEAD = r"(?i)[,(]?\s*\b(?:published |written )?"
 # A year that a noun follows, as in "after 2008 crisis", is part of the subject.
@@ -53,15 +55,21 @@ def understand(topic: str, this_year: int) -> Brief:
     rest = " ".join(_LATELY.sub(" ", _BOUND.sub(" ", rest)).split())
     subject = re.sub(r"(?i)(?:\W+(?:and|but))*[\s,.;:?!]*$", "", _REQUEST.sub("", rest))
     brief.subject = subject if any(map(str.isalnum, subject)) else topic
-    brief.concepts.extend(concepts_in(brief.subject))
+    brief.claim = claim_in(brief.subject, is_sentence=topic.rstrip().endswith(("?", ".")))
+    brief.subject = brief.claim or brief.subject
+    is_a_question = bool(brief.claim) or is_open_question(brief.subject)
+    nouns = without_verb(brief.subject) if is_a_question else brief.subject
+    brief.concepts.extend(concepts_in(nouns))
+    if is_a_question or len(brief.subject.split()) > LONGEST_PLAIN_SUBJECT:
+        brief.keywords = keywords_of(nouns)
     return brief
 
 
 def variants_of(brief: Brief) -> list[str]:
     """The more useful come first, since a network provider is sent only the first few."""
     concepts = list(brief.concepts)
-    keywords = " ".join(concepts) or brief.subject
-    variants = other_forms(brief.subject)
+    keywords = brief.keywords or " ".join(concepts) or brief.subject
+    variants = other_forms(brief.keywords or brief.subject)
     if brief.intent == "comparison":
         variants += [f"{keywords} comparison", *concepts]
     variants += [f"{keywords} {'limitations open questions' if brief.intent == 'gaps' else 'review'}"]
@@ -71,7 +79,8 @@ def variants_of(brief: Brief) -> list[str]:
 
 
 def sub_questions_of(brief: Brief) -> list[str]:
-    questions = [f"Which methods are used to study {brief.subject}?", f"What is still unknown about {brief.subject}?"]
+    matter = " and ".join(brief.concepts[:3]) if brief.keywords else brief.subject
+    questions = [f"Which methods are used to study {matter}?", f"What is still unknown about {matter}?"]
     if len(brief.concepts) < 2:
         return questions
     first, second = brief.concepts[:2]

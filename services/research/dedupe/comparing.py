@@ -4,11 +4,14 @@ from enum import IntEnum
 
 from .evidence import evidence_of
 from .features import Features
+from .scoring import has_telling_titles, score, share_a_span, share_an_abstract
 from .titles import Titles, compare_titles
 
 # A work has only one of each. Providers give one work several ids of their own.
 _UNIQUE_IDS = "doi", "pmid", "arxiv", "document"
 PREPRINT_YEARS = 3
+# Scores, in log-odds.
+CERTAIN, LIKELY, UNLIKELY = 5, 0.5, 0
 
 
 class Verdict(IntEnum):
@@ -33,7 +36,7 @@ def compare(a: Features, b: Features) -> Verdict:
         return pair.of_notice_and_paper()
     if ids.get("doi"):
         return pair.with_one_doi()
-    return pair.of_preprint_and_paper() if are_versions else pair.at_one_place() or pair.elsewhere()
+    return pair.of_preprint_and_paper() if are_versions else pair.by_score()
 
 
 class _Pair:
@@ -41,11 +44,7 @@ class _Pair:
         self.a, self.b = a, b
         self.titles, self.same = compare_titles(a.words, b.words), evidence_of(a, b)
         self.years_apart = abs(a.year - b.year) if a.year and b.year else 0
-        # Unlike "Editorial".
-        self.title_is_telling = min(len(a.title), len(b.title)) >= 25 or min(len(a.words), len(b.words)) >= 6
-        # Articles cannot share several pages, as abstracts and letters can share one.
-        several_pages = a.last_page - a.first_page >= 2 and not a.is_numbered
-        self.same_span = self.same.page and a.last_page == b.last_page and several_pages
+        self.same_span = share_a_span(a, b)
 
     def of_notice_and_paper(self) -> Verdict:
         """One database may label an erratum, where another gives it the paper's bare title."""
@@ -67,50 +66,20 @@ class _Pair:
         alike = self.titles == Titles.SAME and self.same.authors and self.years_apart <= PREPRINT_YEARS
         return Verdict.LIKELY if alike else Verdict.UNPROVEN
 
-    def at_one_place(self) -> Verdict | None:
-        """With the same first page, a slip in one other field is forgiven. None if that does not settle it."""
-        same, titles = self.same, self.titles
-        if not (same.page and (same.volume or (same.year and (same.venue or self.same_span)))):
-            return None
-        slips = [same.authors, same.venue, same.volume, self.years_apart <= 1].count(False)
-        is_forgiven = not slips or (slips == 1 and self.title_is_telling)
-        if titles == Titles.SAME and is_forgiven and (same.authors is not False or self.same_span):
-            return Verdict.CERTAIN
-        if titles == Titles.EXTENDED and ((same.authors and not slips) or (self.same_span and is_forgiven)):
-            return Verdict.LIKELY
-        is_translated = titles == Titles.UNLIKE and self.same_span and same.authors and not slips
-        return Verdict.LIKELY if is_translated else None
-
-    def elsewhere(self) -> Verdict:
-        """The pages differ, or one record has none."""
+    def by_score(self) -> Verdict:
         a, b, same = self.a, self.b, self.same
-        if self.titles == Titles.SIBLINGS or self.years_apart > 1 or False in (same.volume, same.authors):
+        if self.titles == Titles.SIBLINGS:
             return Verdict.APART
-        has_one_title = self.titles == Titles.SAME and self.title_is_telling
-        if same.page is False:
-            return Verdict.LIKELY if has_one_title and self._is_renumbered() else Verdict.APART
-        if has_one_title and a.opening and a.opening == b.opening:
-            return Verdict.LIKELY
-        # A journal may go by its own name and by a translated one.
-        same_issue = same.volume and same.issue and same.year and same.authors
-        if (same.venue is False and not same_issue) or same.issue is False:
-            return Verdict.APART
-        # A year lies between the online version and print, but also between a talk and its paper.
-        may_be_a_talk = a.is_abstract != b.is_abstract and same.venue and not same.volume
-        if may_be_a_talk or (same.year is False and not same.venue):
-            return Verdict.UNPROVEN
-        all_else_agrees = same.authors and same.year and same.venue
-        if has_one_title or (self.titles == Titles.SAME and all_else_agrees):
-            return Verdict.LIKELY
-        if self.titles == Titles.EXTENDED and self.title_is_telling and all_else_agrees and same.volume:
-            return Verdict.LIKELY
-        alike = self.title_is_telling and same.authors and same.year and a.families == b.families
-        return Verdict.IF_SAME_MEANING if alike and not (a.is_abstract or b.is_abstract) else Verdict.UNPROVEN
-
-    def _is_renumbered(self) -> bool:
-        """Whether the pages differ as two notations of one place do: an article's number and 1-9, or a slip."""
-        a, b, same = self.a, self.b, self.same
-        overlap = a.first_page < b.last_page and b.first_page < a.last_page
-        by_number = (a.is_numbered or b.is_numbered) and a.is_abstract == b.is_abstract
-        same_issue = same.venue and same.volume and same.year and same.issue is not False
-        return bool(same_issue and same.authors and (overlap or by_number))
+        odds = score(a, b, self.titles)
+        # These would be merged on no evidence: two editorials, and a paper with no place that may be a talk or not.
+        is_bare = not (has_telling_titles(a, b) or same.page or (same.authors and same.year and same.venue))
+        may_be_a_talk = a.is_abstract != b.is_abstract and not (same.volume or same.page or share_an_abstract(a, b))
+        if odds >= LIKELY and not (is_bare or may_be_a_talk):
+            return Verdict.CERTAIN if odds >= CERTAIN and same.page else Verdict.LIKELY
+        all_else_agrees = same.year and same.authors and a.families == b.families and same.venue is not False
+        is_in_no_other_place = False not in (same.volume, same.issue, same.page) and not (
+            a.is_abstract or b.is_abstract
+        )
+        if all_else_agrees and is_in_no_other_place and has_telling_titles(a, b):
+            return Verdict.IF_SAME_MEANING
+        return Verdict.APART if odds < UNLIKELY else Verdict.UNPROVEN

@@ -18,15 +18,16 @@ _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+|[^\W\d_\u3040-\u30ff\u3400
 # What databases add to a title: "[German]", "[Review] [45 refs]", "[Erratum appears in …]", "(Structured abstract)".
 _ADDED = re.compile(
     r"(?i)(?<=\S)[\s.]*(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]?"
-    r"|\((?:\w+ abstract|review|brief record|authors?'?s? transl\w*)\))[\s.]*$"
+    r"|\((?:\w+ abstract|review|brief record|authors?'?s? transl\w*|retracted article\b[^()]*)\))[\s.]*$"
 )
 _NOTICES = {
+    "retraction": r"^(?:notice|statement) of retraction|^retraction (?:notice|note|statement)\b|\(retraction of\b"
+    r"|^retraction(?: of ?[:\"“'‘]| to\b| for\b|\s*[:.—–]|\s+-|$)|[(\[:.] ?retraction\W*$",
     "erratum": r"^(?:an? |author |publisher )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b"
     r"|^(?:author |publisher )?correction(?: to\b| for\b|\s*[:.\[(-]|$)"
     r"|[(\[:.-] ?(?:erratum|corrigendum|correction)\W*$"
     r"|\(vol\.? \w+, (?:pg|art\w*)\b|\(\d{4}\) \d+ ?\(\w+\) ?\(",
-    "retraction": r"^(?:notice of )?retraction(?: notice| note)?(?: of\W| to\b| for\b|\s*[:.-])|\(retraction of\b"
-    r"|^(?:editorial )?expression of concern",
+    "concern": r"^(?:editorial )?expression of concern",
     "reply": r"^(?:the )?(?:authors?\W{0,2}s? )?(?:reply|response to (?:letter|comment|the letter|[\"“']))"
     r"|^in re(?:ply|sponse)\b"
     r"|[(\[:.-] ?(?:in |the )?(?:authors?\W{0,2}s? )?(?:reply|response)\W*$",
@@ -73,7 +74,7 @@ class Features:
     words: tuple[str, ...]
     # The words with no space between them.
     title: str
-    # "erratum", "retraction", "reply" or "comment", for what only refers to a paper.
+    # "erratum", "retraction", "concern", "reply" or "comment", for what only refers to a paper.
     notice: str
     families: tuple[str, ...]
     # Of family and given names alike.
@@ -103,7 +104,7 @@ def features_of(paper: Paper) -> Features:
     return Features(
         words=words,
         title="".join(words),
-        notice=_notice(paper.title.lower(), title.lower()),
+        notice=_notice(paper, title),
         families=tuple(filter(None, ("".join(words_of(each.family)) for each in authors))),
         name_words=frozenset(word for each in authors for word in words_of(f"{each.family} {each.given}")),
         opening="".join(words_of(paper.abstract[: 2 * OPENING]))[:OPENING] * (len(paper.abstract) > OPENING),
@@ -140,9 +141,15 @@ def _without_additions(title: str) -> str:
     return title
 
 
-def _notice(whole: str, bare: str) -> str:
+def notice_of(paper: Paper) -> str:
+    return _notice(paper, _without_additions(paper.title))
+
+
+def _notice(paper: Paper, bare_title: str) -> str:
     """ "[Erratum appears in …]" marks the paper itself, and "[Erratum]" its erratum."""
-    titles = whole.lstrip('["“ '), bare.lstrip('["“ ')
+    if paper.genre == "retraction":
+        return paper.genre
+    titles = {title.lower().lstrip('["“ ') for title in (paper.title, bare_title)}
     return next((kind for kind, shape in _NOTICES.items() if any(re.search(shape, each) for each in titles)), "")
 
 

@@ -20,7 +20,7 @@ CHECKED = 8
 class Grouping:
     def __init__(self, papers: Sequence[Paper]) -> None:
         self._features = [features_of(paper) for paper in papers]
-        self._verdicts = {pair: self._compare(pair) for pair in self._pairs()}
+        self._verdicts = {pair: self._compare(pair) for pair in candidate_pairs(self._features)}
         self._group_of = [[index] for index in range(len(papers))]
         # The surest first, so that a record with few fields joins one group and cannot bridge two.
         for verdict in Verdict.CERTAIN, Verdict.LIKELY:
@@ -59,17 +59,18 @@ class Grouping:
     def _having(self, verdict: Verdict) -> list[Pair]:
         return sorted(pair for pair, found in self._verdicts.items() if found == verdict)
 
-    def _pairs(self) -> set[Pair]:
-        blocks = defaultdict(list)
-        for index in sorted(range(len(self._features)), key=lambda index: _order(self._features[index])):
-            for key in _keys(self._features[index]):
-                blocks[key].append(index)
-        return {
-            (min(a, b), max(a, b))
-            for block in blocks.values()
-            for place, a in enumerate(block, 1)
-            for b in block[place : place + WINDOW]
-        }
+
+def candidate_pairs(features: Sequence[Features]) -> set[Pair]:
+    blocks = defaultdict(list)
+    for index in sorted(range(len(features)), key=lambda index: _order(features[index])):
+        for key in _keys(features[index]):
+            blocks[key].append(index)
+    return {
+        (min(a, b), max(a, b))
+        for block in blocks.values()
+        for place, a in enumerate(block, 1)
+        for b in block[place : place + WINDOW]
+    }
 
 
 def _order(record: Features) -> tuple[object, ...]:

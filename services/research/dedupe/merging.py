@@ -55,6 +55,8 @@ def merged(group: Sequence[Paper]) -> Paper:
         if paper.title.isupper() and is_preprint(other) == is_preprint(best):
             paper.title = other.title
         paper.retracted |= other.retracted
+        paper.chosen |= other.chosen
+        paper.genre = paper.genre or other.genre
         if len(other.authors) > len(paper.authors):
             paper.ClearField("authors")
             paper.authors.extend(other.authors)

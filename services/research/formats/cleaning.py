@@ -17,7 +17,20 @@ _TAG = re.compile(rf"(?i)</?(?:(?:jats|mml):[\w-]+|{_INLINE}){_ATTRIBUTES}>")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,8});")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _NO_ABSTRACT = re.compile(r"(?i)\W*(?:no abstract(?: is)?(?: available)?|n/?a|none|null)\W*")
-_RETRACTED = re.compile(r"(?i)\W*retracted(?: article)?\s*[:\]]")
+_RETRACTED_TITLE = re.compile(
+    r"(?i)^\W*(?:retracted|withdrawn)(?: article| paper| chapter)?\s*(?:[:\]—–]|-\s)"
+    r"|[(\[](?:retracted(?: article| publication)?|withdrawn)(?:[.:\])]| in\b)|\[retraction in\b"
+)
+# Some publishers put this in place of the paper's abstract, or before it.
+_RETRACTED_ABSTRACT = re.compile(r"(?i)\W*this (?:article|paper|manuscript) (?:has been|was) (?:retracted|withdrawn)\b")
+# Among a record's publication types and notes, each on a line.
+_RETRACTED_LABEL = re.compile(
+    r"(?im)\bretracted (?:publication|article)\b|(?:^|[;,|] ?)retracted\W*(?:$|[;,|:]| in\b)|\bretraction in\b"
+)
+_GENRES = {
+    "retraction": re.compile(r"(?im)\bretraction (?:of publication|notice)\b|(?:^|[;,|] ?)retraction(?:$|[;,|])"),
+    "protocol": re.compile(r"(?i)\b(?:trial|study) protocol\b"),
+}
 _ID_SHAPES = {
     "doi": r"10\.\d{4,9}/\S+",
     "pmid": r"\d{1,9}\b",
@@ -76,10 +89,11 @@ def make_paper(
     url: str | None = None,
     citations: object = None,
     retracted: bool = False,
+    labels: Iterable[str] = (),
     keywords: Iterable[str] = (),
     **texts: str | None,
 ) -> Paper:
-    """`texts` are the venue, volume, issue and publisher."""
+    """`labels` are its publication types and notes. `texts` are the venue, volume, issue and publisher."""
     paper = Paper(title=clean(title or "")[:LONGEST_TITLE], year=year_in(year))
     if not any(map(str.isalnum, paper.title)):
         raise BadRecordError("it has no title")
@@ -98,8 +112,11 @@ def make_paper(
             paper.ids[name] = found
     if re.fullmatch(r"\d{1,9}", count := str(citations).replace(",", "").removesuffix(".0")):
         paper.citation_count = int(count)
-    paper.retracted = retracted or bool(_RETRACTED.match(paper.title))
     paper.keywords.extend(dict.fromkeys(filter(None, (clean(word) for each in keywords for word in each.split(";")))))
+    labelled = "\n".join([kind or "", *labels])
+    paper.genre = next((genre for genre, pattern in _GENRES.items() if pattern.search(labelled)), "")
+    says_so = _RETRACTED_TITLE.search(paper.title) or _RETRACTED_ABSTRACT.match(paper.abstract)
+    paper.retracted = retracted or bool(says_so or _RETRACTED_LABEL.search(labelled))
     return paper
 
 

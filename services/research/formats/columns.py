@@ -40,7 +40,8 @@ _SYNONYMS = {
     "citations": "citationcount citedby citedbycount timescited timescitedalldatabases timescitedwoscore citations tc",
     "keywords": "keywords keyword authorkeywords manualtags keywordsdisplayname de",
     "publisher": "publisher pu primarylocationsourcehostorganizationname",
-    "note": "note retracted isretracted",
+    "retracted": "retracted isretracted",
+    "note": "note notes extra publicationtypes pubtypes",
     "citation": "citation",
 }
 _MEANING = {word: (field, rank) for field, words in _SYNONYMS.items() for rank, word in enumerate(words.split())}
@@ -74,7 +75,8 @@ def from_columns(record: Mapping[str, Any]) -> tuple[str, Paper]:
         year=year_in(values.get("year")),
         pages=text.get("pages") or page_range(text.get("first_page"), text.get("last_page")),
         ids={name: text.get(name) for name in ("doi", "pmid", "pmcid", "arxiv")},
-        retracted=text.get("note", "").lower() in ("retracted", "true", "yes"),
+        retracted=text.get("retracted", "").lower() in ("retracted", "true", "yes", "y", "1"),
+        labels=[line for (field, _), value in known if field in ("kind", "note") for line in _lines(value)],
         keywords=_keywords(values.get("keywords", "")),
         citations=text.get("citations"),
         abstract=text.get("abstract"),
@@ -111,6 +113,10 @@ def _text(value: object) -> str:
     # A spreadsheet holds each number as a float.
     text = str(value).strip()
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
+def _lines(value: object) -> list[str]:
+    return [_text(each) for each in (value if isinstance(value, list) else [value])]
 
 
 def _authors(value: str | list[Any]) -> Iterator[Author]:

@@ -32,7 +32,8 @@ def read_pubmed(root: Element) -> Iterator[Record]:
             "doi": ids.get("doi") or text_at(article, ".//ELocationID[@EIdType='doi']"),
             "pmcid": ids.get("pmc"),
             "keywords": [text_at(each, ".") for each in article.iterfind(".//Keyword")],
-            "retracted": any(each.text == "Retracted Publication" for each in article.iterfind(".//PublicationType")),
+            "note": [text_at(each, ".") for each in article.iterfind(".//PublicationType")],
+            "retracted": article.find(".//CommentsCorrections[@RefType='RetractionIn']") is not None,
         }
         yield Record(f"article {number}", values)
 

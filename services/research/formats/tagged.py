@@ -113,7 +113,7 @@ class Ris(rispy.RisParser):  # type: ignore[misc]
         labels = _NOTED_IDS | {"citedby": "Cited By"}
         noted = {name: re.search(rf"(?i)\b{label} ?: ?([\w./-]+)", notes) for name, label in labels.items()}
         values = {name: found[1] for name, found in noted.items() if found}
-        return values | {"retracted": "Retracted" in notes.split("\n")}
+        return values | {"note": [notes, *tags.get("M3", ())]}
 
 
 class Medline(Ris):
@@ -136,7 +136,7 @@ class Medline(Ris):
 
     def further(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
         dois = [each for each in (*tags.get("LID", ()), *tags.get("AID", ())) if each.endswith("[doi]")]
-        return {"doi": dois[:1], "retracted": "Retracted Publication" in tags.get("PT", ())}
+        return {"doi": dois[:1], "note": tags.get("PT", []), "retracted": "RIN" in tags}
 
 
 class WebOfScience(Ris):
@@ -164,7 +164,7 @@ class WebOfScience(Ris):
     def further(self, tags: Mapping[str, list[str]]) -> dict[str, Any]:
         return {
             "keywords": " ".join(tags.get("DE", ())),
-            "retracted": "Retracted Publication" in "".join(tags.get("DT", ())),
+            "note": " ".join(tags.get("DT", ())),
         }
 
 

@@ -55,7 +55,7 @@ def _paper(item: dict[str, Any]) -> tuple[str, Paper]:
         ids={name: item.get(name) for name in ("doi", "pmid", "pmcid")},
         url=f"https://europepmc.org/article/{item.get('source')}/{item['id']}",
         citations=item.get("citedByCount"),
-        retracted=any(kind.lower() == "retracted publication" for kind in kinds),
+        labels=kinds,
         keywords=filter(None, item.get("keywordList", {}).get("keyword", ())),
     )
 

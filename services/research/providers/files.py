@@ -1,4 +1,4 @@
-"""The caller's reference files as a provider. Keywords choose the records that are worth embedding."""
+"""The caller's reference files as a provider. Ranks their records by the topic's words."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,8 @@ from ..analysis.concepts import units_of
 VARIANT_WEIGHT = 0.4
 
 
-def best_matches(papers: Sequence[Paper], brief: Brief, limit: int) -> list[Paper]:
-    """By BM25. If there are no more than the limit, all of them."""
-    if len(papers) <= limit:
-        return list(papers)
+def by_words(papers: Sequence[Paper], brief: Brief) -> list[int]:
+    """The places of the papers that have any of the words, the best by BM25 first."""
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("text", tokenizer_name="whitespace")
     builder.add_unsigned_field("place", stored=True)
@@ -37,8 +35,8 @@ def best_matches(papers: Sequence[Paper], brief: Brief, limit: int) -> list[Pape
         query = tantivy.Query.phrase_query(schema, "text", list(words)) if len(words) > 1 else one
         clauses.append((tantivy.Occur.Should, tantivy.Query.boost_query(query, weight)))
     searcher = index.searcher()
-    hits = searcher.search(tantivy.Query.boolean_query(clauses), limit).hits
-    return [papers[searcher.doc(address)["place"][0]] for _, address in hits]
+    hits = searcher.search(tantivy.Query.boolean_query(clauses), len(papers)).hits
+    return [searcher.doc(address)["place"][0] for _, address in hits]
 
 
 def _weights(brief: Brief) -> dict[tuple[str, ...], float]:

@@ -16,10 +16,11 @@ from citebus.settings import ProviderSettings, ResearchSettings
 from citebus.v1.papers_pb2 import Brief, LibrarySearch, Paper, Papers, ProviderLog, ReferenceFiles, SearchLog
 from citebus.v1.research_settings_pb2 import PaperRetrievalSettings
 
+from ..analysis.questions import keywords_of
 from ..cache import Cache
 from ..formats.cleaning import BadRecordError
 from ..formats.reading import read_files
-from . import files, library
+from . import library
 from .api import Api, Credentials, ProviderError, Search
 from .arxiv import Arxiv
 from .crossref import Crossref
@@ -117,11 +118,8 @@ class Gathering:
         reading = await asyncio.to_thread(read_files, self.files, self.host.settings)
         for warning in reading.warnings:
             self.context.warn(warning)
-        log.searched, log.queries[:] = len(reading.papers), [self.brief.subject, *self.brief.variants]
-        papers = list(filter(self._is_in_years, reading.papers))
-        self._found[FILES] = await asyncio.to_thread(
-            files.best_matches, papers, self.brief, self.settings.file_candidates
-        )
+        log.searched, log.queries[:] = len(reading.papers), [self.brief.subject]
+        self._found[FILES] = reading.papers
 
     async def _search_library(self, log: ProviderLog) -> None:
         log.queries.extend([self.brief.subject, *self.brief.variants, *self.brief.sub_questions])
@@ -131,17 +129,17 @@ class Gathering:
         log.error = " ".join(reply.warnings)
         for document in reply.documents:
             try:
-                self._found[LIBRARY] += filter(self._is_in_years, [library.paper_of(document)])
+                self._found[LIBRARY].append(library.paper_of(document))
             except BadRecordError as error:
                 self.context.warn(f"The document {document.name} was left out: {error}.")
 
     async def _search_api(self, log: ProviderLog) -> None:
         found, seen = self._found[log.provider], set[str]()
         async with await asyncio.to_thread(_client) as client:
-            for query in [self.brief.subject, *self.brief.variants][: self.settings.queries_per_provider]:
+            for query in self._plain_queries()[: self.settings.queries_per_provider]:
                 log.queries.append(query)
                 async for paper in self._results(self.fetchers[log.provider], client, query):
-                    if paper.origins[0].id not in seen and self._is_in_years(paper):
+                    if paper.origins[0].id not in seen:
                         seen.add(paper.origins[0].id)
                         found.append(paper)
 
@@ -155,9 +153,10 @@ class Gathering:
                 if not page or (left := left - len(page)) <= 0:
                     break
 
-    def _is_in_years(self, paper: Paper) -> bool:
-        """One with no year passes."""
-        return not paper.year or self.brief.year_from <= paper.year <= (self.brief.year_to or paper.year)
+    def _plain_queries(self) -> list[str]:
+        """An LLM may word a variant as a question."""
+        variants = (keywords_of(each) if each.endswith("?") else each for each in self.brief.variants)
+        return list(dict.fromkeys([self.brief.keywords or self.brief.subject, *variants]))
 
 
 def _client() -> "AsyncClient":

@@ -1,10 +1,13 @@
 """Puts what the stages found into one report. A section with nothing in it says why."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from citebus.runtime.times import timestamp
 from citebus.v1.papers_pb2 import (
+    EXCLUSION_BEYOND_LIMIT,
+    EXCLUSION_OFF_TOPIC,
     Brief,
     Caveats,
     Exports,
@@ -19,18 +22,22 @@ from citebus.v1.papers_pb2 import (
 )
 
 from ..analysis.across import FEWEST_DATED
+from ..analysis.designs import label_of
 from ..analysis.notes import stands_alone
 from ..analysis.ranking import may_speak_for_the_topic
 from ..analysis.summary import SUMMARY_LENGTH
+from ..analysis.weighing import balance_of
 
 MOST_LIMITATIONS = 8
 _NOTHING = {
     "summary": "No abstract of a paper on the topic states a finding.",
+    "studies": "There are no papers.",
     "methods": "No abstract names a method that could be recognised.",
     "datasets": "No abstract names a data set.",
     "trends": "No term is clearly more common in the later papers than in the earlier ones, or less.",
     "agreements": "No two abstracts state findings close enough to call them an agreement.",
-    "disagreements": "No two abstracts state findings that plainly conflict. The full texts may.",
+    "disagreements": "No conflict was recognised, which does not show that there is none. "
+    "Ask a question to have each paper judged on it.",
     "limitations": "No abstract states a limitation.",
     "gaps": "No abstract names an open question.",
     "opportunities": "No abstract calls for further work.",
@@ -70,7 +77,12 @@ def assemble(
         references=[exports.references[paper.number] for paper in papers.papers] if exports else (),
         warnings=caveats.warnings,
         partial=caveats.partial,
+        studies=said.studies,
+        balance=balance_of(said.studies, papers.papers),
     )
+    kinds = Counter(each.kind for each in report.log.dropped)
+    report.log.off_topic, report.log.beyond_limit = kinds[EXCLUSION_OFF_TOPIC], kinds[EXCLUSION_BEYOND_LIMIT]
+    report.log.otherwise_excluded = kinds.total() - report.log.off_topic - report.log.beyond_limit
     for paper in report.papers:
         paper.vector, paper.key = b"", exports.keys[paper.number] if exports else ""
     # A second finding is shown only if it can be read alone.
@@ -81,6 +93,10 @@ def assemble(
     for theme in report.themes:
         theme.findings.extend(finding for number in theme.papers for finding in shown.get(number, ()))
     report.summary.extend(said.summary or _summary(notes, papers))
+    labels = {study.paper: label_of(study) for study in said.studies}
+    for statement in report.summary:
+        own = (labels.get(quote.paper, "") for quote in statement.quotes)
+        statement.label = statement.label or "; ".join(filter(None, dict.fromkeys(own)))
     _explain_empty_sections(report, themes, synthesis, gaps)
     return report
 
@@ -107,6 +123,9 @@ def _explain_empty_sections(
     reasons = dict(_NOTHING)
     if (dated := sum(bool(paper.year and paper.abstract) for paper in report.papers)) < FEWEST_DATED:
         reasons["trends"] = f"Trends need {FEWEST_DATED} papers with a year and an abstract, and there are {dated}."
+    if report.balance:
+        reasons["agreements"] = "No two papers are plainly on the same side of the question."
+        reasons["disagreements"] = "No paper is plainly for while another is plainly against. The unclear ones may be."
     if not any(paper.abstract for paper in report.papers):
         reasons = dict.fromkeys(reasons, "None of the papers came with an abstract.")
     if themes is None:

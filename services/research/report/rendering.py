@@ -43,6 +43,7 @@ def _templates(*, is_html: bool) -> jinja2.Environment:
     environment.filters |= {"byline": view.byline, "link": view.link, "provenance": view.provenance}
     environment.tests["verbatim"] = view.is_verbatim
     environment.globals["providers"] = view.PROVIDERS
+    environment.globals["cells"] = view.CELLS
     return environment
 
 

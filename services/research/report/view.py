@@ -1,11 +1,12 @@
 """What both templates ask of a report."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import quote as quote_url
 
-from citebus.v1.papers_pb2 import Paper, Quote, Report, Statement, Theme
+from citebus.v1.papers_pb2 import Paper, Quote, Report, Statement, Study, Theme
 
+from ..analysis.weighing import STANCES
 from .glosses import glosses
 
 PROVIDERS = {
@@ -18,6 +19,7 @@ PROVIDERS = {
     "files": "Reference files",
     "library": "Library",
 }
+CELLS = "design", "population", "size", "intervention", "comparator", "outcome", "effect"
 _SECTIONS = "summary methods datasets trends agreements disagreements limitations gaps opportunities thin_themes"
 
 
@@ -30,7 +32,9 @@ class View:
         statements += [each for theme in report.themes for each in theme.findings]
         self.has_llm_text = any(each.by_llm for each in statements)
         self._cited = defaultdict[int, dict[int, Quote]](dict)
-        for quote in (quote for each in statements for quote in each.quotes):
+        statements += [getattr(study, name) for study in report.studies for name in CELLS]
+        quotes = [quote for each in statements for quote in each.quotes]
+        for quote in *quotes, *(quote for study in report.studies for quote in study.grounds):
             self._cited[quote.paper][quote.sentence] = quote
 
     @property
@@ -56,9 +60,20 @@ class View:
         return "–".join(map(str, sorted({*years[:1], *years[-1:]})))
 
     @property
-    def drops(self) -> list[tuple[str, int]]:
-        """Counted by reason, without the paper's own figure that ends one."""
-        return Counter(each.reason.partition(" (")[0] for each in self._report.log.dropped).most_common()
+    def flow(self) -> list[tuple[str, int]]:
+        """The first count is the sum of the others."""
+        log = self._report.log
+        return [
+            ("identified", log.found),
+            ("duplicates", log.duplicates),
+            ("off topic", log.off_topic),
+            ("beyond the limit", log.beyond_limit),
+            *[("otherwise excluded", log.otherwise_excluded)] * bool(log.otherwise_excluded),
+            ("included", log.kept),
+        ]
+
+    def stance(self, study: Study) -> str:
+        return STANCES.get(study.stance, "")
 
     def gloss(self, quote: Quote) -> str:
         return "; ".join(glosses(self.papers[quote.paper], quote))

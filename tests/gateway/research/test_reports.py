@@ -30,7 +30,7 @@ async def test_a_report_is_its_principals_own_until_it_is_deleted(office):
     assert (await reader.report(result.info.id)).report == result.report
     file = await reader.download_report(result.info.id, "bibtex")
     assert (file.file_name, file.media_type) == ("cafe-sleep-and-memory.bib", "application/x-bibtex")
-    with pytest.raises(InvalidInputError, match=r"no format 'pdf'\. It has: html, markdown, json, bibtex"):
+    with pytest.raises(InvalidInputError, match=r"no format 'pdf'\. It has: html, markdown, json, .*bibtex"):
         await reader.download_report(result.info.id, "pdf")
     assert (await reader.run(result.info.id)).details.events[-1].node == "report_generation"
     for call in office.client.report, office.client.download_report, office.client.delete_report:

@@ -33,7 +33,9 @@ async def test_wordings_that_it_has_not_seen_are_told_right_and_a_mistake_is_sel
 
 
 def test_every_clause_type_has_examples():
-    assert {kind for each in examples() for kind in each.topic.split()} == {*known_types(), PARTIES, EFFECTIVE_DATE}
+    for_rules_alone = {"automatic_renewal", "indemnity_for_own_fault"}
+    asked_about = {*known_types(), PARTIES, EFFECTIVE_DATE} - for_rules_alone
+    assert {kind for each in examples() for kind in each.topic.split()} == asked_about
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from citebus.services.research.analysis.concepts import Concepts
 from citebus.services.research.analysis.notes import notes_on
 from citebus.services.research.analysis.sentences import sentences_of
 from citebus.services.research.analysis.topic import understand, variants_of
-from citebus.services.research.providers.files import best_matches
+from citebus.services.research.providers.files import by_words
 from citebus.services.research.report.glosses import glosses
 from citebus.v1.papers_pb2 import Paper
 
@@ -39,8 +39,8 @@ def test_a_concept_is_not_named_by_a_part_of_its_name():
 
 def test_keywords_choose_the_records_of_a_large_file():
     titles = [*(f"Vitamin C and colds {n}" for n in range(9)), "Bone loss", "Vitamin D and bones"]
-    chosen = best_matches([Paper(title=title) for title in titles], understand("vitamin D and bone health", 2030), 2)
-    assert [paper.title for paper in chosen] == ["Vitamin D and bones", "Bone loss"]
+    places = by_words([Paper(title=title) for title in titles], understand("vitamin D and bone health", 2030))
+    assert [titles[place] for place in places] == ["Vitamin D and bones", "Bone loss"]
 
 
 ABSTRACT = (

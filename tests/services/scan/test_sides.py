@@ -135,7 +135,7 @@ async def test_a_scan_goes_on_without_the_second_opinion_and_says_so(system, tmp
 async def test_a_condition_is_checked_with_no_llm_only_where_the_model_is_sure(system):
     conditions = {
         "The Provider encrypts the data.": "passed",
-        "The Provider may subcontract the Services.": "flagged",
+        "The Provider subcontracts the Services.": "flagged",
         "The Provider keeps backups for 90 days.": "unchecked",
         "The Client gives the Provider a parking space.": "unchecked",
     }
