@@ -398,6 +398,7 @@ class DroppedPaper(_message.Message):
     YEAR_FIELD_NUMBER: _builtins.int
     DOI_FIELD_NUMBER: _builtins.int
     SIMILARITY_FIELD_NUMBER: _builtins.int
+    COVERAGE_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     reason: _builtins.str
     kind: Global___Exclusion.ValueType
@@ -406,6 +407,8 @@ class DroppedPaper(_message.Message):
     year: _builtins.int
     doi: _builtins.str
     similarity: _builtins.float
+    """To the topic, and how well it covers the key concept that it covers least, where those were measured."""
+    coverage: _builtins.float
     def __init__(
         self,
         *,
@@ -416,13 +419,19 @@ class DroppedPaper(_message.Message):
         year: _builtins.int = ...,
         doi: _builtins.str = ...,
         similarity: _builtins.float | None = ...,
+        coverage: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_similarity", b"_similarity", "similarity", b"similarity"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_coverage", b"_coverage", "_similarity", b"_similarity", "coverage", b"coverage", "similarity", b"similarity"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_similarity", b"_similarity", "doi", b"doi", "id", b"id", "kind", b"kind", "reason", b"reason", "similarity", b"similarity", "title", b"title", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_coverage", b"_coverage", "_similarity", b"_similarity", "coverage", b"coverage", "doi", b"doi", "id", b"id", "kind", b"kind", "reason", b"reason", "similarity", b"similarity", "title", b"title", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__coverage: _TypeAlias = _typing.Literal["coverage"]  # noqa: Y015
+    _WhichOneofArgType__coverage: _TypeAlias = _typing.Literal["_coverage", b"_coverage"]  # noqa: Y015
     _WhichOneofReturnType__similarity: _TypeAlias = _typing.Literal["similarity"]  # noqa: Y015
     _WhichOneofArgType__similarity: _TypeAlias = _typing.Literal["_similarity", b"_similarity"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__coverage) -> _WhichOneofReturnType__coverage | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__similarity) -> _WhichOneofReturnType__similarity | None: ...
 
 Global___DroppedPaper: _TypeAlias = DroppedPaper  # noqa: Y015

@@ -125,8 +125,9 @@ async def relevance_scoring(
     near = [paper for paper, _ in failed if scoring.is_near_miss(paper, settings)]
     near = near[: max(settings.min_papers - len(passed), 0)]
     for each in papers.log.dropped:
-        reason = scoring.why_too_far(each.similarity, settings) if each.HasField("similarity") else ""
-        if reason:
+        similarity = each.similarity if each.HasField("similarity") else 1
+        coverage = each.coverage if each.HasField("coverage") and _needs_all_concepts(brief) else 1
+        if reason := scoring.why_too_far(similarity, coverage, settings):
             each.kind, each.reason = EXCLUSION_OFF_TOPIC, reason
     _log_first(papers, [dropped(paper, EXCLUSION_OFF_TOPIC, reason) for paper, reason in failed if paper not in near])
     kept = keeping([*passed, *near], papers)

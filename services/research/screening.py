@@ -12,7 +12,7 @@ from citebus.v1 import papers_pb2 as pb
 from citebus.v1.papers_pb2 import Brief, DroppedPaper, Paper, Papers
 from citebus.v1.research_settings_pb2 import PaperRetrievalSettings
 
-from .analysis.ranking import SIMILARITY
+from .analysis.ranking import SIMILARITY, WEAKEST_CONCEPT
 from .analysis.retractions import mark_retracted
 from .dedupe.features import notice_of, words_of
 from .dedupe.grouping import Grouping
@@ -37,6 +37,7 @@ def dropped(paper: Paper, kind: "pb.Exclusion.ValueType", reason: str) -> Droppe
         year=paper.year,
         doi=paper.ids.get("doi", ""),
         similarity=paper.scores.get(SIMILARITY),
+        coverage=paper.scores.get(WEAKEST_CONCEPT),
     )
 
 

@@ -40,8 +40,8 @@ _OUTCOMES_HEADING = re.compile(r"(?i)outcomes?(?:\(s\))?(?: and)?(?: measures?| 
 # Where an abstract names no outcome or treatment, the sentence that reports its effect may: "A reduced B by half".
 _CHANGED = re.compile(
     r"(?P<cause>[\w -]{3,50}?) (?:significantly )?(?:reduced|increased|improved|decreased|lowered) (?:the )?"
-    r"(?P<outcome>(?!(?:by|from|in|to|with|after|over|\w+ly)\b)[^\W\d][\w -]{2,60}?)"
-    r"(?= (?:compared|by|in|at|versus|from|relative|more|\()|\.$)"
+    r"(?P<outcome>(?!(?:by|from|in|to|with|after|over|\w+(?:nt|ed|al|ht)ly)\b)[^\W\d][\w -]{2,60}?)"
+    r"(?= (?:compared|by|in|at|versus|from|relative|more)\b| \(|\.$)"
 )
 _DIFFERED = re.compile(
     r"(?:The )?(?P<outcome>[^\W\d][\w -]{2,60}?) "
@@ -150,7 +150,7 @@ def _comparator(done: Sequence[Sentence]) -> Statement | None:
 
 def _without_control(words: str) -> str:
     arms = re.split(r",? (?:or|versus|vs\.?) ", words)
-    return " or ".join(arm for arm in arms if not (_CONTROL.match(arm.removeprefix("a ")) or arm.startswith("no ")))
+    return " or ".join(arm for arm in arms if not (_CONTROL.search(arm) or arm.startswith("no ")))
 
 
 def _telling_stems(text: str) -> set[str]:

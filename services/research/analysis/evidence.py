@@ -9,8 +9,9 @@ from . import cues, designs
 from .sentences import Sentence, sentences_of
 from .sizes import size_of
 
+LONGEST_EFFECT = 500
 _MEASURED = re.compile(
-    r"(?i:\b(?:hazard|odds|risk|rate) ratio|relative risk|\bdifference\b|confidence interval)\D{0,30}\d"
+    r"(?i:\b(?:hazard|odds|risk|rate) ratio|relative risk|\bdifference\b|confidence interval)\D{0,30}\b\d"
     r"|\b(?:a?HR|a?OR|RR|SMD|CI)\b\W{0,4}\d|\b[pP] ?[<=>] ?0?[.·]\d"
 )
 _AT_THE_START = re.compile(
@@ -48,6 +49,7 @@ def _effect(sentences: Sequence[Sentence], study: Study) -> Sentence | None:
         each
         for each in sentences
         if (each.part == "results" or (not each.part and each.quote.sentence > 1))
+        and len(each.text) <= LONGEST_EFFECT
         and not (_AT_THE_START.search(each.text) or cues.HYPOTHESIS.search(each.text))
     ]
     measured = [each for each in results if _MEASURED.search(each.text)]
@@ -59,4 +61,5 @@ def _effect(sentences: Sequence[Sentence], study: Study) -> Sentence | None:
 
 def _reports_a_change(text: str) -> bool:
     has_direction = cues.NO_EFFECT.search(text) or re.search(r"(?i)\b(?:reduced|increased|decreased|improved)\b", text)
-    return bool(has_direction) and not (cues.AIM.search(text) or cues.OTHERS_WORK.search(text))
+    is_a_guess = re.search(r"\b(?:may|might|could)\b", text)
+    return bool(has_direction) and not (is_a_guess or cues.AIM.search(text) or cues.OTHERS_WORK.search(text))

@@ -67,18 +67,18 @@ def why_off_topic(paper: Paper, settings: RelevanceSettings, needs_all_concepts:
     """Empty for a paper that is on topic."""
     if paper.chosen:
         return ""
-    if reason := why_too_far(paper.scores.get(SIMILARITY, 1), settings):
+    coverage = paper.scores[WEAKEST_CONCEPT] if needs_all_concepts else 1
+    if reason := why_too_far(paper.scores.get(SIMILARITY, 1), coverage, settings):
         return reason
-    if needs_all_concepts and paper.scores[WEAKEST_CONCEPT] < settings.min_concept_coverage:
-        return "Deals with only a part of the topic"
     if paper.HasField("score") and paper.score < settings.min_rank_score:
         return f"Rank score below {settings.min_rank_score:g} ({paper.score:.2f})"
     return ""
 
 
-def why_too_far(similarity: float, settings: RelevanceSettings) -> str:
-    least = settings.min_embedding_similarity
-    return f"Similarity to the topic below {least:g} ({similarity:.2f})" if similarity < least else ""
+def why_too_far(similarity: float, coverage: float, settings: RelevanceSettings) -> str:
+    if similarity < settings.min_embedding_similarity:
+        return f"Similarity to the topic below {settings.min_embedding_similarity:g} ({similarity:.2f})"
+    return "Deals with only a part of the topic" if coverage < settings.min_concept_coverage else ""
 
 
 def may_speak_for_the_topic(paper: Paper, among: Papers) -> bool:

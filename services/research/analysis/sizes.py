@@ -32,7 +32,7 @@ _AND_ANOTHER_GROUP = re.compile(
     r"\band \d[\d, ]* (?:\w+ )?(?:were |to (?!\d)|in the |received |controls\b|(?:\w+ )?matched)"
 )
 # The groups follow with counts of their own.
-_ALL_OF_THEM = re.compile(r"[^;]*?[(:,;] ?\d[\d, ]* (?:\w+ )?(?:were |to (?!\d)|received )")
+_ALL_OF_THEM = re.compile(r"[^;]*?(?:\(|[:,;] )\d[\d, ]* (?:\w+ )?(?:were |to (?!\d)|received )")
 _SHARE = re.compile(r"(?i)(?:\d|%\)?) (?:out )?of (?:the )?$|\), including $|subgroup of $")
 
 
@@ -65,7 +65,8 @@ def _whole(sentences: Sequence[Sentence], nouns: str) -> Size | None:
     first_result = next((each for each in sentences if each.part == "results"), None)
     for sizes in opening or by_sentence[:1]:
         sentence = sizes[0].sentence
-        is_early = sentence.part == "methods" or sentence is first_result or sentence.position <= 0.67
+        is_early = sentence.position <= 0.67 or sentence.quote.sentence <= 2
+        is_early = is_early or sentence.part == "methods" or sentence is first_result
         took_part, asked = _TOOK_PART.search(sentence.text), _ASKED.search(sentence.text)
         # Two counts in a sentence are two groups, unless the first is their sum.
         is_the_sum = len(sizes) == 1 or sizes[0].count == sum(each.count for each in sizes[1:])

@@ -53,20 +53,25 @@ class Weigher:
 
     async def stance_of(self, paper: pb.Paper) -> tuple["pb.Stance.ValueType", list[pb.Quote]]:
         reading = await self.read(paper)
-        if reading is None:
-            return pb.STANCE_UNCLEAR, []
         if short_claims.is_short(self.claim, self.concepts) and not _DENIES.search(self.claim):
-            count = sum(each >= LEAST_SENTENCE_RELEVANCE for each in reading.relevances)
-            stance, grounds = short_claims.stance_on(
-                self.concepts, paper.title, reading.sentences[:count], reading.judgements[:count]
-            )
-        elif reading.relevances[0] >= LEAST_SENTENCE_RELEVANCE:
+            stance, grounds = self._by_plain_sentences(paper, reading)
+        elif reading and reading.relevances[0] >= LEAST_SENTENCE_RELEVANCE:
             stance, grounds = self._by_regression(reading)
         else:
             return pb.STANCE_UNCLEAR, []
         # An unclear paper shows its nearest sentence, if that is on the claim.
-        is_on_it = min(self.concepts.named_in(reading.sentences[0].text)) >= short_claims.NAMED
-        return stance, grounds or [reading.sentences[0].quote] * is_on_it
+        if reading and not grounds and min(self.concepts.named_in(reading.sentences[0].text)) >= short_claims.NAMED:
+            return stance, [reading.sentences[0].quote]
+        return stance, grounds
+
+    def _by_plain_sentences(
+        self, paper: pb.Paper, reading: Reading | None
+    ) -> tuple["pb.Stance.ValueType", list[pb.Quote]]:
+        results = [each for each in sentences_of(paper) if _may_state_a_result(each)]
+        no_effect = short_claims.reports_of_no_effect(self.concepts, paper, results)
+        read = zip(reading.sentences, reading.judgements, reading.relevances, strict=True) if reading else ()
+        judged = [(sentence, judgement) for sentence, judgement, logit in read if logit >= LEAST_SENTENCE_RELEVANCE]
+        return short_claims.stance_on(self.concepts, paper.title, judged, no_effect)
 
     def _by_regression(self, reading: Reading) -> tuple["pb.Stance.ValueType", list[pb.Quote]]:
         judged = list(zip(reading.sentences, reading.judgements, strict=True))

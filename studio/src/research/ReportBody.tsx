@@ -1,17 +1,15 @@
-import type { Quote, Report, Statement } from "@v1/papers_pb";
+import type { Report, Statement } from "@v1/papers_pb";
 import type { ReactNode } from "react";
 import { Badge } from "../ui/Badge";
-import { count } from "../ui/format";
-import { Disclosure, Figures } from "../ui/layout";
 import { Warnings } from "../ui/states";
-import { PROVIDERS } from "./ResearchForm";
-import { Timeline } from "./Timeline";
-
-/** A paper, by its number, and perhaps a sentence of its abstract. */
-export type Cited = Pick<Quote, "paper"> & Partial<Pick<Quote, "start" | "end">>;
+import { Choice, type Choices } from "./choices";
+import { EvidenceTable } from "./EvidenceTable";
+import { Marker, type Cited } from "./Marker";
+import { SearchLog } from "./SearchLog";
 
 interface Props {
   report: Report;
+  choices: Choices;
   onCite: (cited: Cited) => void;
 }
 
@@ -28,26 +26,29 @@ const SECTIONS = [
   ["limitations", "limitations", "Limitations"],
 ] as const;
 
-export function ReportBody({ report, onCite }: Props) {
-  const marker = (cited: Cited, key: number) => (
-    <button
-      key={key}
-      type="button"
-      className="marker"
-      aria-label={`Paper ${cited.paper}`}
-      onClick={() => onCite(cited)}
-    >
-      {cited.paper}
-    </button>
-  );
-  const statements = (all: Statement[]) => (
+/** In these, a statement is a heading over the sentences that it quotes. */
+const QUOTING = ["agreements", "disagreements", "gaps", "opportunities"];
+
+export function ReportBody({ report, choices, onCite }: Props) {
+  const marker = (cited: Cited, key: number) => <Marker key={key} cited={cited} onCite={onCite} />;
+  const statements = (all: Statement[], quoting = false) => (
     <ul className="statements">
-      {all.map(({ text, quotes, byLlm }, index) => (
-        <li key={index} className="prose">
-          {text} {quotes.map(marker)} {byLlm && <Badge tone="llm">LLM</Badge>}
-          {quotes.some(({ paper }) => report.papers[paper - 1]?.retracted) && <Badge tone="danger">Retracted</Badge>}
-        </li>
-      ))}
+      {all.map(({ text, label, quotes, byLlm }, index) => {
+        const showsQuotes = quoting && text !== quotes[0]?.text;
+        return (
+          <li key={index} className="prose">
+            {label && <span className="eyebrow study-label">{label}</span>}
+            {text} {!showsQuotes && quotes.map(marker)} {byLlm && <Badge tone="llm">LLM</Badge>}
+            {quotes.some(({ paper }) => report.papers[paper - 1]?.retracted) && <Badge tone="danger">Retracted</Badge>}
+            {showsQuotes &&
+              quotes.map((quote, place) => (
+                <blockquote key={place}>
+                  {quote.text} {marker(quote, place)}
+                </blockquote>
+              ))}
+          </li>
+        );
+      })}
     </ul>
   );
   const section = (name: string, title: string, content: ReactNode, isEmpty = false) => (
@@ -62,7 +63,7 @@ export function ReportBody({ report, onCite }: Props) {
         <h3 className="grow">{theme.name}</h3>
         {theme.papers.map((paper) => marker({ paper }, paper))}
       </div>
-      {theme.findings.length > 0 && statements(theme.findings)}
+      {theme.findings.length ? statements(theme.findings) : <p className="muted">Its papers state no finding.</p>}
     </div>
   ));
   const references = report.papers.map((paper, index) => (
@@ -73,49 +74,33 @@ export function ReportBody({ report, onCite }: Props) {
         {report.nearMisses.includes(paper.number) && <Badge tone="warning">At the edge of the topic</Badge>}{" "}
         {paper.retracted && <Badge tone="danger">Retracted</Badge>}
       </p>
+      <Choice choices={choices} title={paper.title} doi={paper.ids.doi} included={false} />
     </li>
   ));
+  const summary = (
+    <>
+      {report.balance && (
+        <p className="well">
+          {report.balance}{" "}
+          <span className="muted">
+            “For” means that a paper's finding speaks for “yes”. These are counts of abstracts, and no verdict.
+          </span>
+        </p>
+      )}
+      {statements(report.summary)}
+    </>
+  );
   return (
     <article className="report stack loose">
       <Warnings warnings={report.warnings} />
-      {section("summary", "Summary", statements(report.summary), !report.summary.length)}
-      {section("log", "Scope and search", <SearchLog report={report} />)}
+      {section("summary", "Summary", summary, !report.summary.length && !report.balance)}
+      {section("studies", "Evidence", <EvidenceTable report={report} onCite={onCite} />, !report.studies.length)}
+      {section("log", "Scope and search", <SearchLog report={report} choices={choices} />)}
       {section("themes", "Themes", themes, !themes.length)}
-      {SECTIONS.map(([field, name, title]) => section(name, title, statements(report[field]), !report[field].length))}
+      {SECTIONS.map(([field, name, title]) =>
+        section(name, title, statements(report[field], QUOTING.includes(name)), !report[field].length),
+      )}
       {section("papers", "References", <ol className="references">{references}</ol>, !references.length)}
     </article>
-  );
-}
-
-function SearchLog({ report: { log, brief, papers } }: { report: Report }) {
-  if (!log) return null;
-  const figures = { Found: log.found, Duplicates: log.duplicates, Dropped: log.dropped.length, Kept: log.kept };
-  const years = [brief?.yearFrom && `from ${brief.yearFrom}`, brief?.yearTo && `up to ${brief.yearTo}`]
-    .filter(Boolean)
-    .join(" ");
-  return (
-    <>
-      <Figures figures={figures} />
-      <p className="muted">
-        {!!brief?.concepts.length && `Key concepts: ${brief.concepts.join(", ")}. `}
-        {years && `Years: ${years}. `}
-        {log.providers.map(
-          ({ provider, found, error }) =>
-            `${PROVIDERS[provider] ?? "The files"} gave ${count(found, "paper")}. ${error} `,
-        )}
-      </p>
-      <Timeline papers={papers} />
-      {log.dropped.length > 0 && (
-        <Disclosure title="What was dropped, and why">
-          <ul className="stack tight small">
-            {log.dropped.map(({ title, reason }, index) => (
-              <li key={index}>
-                {title} <span className="muted">{reason}</span>
-              </li>
-            ))}
-          </ul>
-        </Disclosure>
-      )}
-    </>
   );
 }

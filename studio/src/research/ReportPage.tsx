@@ -15,17 +15,29 @@ import { useVisit } from "../ui/focus";
 import { count, moment } from "../ui/format";
 import { DetailHeader } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
-import { ReportBody, type Cited } from "./ReportBody";
+import { BuildAgain, useChoices } from "./choices";
+import type { Cited } from "./Marker";
+import { ReportBody } from "./ReportBody";
 
 const { getReport, downloadReport } = ResearchService.method;
-const FORMATS: Record<string, string> = { markdown: "Markdown", bibtex: "BibTeX", chicago: "Chicago" };
+const FORMATS: Record<string, string> = {
+  markdown: "Markdown",
+  bibtex: "BibTeX",
+  chicago: "Chicago",
+  "evidence-csv": "Evidence table (CSV)",
+  "evidence-xlsx": "Evidence table (XLSX)",
+  "excluded-csv": "Excluded papers (CSV)",
+};
 
 export function ReportPage({ id }: { id: string }) {
   const query = useRpc(getReport, { id });
   const [cited, setCited] = useState<Cited>();
   const [format, setFormat] = useState("html");
+  const choices = useChoices();
   const save = useAction(() =>
-    call(downloadReport, { id, format }).then(({ fileName, text }) => download(fileName, text)),
+    call(downloadReport, { id, format }).then(({ fileName, text, data }) =>
+      download(fileName, text, new Uint8Array(data)),
+    ),
   );
   const paper = query.data?.report?.papers.find(({ number }) => number === cited?.paper);
   return (
@@ -39,6 +51,7 @@ export function ReportPage({ id }: { id: string }) {
               back="All reports"
               onBack={() => navigate("research")}
             >
+              <BuildAgain id={id} topic={info!.topic} choices={choices} />
               {report && (
                 <Select
                   label="Format"
@@ -56,7 +69,7 @@ export function ReportPage({ id }: { id: string }) {
             <div className="split">
               <div className="page-body report-desk">
                 {report ? (
-                  <ReportBody report={report} onCite={setCited} />
+                  <ReportBody report={report} choices={choices} onCite={setCited} />
                 ) : (
                   <Empty icon={EyeOff} title="This report is withheld">
                     It drew on a document that has been deleted, or that you may no longer read.

@@ -1,6 +1,6 @@
 import type { Fact } from "@v1/flags_pb";
 import { ScanService, type Contract } from "@v1/scan_pb";
-import { ArrowDown, ArrowUp, CalendarSearch, Pencil } from "lucide-react";
+import { CalendarSearch, Pencil } from "lucide-react";
 import { useState } from "react";
 import { usePaged, useRole } from "../api/queries";
 import { described, STANDINGS } from "../documents/links";
@@ -10,6 +10,7 @@ import { IconButton } from "../ui/Button";
 import { Select } from "../ui/fields";
 import { moment, spoken, today } from "../ui/format";
 import { Table } from "../ui/layout";
+import { SortHeading } from "../ui/SortHeading";
 import { Empty, Loaded, More } from "../ui/states";
 import { ExportButton, NoScans, ScanLink } from "./Contracts";
 import { COLUMNS } from "./registerColumns";
@@ -27,20 +28,12 @@ export function Register({ onOpen }: { onOpen: (quote: Quote) => void }) {
   const asked = { ...wanted, date: filtered ? wanted.date : "", today: today() };
   const query = usePaged(ScanService.method.listContracts, { query: asked }, (page) => page.contracts);
   const heads = ["document", ...Object.keys(COLUMNS)].map((sort) => (
-    <button
+    <SortHeading
       key={sort}
-      type="button"
-      className="row sorter"
+      title={spoken(sort)}
+      descending={sort === wanted.sort ? wanted.descending : undefined}
       onClick={() => set({ sort, descending: sort === wanted.sort && !wanted.descending })}
-    >
-      {spoken(sort)}
-      {sort === wanted.sort &&
-        (wanted.descending ? (
-          <ArrowDown aria-label="descending" role="img" />
-        ) : (
-          <ArrowUp aria-label="ascending" role="img" />
-        ))}
-    </button>
+    />
   ));
   return (
     <>
