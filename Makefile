@@ -42,6 +42,7 @@ lint: $(VENV)/.dev studio-tools
 	buf breaking --against proto/released.binpb
 	buf format --diff --exit-code
 	python scripts/generate_stubs.py --check
+	python scripts/generate_openapi.py --check
 	python scripts/generate_reference.py --check
 	$(NPM) run lint
 
@@ -53,6 +54,7 @@ format: $(VENV)/.dev studio-tools
 proto: $(VENV)/.dev
 	buf format --write
 	python scripts/generate_stubs.py
+	python scripts/generate_openapi.py
 
 reference: $(VENV)/.dev
 	python scripts/generate_reference.py
@@ -63,6 +65,7 @@ lock:
 	$(COMPILE) --output-file requirements/run.txt
 	$(COMPILE) --extra cluster --constraints requirements/run.txt --output-file requirements/cluster.txt
 	$(COMPILE) --extra cluster --group dev --constraints requirements/cluster.txt --output-file requirements/dev.txt
+	sh scripts/check_wheels.sh
 
 # DATA is a folder that holds the data of docs/figures.md. PEER is Haystack's environment, made if absent.
 PEER ?= $(HOME)/.cache/citebus/peer
@@ -118,6 +121,7 @@ bench-cluster: $(VENV)/.dev nats
 	python -m bench.long_pdf
 	python -m bench.scaling
 	python -m bench.faults
+	python -m bench.syncing
 
 nats: $(VENV)/.run
 	@sh scripts/install_nats.sh "$(abspath $(VENV))/bin"

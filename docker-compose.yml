@@ -10,10 +10,14 @@ x-service: &service
   tmpfs: [/tmp, "/data:uid=10001"]
   cap_drop: [ALL]
   volumes: ["models:/models"]
+  # Any further setting, as CITEBUS_NAME=VALUE. What is named under `environment` beats it.
+  env_file: [{path: citebus.env, required: false}]
   environment: &environment
     CITEBUS_NATS__URL: nats://nats:4222
     CITEBUS_NATS__TOKEN: ${NATS_TOKEN:?Run make secrets}
     CITEBUS_LLM__BASE_URL: ${LLM_URL:-}
+    CITEBUS_LLM__MODEL: ${LLM_MODEL:-}
+    CITEBUS_LLM__API_KEY: ${LLM_KEY:-}
     OTEL_EXPORTER_OTLP_ENDPOINT: http://collector:4318
   healthcheck:
     test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:9464/readyz')"]
@@ -70,7 +74,14 @@ services:
   rerank: {<<: *service, command: [serve, rerank]}
   answer: {<<: *service, command: [serve, answer]}
   scan: {<<: *service, command: [serve, scan]}
-  research: {<<: *service, command: [serve, research]}
+  research:
+    <<: *service
+    command: [serve, research]
+    environment:
+      <<: *environment
+      CITEBUS_RESEARCH__PROVIDERS__OPENALEX__API_KEY: ${OPENALEX_KEY:-}
+      CITEBUS_RESEARCH__PROVIDERS__SEMANTIC_SCHOLAR__API_KEY: ${SEMANTIC_SCHOLAR_KEY:-}
+      CITEBUS_RESEARCH__PROVIDERS__PUBMED__API_KEY: ${PUBMED_KEY:-}
 
   nats:
     image: nats:2.11.8-alpine
@@ -119,8 +130,10 @@ services:
     image: vllm/vllm-openai:v0.35.0
     profiles: [llm]
     restart: unless-stopped
-    command: ["${LLM_MODEL:-Qwen/Qwen3-4B-Instruct-2507}", --max-model-len, "16384"]
-    environment: {VLLM_NO_USAGE_STATS: "1", HF_HUB_DISABLE_TELEMETRY: "1"}
+    command: >-
+      ${LLM_MODEL:-Qwen/Qwen3-4B-Instruct-2507} --max-model-len 16384
+      ${LLM_REASONING_PARSER:+--reasoning-parser ${LLM_REASONING_PARSER}} ${VLLM_OPTIONS:-}
+    environment: {VLLM_API_KEY: "${LLM_KEY:-}", VLLM_NO_USAGE_STATS: "1", HF_HUB_DISABLE_TELEMETRY: "1"}
     ipc: host
     volumes: ["vllm:/root/.cache/huggingface"]
     deploy: {resources: {reservations: {devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]}}}
@@ -139,7 +152,10 @@ services:
   prometheus:
     image: prom/prometheus:v3.5.0
     restart: unless-stopped
-    volumes: ["./deploy/prometheus.yaml:/etc/prometheus/prometheus.yml:ro", "prometheus:/prometheus"]
+    volumes:
+      - ./deploy/prometheus.yaml:/etc/prometheus/prometheus.yml:ro
+      - ./deploy/chart/alerts.yaml:/etc/prometheus/alerts.yaml:ro
+      - prometheus:/prometheus
     healthcheck: {<<: *check, test: [CMD, wget, -qO-, "http://127.0.0.1:9090/-/ready"]}
   grafana:
     image: grafana/grafana:12.1.1

@@ -40,10 +40,10 @@ class Served:
 
 
 @asynccontextmanager
-async def served(data_dir, *command, python=sys.executable):
+async def served(data_dir, *command, python=sys.executable, **settings):
     own = {"DATA_DIR": str(data_dir), "GRPC_PORT": "0", "HTTP_PORT": "0", "MODELS__CACHE_ENTRIES": "0"}
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("CITEBUS_", "OTEL_"))}
-    environment |= {f"CITEBUS_{name}": value for name, value in own.items()}
+    environment |= {f"CITEBUS_{name}": value for name, value in (own | settings).items()}
     start = time.perf_counter()
     # With -P, another interpreter runs the Citebus that it has installed, and not the one in this folder.
     program = [python, "-P", "-m", "citebus"]

@@ -50,6 +50,10 @@ class NatsSettings(Section):
     token: SecretStr | None = None
     user: str | None = None
     password: SecretStr | None = None
+    # For TLS: the authority of the server's certificate, and this client's own if the server asks for one.
+    ca_file: FilePath | None = None
+    cert_file: FilePath | None = None
+    key_file: FilePath | None = None
 
 
 class BusSettings(Section):
@@ -131,6 +135,13 @@ class LlmSettings(Section):
     model: str = ""
     api_key: SecretStr | None = None
     timeout_seconds: PositiveFloat = 120
+    reasoning_effort: str = ""
+    # What a model that thinks may spend on that, on top of each call's own limit.
+    reasoning_tokens: NonNegativeInt = 4096
+    # Whether its replies start with thoughts that only a closing tag ends. Unset, the first reply shows it.
+    untagged_reasoning: bool | None = None
+    context_tokens: Annotated[int, Field(ge=1024)] | None = None
+    extra_body: dict[str, Any] = {}
 
 
 class IngestSettings(Section):
@@ -179,6 +190,38 @@ class ResearchSettings(Section):
     cache_hours: NonNegativeFloat = 24
 
 
+class GroupSettings(Section):
+    role: Literal["reader", "editor", "admin"] = "reader"
+    # Such as "legal,hr:confidential".
+    grants: list[str] = []
+
+
+class OidcSettings(Section):
+    issuer: Url = ""
+    client_id: str = ""
+    client_secret: SecretStr | None = None
+    scopes: str = "openid profile offline_access"
+    # Of the access tokens that programs may send. With none, no such token is taken.
+    audience: str = ""
+    groups_claim: str = "groups"
+    groups: dict[str, GroupSettings] = {}
+    session_hours: PositiveFloat = 12
+    recheck_minutes: PositiveFloat = 15
+    ca_file: FilePath | None = None
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.issuer and not (self.client_id or self.audience):
+            raise ValueError("an issuer needs a client_id, an audience or both")
+        return self
+
+
+class SourceSettings(Section):
+    # The folders and s3:// prefixes under which a connection's source may lie, with semicolons between them.
+    roots: Annotated[str, BeforeValidator(lambda roots: ";".join(roots) if isinstance(roots, list) else roots)] = ""
+    endpoint_url: Url = ""
+
+
 class RunSettings(Section):
     retention_days: NonNegativeFloat = 30
     take_over: bool = True
@@ -217,6 +260,8 @@ class Settings(BaseSettings):
     http_port: Port = 8765
     monitor_port: Port | None = None
     trace_url: Url = ""
+    # Where browsers and programs reach the HTTP port, if that is behind a proxy.
+    public_url: Url = ""
     drain_seconds: NonNegativeFloat = 25
     admin_key: Annotated[SecretStr, Field(min_length=16)] | None = None
     address: str = ""
@@ -235,6 +280,8 @@ class Settings(BaseSettings):
     scan: ScanSettings = ScanSettings()
     pipeline: PipelineSettings = PipelineSettings()
     research: ResearchSettings = ResearchSettings()
+    oidc: OidcSettings = OidcSettings()
+    sources: SourceSettings = SourceSettings()
     runs: RunSettings = RunSettings()
     limits: Limits = Limits()
 

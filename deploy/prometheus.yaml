@@ -1,5 +1,6 @@
 global:
   scrape_interval: 15s
+rule_files: [alerts.yaml]
 scrape_configs:
   # A service's name resolves to each of its replicas.
   - job_name: citebus

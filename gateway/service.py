@@ -24,6 +24,7 @@ from .api.playbooks import PlaybookApi
 from .api.queries import QueryApi
 from .api.research import ResearchApi
 from .api.scans import ScanApi
+from .api.sources import SourceApi
 from .api.system import SystemApi
 from .authoring import live_layout
 from .authoring.applying import follow_deployment
@@ -45,6 +46,7 @@ from .runs.recorder import Recorder
 from .runs.reindexing import ReindexKind
 from .runs.run import Facilities
 from .runs.watching import RunWatch
+from .sources.runs import SyncKind, keep_syncing
 from .transports import grpc_server
 from .transports import http_server as http_server
 from .transports.dispatch import Api, rpcs_of
@@ -68,6 +70,7 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
             ManyScansKind(lifecycle),
             ReindexKind(catalog),
             RereadKind(lifecycle),
+            SyncKind(facilities),
         )
         long_runs = LongRuns(facilities, kinds)
         job_watch, run_watch = JobWatch(catalog, registry), RunWatch(catalog, long_runs)
@@ -90,12 +93,16 @@ async def setup(host: Host) -> AsyncIterator[Gateway]:
         upkeep = recorder.keep_expiring(), job_watch.measure_queues(), keep_profiling(host, catalog)
         await stack.enter_async_context(background(*upkeep, indexes.keep_watching()))
         await stack.enter_async_context(long_runs.running())
+        # A gateway that was started for one command neither takes runs over nor begins any.
+        if settings.runs.take_over:
+            await stack.enter_async_context(background(keep_syncing(facilities, long_runs)))
         apis: list[Api] = [
             QueryApi(questions),
             DocumentApi(host, catalog, job_watch, registry, snapshots, recorder),
             PipelineApi(host, catalog, registry, snapshots),
             HistoryApi(host, catalog, recorder, long_runs, run_watch),
             AccessApi(host, catalog),
+            SourceApi(facilities, long_runs),
             PlaybookApi(host, catalog),
             ScanApi(lifecycle, long_runs),
             GridApi(facilities, long_runs),

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import ssl
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -64,6 +65,7 @@ class NatsTransport:
                 "The bus is trusted, so it needs credentials: "
                 "set CITEBUS_NATS__TOKEN, or CITEBUS_NATS__USER and CITEBUS_NATS__PASSWORD."
             )
+        tls = _tls_of(settings)
         try:
             # With endless reconnection, nats-py would also try a wrong address or token for ever.
             async with asyncio.timeout(CONNECT_SECONDS):
@@ -72,6 +74,7 @@ class NatsTransport:
                     token=settings.token.get_secret_value() if settings.token else None,
                     user=settings.user,
                     password=settings.password.get_secret_value() if settings.password else None,
+                    tls=tls,
                     max_reconnect_attempts=-1,
                     reconnect_time_wait=RECONNECT_SECONDS,  # type: ignore[arg-type]
                     # With the defaults, it would take minutes to notice a server that has frozen or vanished.
@@ -171,3 +174,15 @@ class NatsTransport:
             consumer = await self._jetstream.pull_subscribe(f"{WORK}.{queue}", queue, STREAM, config)
             self._consumers[queue] = consumer
         return self._consumers[queue]
+
+
+def _tls_of(settings: NatsSettings) -> ssl.SSLContext | None:
+    if not (settings.ca_file or settings.cert_file):
+        return None
+    try:
+        context = ssl.create_default_context(cafile=settings.ca_file)
+        if settings.cert_file:
+            context.load_cert_chain(settings.cert_file, settings.key_file)
+    except ssl.SSLError as error:
+        raise SetupError(f"CITEBUS_NATS__CA_FILE, __CERT_FILE or __KEY_FILE cannot be used: {error.reason}.") from None
+    return context

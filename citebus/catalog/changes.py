@@ -1,14 +1,16 @@
-"""Changes to a stored document that leave its text as it is: its connection, and its labels."""
+"""Changes to a stored document that leave its text as it is: its connection, its name and its labels."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, select, update
 
-from citebus.catalog import audit, document_audit, jobs, labels, register_index
+from citebus.catalog import audit, document_audit, identities, jobs, labels, profiles, register_index
 from citebus.catalog.tables import connections, documents
 from citebus.errors import ConflictError, InvalidInputError
 from citebus.formats import metadata
+from citebus.formats.names import format_of, record_of
+from citebus.v1.documents_pb2 import ON_CLASH_KEEP_BOTH, UploadHeader
 
 
 def _row(db: Connection, document_id: str) -> Row[Any]:
@@ -34,6 +36,25 @@ def move(db: Connection, who: audit.Actor, document_id: str, connection_id: str)
     if not document.current_version_id:
         return []
     return [jobs.add(db, jobs.Kind.MOVE, document.current_version_id, connection_id=connection_id)]
+
+
+def rename(db: Connection, who: audit.Actor, document_id: str, given_name: str) -> str:
+    """Gives the name that it is stored under now."""
+    document = _row(db, document_id)
+    if given_name == document.given_name:
+        return str(document.name)
+    if record_of(document.name) or format_of(given_name) != format_of(document.name):
+        raise InvalidInputError(f"{document.name} can take only a name of its own format, and a record none.")
+    header = UploadHeader(name=given_name, origin=document.origin, on_clash=ON_CLASH_KEEP_BOTH)
+    place = identities.place_of(db, document.connection_id, header)
+    if place.stored:
+        raise ConflictError(f"The file {given_name!r} is stored already, as {place.name!r}.")
+    db.execute(update(documents).where(documents.c.id == document_id).values(name=place.name, given_name=given_name))
+    # A profile draws on the name, and is made again in the background.
+    profiles.forget(db, document.current_version_id)
+    register_index.touch(db, document_id)
+    document_audit.record(db, who, "document.rename", document_id, f"from {document.name}")
+    return place.name
 
 
 def relabel(

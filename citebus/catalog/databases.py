@@ -18,7 +18,8 @@ from citebus.runtime.extras import needing
 WRITE_LOCK = 0x43495445
 LOG_WAIT_SECONDS = 2
 # A replica that freezes or loses its network in mid-write must not stop all others for long.
-_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=120s -c lock_timeout=150s"
+# They are set for each transaction, since a pooler such as PgBouncer keeps nothing of a session.
+_TIMEOUTS = "SET LOCAL idle_in_transaction_session_timeout = '120s'; SET LOCAL lock_timeout = '150s'"
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,14 @@ def postgres(address: str) -> Database:
         url = URL.create("none")
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise SetupError("CITEBUS_CATALOG__URL must be like postgresql://USER:PASSWORD@HOST/DATABASE.")
-    defaults = {"connect_timeout": "5", "options": _POSTGRES_OPTIONS, "client_encoding": "utf8"}
+    defaults = {"connect_timeout": "5", "client_encoding": "utf8"}
     url = url.set(drivername="postgresql+psycopg", query={**defaults, **url.query})
     with needing("postgres"):
-        engine = create_engine(url, hide_parameters=True, pool_pre_ping=True)
+        # Behind a pooler, a statement that was prepared on one connection would be missing on the next.
+        engine = create_engine(url, hide_parameters=True, pool_pre_ping=True, connect_args={"prepare_threshold": None})
     return Database(
         f"{url.database} at {url.host or 'this machine'}",
         engine,
-        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY",
-        f"SELECT pg_advisory_xact_lock({WRITE_LOCK})",
+        f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; {_TIMEOUTS}",
+        f"{_TIMEOUTS}; SELECT pg_advisory_xact_lock({WRITE_LOCK})",
     )

@@ -1,4 +1,4 @@
-"""API keys. They are random and long, so a plain hash keeps them safe."""
+"""API keys, and sessions and access tokens, which work as keys. They are long, so a plain hash keeps them safe."""
 
 import hashlib
 import secrets
@@ -19,8 +19,10 @@ from citebus.v1.options_pb2 import Role
 
 # The id of the key in admin.key.
 ADMIN_KEY = "admin"
+SYNC_KEY = "sync"
 
-_KEYS = select(keys, *tables.principals.c["name", "role", "grants"]).join_from(keys, tables.principals)
+_KINDS = {pb.KEY_KIND_SESSION: "session", pb.KEY_KIND_TOKEN: "access token", pb.KEY_KIND_SYNC: "key of the syncs"}
+_KEYS = select(keys, *tables.principals.c["name", "role", "grants", "identity"]).join_from(keys, tables.principals)
 # Building a statement takes longer than running it, so those of every request are built once.
 _BY_HASH, _BY_ID = _KEYS.where(keys.c.sha256 == bindparam("hash")), _KEYS.where(keys.c.id == bindparam("id"))
 
@@ -33,22 +35,33 @@ class Caller:
     scope: Scope
     # The ids of those of its connections that no search sees.
     for_review: frozenset[str] = frozenset()
+    # Of a session: when the identity provider must confirm it again.
+    recheck_at: float | None = None
 
     @property
     def actor(self) -> audit.Actor:
         return audit.Actor(self.principal.name, self.key.id)
 
 
+class UnknownKeyError(AuthenticationError):
+    """It may be an access token that has not been seen yet."""
+
+
 def new_secret() -> str:
     return f"cb_{secrets.token_urlsafe(32)}"
 
 
-def _hashed(secret: bytes) -> str:
+def hashed(secret: bytes) -> str:
     return hashlib.sha256(secret).hexdigest()
 
 
 def holder(db: Connection, secret: bytes) -> Caller:
-    return _caller(db, db.execute(_BY_HASH, {"hash": _hashed(secret)}).first())
+    row = db.execute(_BY_HASH, {"hash": hashed(secret)}).first()
+    if row is None:
+        raise UnknownKeyError("The API key is wrong. The admin key is in admin.key in the data folder.")
+    if row.kind and _has_expired(row):
+        raise AuthenticationError(f"The {_KINDS[row.kind]} has expired. Sign in again.")
+    return _caller(db, row)
 
 
 def again(db: Connection, caller: Caller) -> Caller:
@@ -61,17 +74,24 @@ def by_id(db: Connection, key_id: str) -> Caller:
 
 
 def _caller(db: Connection, row: Row[Any] | None) -> Caller:
+    """A run that a session or an access token began goes on after that expires, but not after it is ended."""
     if row is None:
         raise AuthenticationError("The API key is wrong. The admin key is in admin.key in the data folder.")
     remedy = "Delete admin.key and restart the gateway." if row.id == ADMIN_KEY else "Ask an admin for a new one."
+    if row.revoked_at is not None and row.kind:
+        raise AuthenticationError(f"The {_KINDS[row.kind]} has been ended. Sign in again.")
     if row.revoked_at is not None:
         raise AuthenticationError(f"The API key has been revoked. {remedy}")
-    if row.expires_at is not None and row.expires_at <= time.time():
+    if not row.kind and _has_expired(row):
         raise AuthenticationError(f"The API key has expired. {remedy}")
     principal = principals.from_row(row)
     allowed = connections.open_to(db, row.principal_id, principal.grants)
     for_review = frozenset(name for name, each in allowed.items() if each.review)
-    return Caller(_key(row), row.principal_id, principal, Scope(connection_ids=allowed), for_review)
+    return Caller(_key(row), row.principal_id, principal, Scope(connection_ids=allowed), for_review, row.recheck_at)
+
+
+def _has_expired(row: Row[Any]) -> bool:
+    return row.expires_at is not None and bool(row.expires_at <= time.time())
 
 
 def _key(row: Row[Any]) -> pb.Key:
@@ -83,11 +103,13 @@ def _key(row: Row[Any]) -> pb.Key:
         expires_at=timestamp(row.expires_at),
         revoked_at=timestamp(row.revoked_at),
         requests_per_second=row.requests_per_second,
+        kind=row.kind,
     )
 
 
 def every(db: Connection) -> list[pb.Key]:
-    return [_key(row) for row in db.execute(_KEYS.order_by(keys.c.created_at))]
+    shown = (keys.c.kind == pb.KEY_KIND_UNSPECIFIED) | (keys.c.expires_at > time.time())
+    return [_key(row) for row in db.execute(_KEYS.where(shown).order_by(keys.c.created_at))]
 
 
 def _find(db: Connection, key_id: str) -> pb.Key:
@@ -98,12 +120,13 @@ def _find(db: Connection, key_id: str) -> pb.Key:
 
 def create(db: Connection, who: audit.Actor, request: pb.CreateKeyRequest, secret: bytes, key_id: str = "") -> pb.Key:
     key_id = key_id or secrets.token_hex(6)
+    principals.refuse_a_person(db, request.principal, "A key would outlast their groups there.")
     values = {
         "principal_id": principals.id_of(db, request.principal),
         "expires_at": request.expires_at.ToNanoseconds() / 1e9 if request.HasField("expires_at") else None,
         "requests_per_second": request.requests_per_second or None,
     }
-    made = {"id": key_id, "sha256": _hashed(secret), "label": request.label, "created_at": time.time()}
+    made = {"id": key_id, "sha256": hashed(secret), "label": request.label, "created_at": time.time()}
     db.execute(insert(keys).values(**made, **values))
     audit.record(db, who, "key.create", key_id, f"for {request.principal}")
     return _find(db, key_id)
@@ -111,7 +134,7 @@ def create(db: Connection, who: audit.Actor, request: pb.CreateKeyRequest, secre
 
 def revoke(db: Connection, who: audit.Actor, key_id: str) -> pb.Key:
     usable = update(keys).where(keys.c.id == key_id, keys.c.revoked_at.is_(None))
-    if db.execute(usable.values(revoked_at=time.time())).rowcount:
+    if db.execute(usable.values(revoked_at=time.time(), renewal=None)).rowcount:
         audit.record(db, who, "key.revoke", key_id, f"of {_find(db, key_id).principal}")
     return _find(db, key_id)
 
@@ -119,9 +142,20 @@ def revoke(db: Connection, who: audit.Actor, key_id: str) -> pb.Key:
 def set_admin_key(db: Connection, secret: bytes) -> None:
     """A new admin.key takes the place of the one before it."""
     principals.ensure_admin(db)
-    if not db.scalar(select(keys.c.id).where(keys.c.sha256 == _hashed(secret))):
+    if not db.scalar(select(keys.c.id).where(keys.c.sha256 == hashed(secret))):
         db.execute(delete(keys).where(keys.c.id == ADMIN_KEY))
         create(db, audit.SYSTEM, pb.CreateKeyRequest(principal=principals.ADMIN, label="admin.key"), secret, ADMIN_KEY)
+
+
+def for_syncs(db: Connection) -> Caller:
+    """The built-in admin, under a key whose secret nobody has."""
+    db.execute(update(keys).where(keys.c.id == SYNC_KEY).values(revoked_at=None))
+    if not db.execute(_BY_ID, {"id": SYNC_KEY}).first():
+        made = {"id": SYNC_KEY, "sha256": hashed(new_secret().encode()), "label": "", "created_at": time.time()}
+        db.execute(
+            insert(keys).values(**made, kind=pb.KEY_KIND_SYNC, principal_id=principals.id_of(db, principals.ADMIN))
+        )
+    return by_id(db, SYNC_KEY)
 
 
 def require(caller: Caller, role: "Role.ValueType", doing: str) -> None:

@@ -19,7 +19,7 @@ ADMIN = "admin"
 
 def from_row(row: Row[Any]) -> pb.Principal:
     grants = [pb.Grant(compartments=compartments, ceiling=ceiling) for compartments, ceiling in row.grants]
-    return pb.Principal(name=row.name, role=row.role, grants=grants)
+    return pb.Principal(name=row.name, role=row.role, grants=grants, from_provider=bool(row.identity))
 
 
 def every(db: Connection) -> list[pb.Principal]:
@@ -45,6 +45,8 @@ def put(
     based_on: pb.Principal | None = None,
 ) -> pb.Principal:
     stored = _find(db, changes.name)
+    refuse_a_person(db, changes.name, "Change their groups there, or what CITEBUS_OIDC__GROUPS gives those.")
+    changes.ClearField("from_provider")
     if based_on is not None and based_on != (from_row(stored) if stored else pb.Principal()):
         why = "was changed by someone else meanwhile" if based_on.name else "exists already"
         raise ConflictError(f"The principal {changes.name!r} {why}. Nothing was saved.")
@@ -58,14 +60,27 @@ def put(
     principal.MergeFrom(changes)
     if principal.name == ADMIN and principal.role != ROLE_ADMIN:
         raise InvalidInputError(f"The principal {ADMIN!r} must stay an admin.")
-    values = {"role": principal.role, "grants": [[list(each.compartments), each.ceiling] for each in principal.grants]}
+    values = rights_of(principal)
     if stored:
         db.execute(update(principals).where(principals.c.id == stored.id).values(values))
     else:
         db.execute(insert(principals).values(id=new_id(), name=principal.name, **values))
-    detail = f"{spoken(Role.Name(principal.role))}; {'; '.join(map(spell_grant, principal.grants)) or 'no grant'}"
-    audit.record(db, who, "principal.change" if stored else "principal.create", principal.name, detail)
+    audit.record(db, who, "principal.change" if stored else "principal.create", principal.name, described(principal))
     return principal
+
+
+def rights_of(principal: pb.Principal) -> dict[str, Any]:
+    """As they are stored."""
+    return {"role": principal.role, "grants": [[list(each.compartments), each.ceiling] for each in principal.grants]}
+
+
+def described(principal: pb.Principal) -> str:
+    return f"{spoken(Role.Name(principal.role))}; {'; '.join(map(spell_grant, principal.grants)) or 'no grant'}"
+
+
+def refuse_a_person(db: Connection, name: str, advice: str) -> None:
+    if (found := _find(db, name)) and found.identity:
+        raise InvalidInputError(f"{name!r} signs in through the identity provider. {advice}")
 
 
 def _refuse_a_twin(db: Connection, name: str) -> None:

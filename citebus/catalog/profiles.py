@@ -48,6 +48,11 @@ def add(db: Connection, version_id: str, profile: pb.Profile) -> None:
         db.execute(insert(profile_words), words)
 
 
+def forget(db: Connection, version_id: str | None) -> None:
+    for table in profile_words, kinships, profiles:
+        db.execute(delete(table).where(table.c.version_id == version_id))
+
+
 def replace_missing(db: Connection, named: Mapping[str, pb.Profile]) -> None:
     """A version that has been erased meanwhile, or that another replica has named, is passed over."""
     for version_id, profile in named.items():

@@ -12,16 +12,16 @@ from citebus.runtime.process import run
 from citebus.runtime.terminal import note
 
 M = TypeVar("M", bound=Message)
-Command = Callable[..., Coroutine[Any, Any, None]]
+Command = Callable[..., Coroutine[Any, Any, bool | None]]
 
 
 def with_client(services: Collection[str] = ()) -> Callable[[Command], Callable[..., None]]:
     """The command's first argument is a client. `services` are those to start, if nothing is running."""
 
     def decorate(command: Command) -> Callable[..., None]:
-        async def connect(arguments: dict[str, Any]) -> None:
+        async def connect(arguments: dict[str, Any]) -> bool | None:
             async with connected(services) as client:
-                await command(client, **arguments)
+                return await command(client, **arguments)
 
         return wraps(command)(lambda **arguments: run(connect(arguments)))
 

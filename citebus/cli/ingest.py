@@ -15,7 +15,7 @@ from citebus.cli.output import json_option, say_json, warn
 from citebus.cli.progress import Progress
 from citebus.cli.session import connected
 from citebus.cli.sources import Source, find_sources, in_rounds
-from citebus.cli.syncing import have_left
+from citebus.cli.syncing import have_left, renamed
 from citebus.errors import (
     AuthenticationError,
     CitebusError,
@@ -30,6 +30,7 @@ from citebus.formats.records import listed
 from citebus.runtime.process import run
 from citebus.runtime.tasks import together
 from citebus.runtime.terminal import note, say
+from citebus.v1.documents_pb2 import Document
 
 if TYPE_CHECKING:
     from citebus.client import AsyncClient
@@ -47,6 +48,7 @@ _VERBS = {"added": "added", "replaced": "replaced", "metadata": "relabelled", "n
 @click.option(
     "--sync", is_flag=True, help="Also delete the documents that have left these folders or JSON Lines files."
 )
+@click.option("--allow-many-deletions", is_flag=True, help="With --sync, delete even if most of the files have left.")
 @click.option("--reread", is_flag=True, help="Read unchanged files again, as after installing OCR.")
 @clash_options
 @json_option
@@ -55,6 +57,7 @@ def ingest(
     connection: str,
     meta: dict[str, Value],
     sync: bool,
+    allow_many_deletions: bool,
     reread: bool,
     replace: bool,
     replace_named: str,
@@ -73,7 +76,7 @@ def ingest(
     if sync and not any(path.is_dir() or holds_records(path.name) for path in paths):
         raise click.UsageError("--sync needs a folder that exists, or a JSON Lines file.")
     clashes = Clashes.chosen(paths, replace, replace_named, keep_both)
-    run(_Ingestion(connection, meta, reread, clashes, as_json).run(paths, sync))
+    run(_Ingestion(connection, meta, reread, clashes, as_json).run(paths, sync, allow_many_deletions))
 
 
 @dataclass
@@ -88,12 +91,14 @@ class _Ingestion:
     # The names of the records of each JSON Lines file that had no bad line.
     records: dict[Source, Collection[str]] = field(default_factory=dict)
 
-    async def run(self, paths: Sequence[Path], sync: bool) -> bool:
+    async def run(self, paths: Sequence[Path], sync: bool, allow_many_deletions: bool) -> bool:
         sources = find_sources(paths, replacing=self.clashes.replacing)
         if not sources:
             refusal = " Nothing was deleted: --sync does not empty a connection." if sync else ""
             raise InvalidInputError(f"There are no files in {', '.join(map(str, paths))}.{refusal}")
         async with connected([*INDEXING_SERVICES, "scan"]) as client:
+            if sync:
+                await self._rename(client, paths, sources)
             with Progress(len(sources)) as progress:
                 bulk = len(sources) > LARGEST_UPLOAD
 
@@ -104,7 +109,7 @@ class _Ingestion:
                 for remaining in map(iter, in_rounds(sources)):
                     await together(work(remaining) for _ in range(FILES_AT_ONCE))
             if sync and not self.outage:
-                await self._sync(client, paths, sources)
+                await self._delete(client, paths, sources, allow_many_deletions)
         if self.totals.total() > 1:
             note(", ".join(f"{count:,} {verb}" for verb, count in self.totals.items()) + ".")
         return not self.totals["failed"]
@@ -154,12 +159,21 @@ class _Ingestion:
                 say(f"{_VERBS[change]:<10} {name}" + (f" ({records.total():,} records)" if records else ""))
         progress.advance()
 
-    async def _sync(self, client: "AsyncClient", paths: Sequence[Path], sources: list[Source]) -> None:
+    async def _stored(self, client: "AsyncClient") -> list[Document]:
         try:
-            stored = await client.documents(self.connection)
+            return await client.documents(self.connection)
         except NotFoundError:
-            return
-        for name in have_left(stored, paths, sources, self.records):
+            return []
+
+    async def _rename(self, client: "AsyncClient", paths: Sequence[Path], sources: list[Source]) -> None:
+        for name, new_name in renamed(await self._stored(client), paths, sources):
+            await client.rename(name, new_name, self.connection)
+            (note if self.as_json else say)(f"{'renamed':<10} {name} to {new_name}")
+
+    async def _delete(
+        self, client: "AsyncClient", paths: Sequence[Path], sources: list[Source], allow_many: bool
+    ) -> None:
+        for name in have_left(await self._stored(client), paths, sources, self.records, allow_many):
             await client.delete(name, self.connection)
             self.totals["deleted"] += 1
             # With --json, stdout has a line for each file, and this file is no more.

@@ -15,6 +15,7 @@ from citebus.cli.flags import flags
 from citebus.cli.grids import grid, grids
 from citebus.cli.history import conversations, runs
 from citebus.cli.ingest import ingest
+from citebus.cli.llm import llm
 from citebus.cli.operating import reindex, reread, status
 from citebus.cli.papers import papers
 from citebus.cli.playbooks import playbooks
@@ -23,16 +24,17 @@ from citebus.cli.research import reports, research
 from citebus.cli.revisions import layout, revisions
 from citebus.cli.scan import scan
 from citebus.cli.serving import cluster, serve, up
+from citebus.cli.synced_sources import sources
 
 
 @click.group(
     commands=[
         *(up, serve, status, ingest, search, ask, documents, reindex, reread, conversations, runs),
-        *(pipelines, tools, prompts, modes, revisions, layout, connections, principals, keys, audit),
+        *(pipelines, tools, prompts, modes, revisions, layout, connections, sources, principals, keys, audit),
         *(scan, flags, playbooks, contracts, compare, grid, grids),
         *(research, papers, reports),
         *(evaluate, calibrate),
-        *(cluster, backup, restore, check),
+        *(cluster, backup, restore, check, llm),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -7,10 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from citebus.formats.names import canonical
-
-# What operating systems and office programs leave in folders.
-_LITTER_STARTS = ".", "~$", "__MACOSX"
-_LITTER = {"thumbs.db", "desktop.ini"}
+from citebus.formats.syncing import is_passed_over
 
 
 @dataclass(frozen=True)
@@ -77,10 +74,5 @@ def _expand(path: Path) -> Iterator[Source]:
         yield Source(error.filename, Path(error.filename), origin, f"The folder cannot be read: {error.strerror}.")
 
 
-def is_passed_over(name: str) -> bool:
-    """Whether a file of this name is left out when its folder is listed."""
-    return not all(map(_is_wanted, name.split("/")))
-
-
 def _is_wanted(name: str) -> bool:
-    return not name.startswith(_LITTER_STARTS) and name.lower() not in _LITTER
+    return not is_passed_over(name)

@@ -11,6 +11,7 @@ from citebus.client.ingested import Listener
 from citebus.client.playbooks import PlaybookCalls
 from citebus.client.research import ResearchCalls
 from citebus.client.scans import ScanCalls
+from citebus.client.sources import SourceCalls
 from citebus.errors import InvalidInputError
 from citebus.v1 import query_pb2, system_pb2
 from citebus.v1.artifacts_pb2 import Turn
@@ -46,7 +47,7 @@ class Options(TypedDict, total=False):
     global_settings: bool
 
 
-class AsyncClient(ScanCalls, GridCalls, ResearchCalls, AuthoringCalls, AccessCalls, PlaybookCalls):
+class AsyncClient(ScanCalls, GridCalls, ResearchCalls, SourceCalls, AuthoringCalls, AccessCalls, PlaybookCalls):
     """With no address, it uses CITEBUS_ADDRESS and CITEBUS_API_KEY, or else the local `citebus up`.
 
     `tls` is the file of a certificate authority to trust, or True for the system's own.

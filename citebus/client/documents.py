@@ -203,6 +203,10 @@ class DocumentCalls(Caller):
         rpc = DocumentServiceStub(self._channel).SetLink
         return list((await self._call(rpc, pb.SetLinkRequest, relation=RELATIONS[relation], **request)).links)
 
+    async def rename(self, name: str, to: str, connection: str = "") -> pb.Document:
+        """Says that its file has another name now. It keeps its flags and decisions."""
+        return await self._change(name=name, connection=connection, rename_to=to)
+
     async def _change(self, **request: object) -> pb.Document:
         rpc = DocumentServiceStub(self._channel).ChangeDocument
         changed = await self._call(rpc, pb.ChangeDocumentRequest, **request)

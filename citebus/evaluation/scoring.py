@@ -2,15 +2,32 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-import ir_measures
 import numpy as np
 from scipy.stats import permutation_test
 
 from citebus.evaluation.questions import Question
 
 DEPTH = 10
-# The rankings are cut at DEPTH, so the reciprocal rank is too.
-MEASURES = {"ndcg_at_10": ir_measures.nDCG @ DEPTH, "recall_at_10": ir_measures.R @ DEPTH, "mrr": ir_measures.RR}
+
+
+def _ndcg(grades: Sequence[int], judged: Sequence[int]) -> float:
+    def gain(ranked: Sequence[int]) -> float:
+        return float(sum(grade / np.log2(place + 1) for place, grade in enumerate(ranked[:DEPTH], 1)))
+
+    return gain(grades) / gain(sorted(judged, reverse=True))
+
+
+def _recall(grades: Sequence[int], judged: Sequence[int]) -> float:
+    return sum(grade > 0 for grade in grades) / len(judged)
+
+
+def _reciprocal_rank(grades: Sequence[int], _: Sequence[int]) -> float:
+    return next((1 / place for place, grade in enumerate(grades, 1) if grade > 0), 0.0)
+
+
+# As trec_eval defines them, on rankings that are cut at DEPTH. Its Python package has no build for Arm.
+# Each takes the grades of the ranked documents, and those of all the relevant ones.
+MEASURES = {"ndcg_at_10": _ndcg, "recall_at_10": _recall, "mrr": _reciprocal_rank}
 
 
 def best_documents(hits: Iterable[str]) -> list[str]:
@@ -20,15 +37,13 @@ def best_documents(hits: Iterable[str]) -> list[str]:
 
 def score(questions: Sequence[Question], rankings: Mapping[str, Iterable[str]]) -> dict[str, list[float]]:
     """Each measure for each question, in their order. `rankings` has the documents of the hits by question id."""
-    judged = {question.id: question.relevant for question in questions}
-    # By place, since hits can tie in score, and trec_eval would then order them by name.
-    run = {
-        key: {document: float(DEPTH - place) for place, document in enumerate(best_documents(rankings.get(key, ())))}
-        for key in judged
-    }
-    metrics = ir_measures.pytrec_eval.iter_calc(list(MEASURES.values()), judged, run)
-    values = {(metric.measure, metric.query_id): metric.value for metric in metrics}
-    return {name: [values.get((measure, key), 0.0) for key in judged] for name, measure in MEASURES.items()}
+    scores: dict[str, list[float]] = {name: [] for name in MEASURES}
+    for question in questions:
+        relevant = {document: grade for document, grade in question.relevant.items() if grade > 0}
+        grades = [relevant.get(document, 0) for document in best_documents(rankings.get(question.id, ()))]
+        for name, measure in MEASURES.items():
+            scores[name].append(measure(grades, list(relevant.values())) if relevant else 0.0)
+    return scores
 
 
 def p_value(first: Sequence[float], second: Sequence[float]) -> float:

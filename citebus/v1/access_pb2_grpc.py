@@ -40,6 +40,11 @@ class AccessServiceStub:
                 request_serializer=citebus_dot_v1_dot_access__pb2.WhoAmIRequest.SerializeToString,
                 response_deserializer=citebus_dot_v1_dot_access__pb2.WhoAmIResponse.FromString,
                 _registered_method=True)
+        self.SignOut = channel.unary_unary(
+                '/citebus.v1.AccessService/SignOut',
+                request_serializer=citebus_dot_v1_dot_access__pb2.SignOutRequest.SerializeToString,
+                response_deserializer=citebus_dot_v1_dot_access__pb2.SignOutResponse.FromString,
+                _registered_method=True)
         self.ListConnections = channel.unary_unary(
                 '/citebus.v1.AccessService/ListConnections',
                 request_serializer=citebus_dot_v1_dot_access__pb2.ListConnectionsRequest.SerializeToString,
@@ -102,6 +107,13 @@ class AccessServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SignOut(self, request, context):
+        """Ends the caller's own session. An API key stays as it is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListConnections(self, request, context):
         """An admin gets all of them, and others those in their scope.
         """
@@ -150,7 +162,8 @@ class AccessServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListKeys(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Also the sessions and the access tokens that have not expired.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -175,6 +188,11 @@ def add_AccessServiceServicer_to_server(servicer, server):
                     servicer.WhoAmI,
                     request_deserializer=citebus_dot_v1_dot_access__pb2.WhoAmIRequest.FromString,
                     response_serializer=citebus_dot_v1_dot_access__pb2.WhoAmIResponse.SerializeToString,
+            ),
+            'SignOut': grpc.unary_unary_rpc_method_handler(
+                    servicer.SignOut,
+                    request_deserializer=citebus_dot_v1_dot_access__pb2.SignOutRequest.FromString,
+                    response_serializer=citebus_dot_v1_dot_access__pb2.SignOutResponse.SerializeToString,
             ),
             'ListConnections': grpc.unary_unary_rpc_method_handler(
                     servicer.ListConnections,
@@ -255,6 +273,33 @@ class AccessService:
             '/citebus.v1.AccessService/WhoAmI',
             citebus_dot_v1_dot_access__pb2.WhoAmIRequest.SerializeToString,
             citebus_dot_v1_dot_access__pb2.WhoAmIResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SignOut(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/citebus.v1.AccessService/SignOut',
+            citebus_dot_v1_dot_access__pb2.SignOutRequest.SerializeToString,
+            citebus_dot_v1_dot_access__pb2.SignOutResponse.FromString,
             options,
             channel_credentials,
             insecure,

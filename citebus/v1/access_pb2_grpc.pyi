@@ -34,6 +34,8 @@ class AccessServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> AccessServiceAsyncStub: ...
     WhoAmI: _grpc.UnaryUnaryMultiCallable[_access_pb2.WhoAmIRequest, _access_pb2.WhoAmIResponse]
+    SignOut: _grpc.UnaryUnaryMultiCallable[_access_pb2.SignOutRequest, _access_pb2.SignOutResponse]
+    """Ends the caller's own session. An API key stays as it is."""
     ListConnections: _grpc.UnaryUnaryMultiCallable[_access_pb2.ListConnectionsRequest, _access_pb2.ListConnectionsResponse]
     """An admin gets all of them, and others those in their scope."""
     SetConnection: _grpc.UnaryUnaryMultiCallable[_access_pb2.SetConnectionRequest, _access_pb2.SetConnectionResponse]
@@ -47,6 +49,7 @@ class AccessServiceStub:
     """Also deletes its keys, runs, conversations and attachments."""
     CreateKey: _grpc.UnaryUnaryMultiCallable[_access_pb2.CreateKeyRequest, _access_pb2.CreateKeyResponse]
     ListKeys: _grpc.UnaryUnaryMultiCallable[_access_pb2.ListKeysRequest, _access_pb2.ListKeysResponse]
+    """Also the sessions and the access tokens that have not expired."""
     RevokeKey: _grpc.UnaryUnaryMultiCallable[_access_pb2.RevokeKeyRequest, _access_pb2.RevokeKeyResponse]
     ListAuditEntries: _grpc.UnaryUnaryMultiCallable[_access_pb2.ListAuditEntriesRequest, _access_pb2.ListAuditEntriesResponse]
     """Newest first."""
@@ -57,6 +60,8 @@ class AccessServiceAsyncStub(AccessServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     WhoAmI: _aio.UnaryUnaryMultiCallable[_access_pb2.WhoAmIRequest, _access_pb2.WhoAmIResponse]  # type: ignore[assignment]
+    SignOut: _aio.UnaryUnaryMultiCallable[_access_pb2.SignOutRequest, _access_pb2.SignOutResponse]  # type: ignore[assignment]
+    """Ends the caller's own session. An API key stays as it is."""
     ListConnections: _aio.UnaryUnaryMultiCallable[_access_pb2.ListConnectionsRequest, _access_pb2.ListConnectionsResponse]  # type: ignore[assignment]
     """An admin gets all of them, and others those in their scope."""
     SetConnection: _aio.UnaryUnaryMultiCallable[_access_pb2.SetConnectionRequest, _access_pb2.SetConnectionResponse]  # type: ignore[assignment]
@@ -70,6 +75,7 @@ class AccessServiceAsyncStub(AccessServiceStub):
     """Also deletes its keys, runs, conversations and attachments."""
     CreateKey: _aio.UnaryUnaryMultiCallable[_access_pb2.CreateKeyRequest, _access_pb2.CreateKeyResponse]  # type: ignore[assignment]
     ListKeys: _aio.UnaryUnaryMultiCallable[_access_pb2.ListKeysRequest, _access_pb2.ListKeysResponse]  # type: ignore[assignment]
+    """Also the sessions and the access tokens that have not expired."""
     RevokeKey: _aio.UnaryUnaryMultiCallable[_access_pb2.RevokeKeyRequest, _access_pb2.RevokeKeyResponse]  # type: ignore[assignment]
     ListAuditEntries: _aio.UnaryUnaryMultiCallable[_access_pb2.ListAuditEntriesRequest, _access_pb2.ListAuditEntriesResponse]  # type: ignore[assignment]
     """Newest first."""
@@ -83,6 +89,14 @@ class AccessServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _access_pb2.WhoAmIRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_access_pb2.WhoAmIResponse, _abc.Awaitable[_access_pb2.WhoAmIResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def SignOut(
+        self,
+        request: _access_pb2.SignOutRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_access_pb2.SignOutResponse, _abc.Awaitable[_access_pb2.SignOutResponse]]:
+        """Ends the caller's own session. An API key stays as it is."""
 
     @_abc_1.abstractmethod
     def ListConnections(
@@ -143,7 +157,8 @@ class AccessServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _access_pb2.ListKeysRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_access_pb2.ListKeysResponse, _abc.Awaitable[_access_pb2.ListKeysResponse]]: ...
+    ) -> _typing.Union[_access_pb2.ListKeysResponse, _abc.Awaitable[_access_pb2.ListKeysResponse]]:
+        """Also the sessions and the access tokens that have not expired."""
 
     @_abc_1.abstractmethod
     def RevokeKey(

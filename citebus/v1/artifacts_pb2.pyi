@@ -912,9 +912,12 @@ class Answer(_message.Message):
     ANSWERED_FIELD_NUMBER: _builtins.int
     CITATIONS_FIELD_NUMBER: _builtins.int
     FINAL_PROMPT_FIELD_NUMBER: _builtins.int
+    CUT_SHORT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     answered: _builtins.bool
     """True when the text makes at least one cited statement."""
+    cut_short: _builtins.bool
+    """The LLM reached its limit of tokens."""
     @_builtins.property
     def citations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Citation]: ...
     @_builtins.property
@@ -926,10 +929,11 @@ class Answer(_message.Message):
         answered: _builtins.bool = ...,
         citations: _abc.Iterable[Global___Citation] | None = ...,
         final_prompt: Global___FinalPrompt | None = ...,
+        cut_short: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["final_prompt", b"final_prompt"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "citations", b"citations", "final_prompt", b"final_prompt", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "citations", b"citations", "cut_short", b"cut_short", "final_prompt", b"final_prompt", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -682,11 +682,14 @@ class ChangeDocumentRequest(_message.Message):
     MOVE_TO_FIELD_NUMBER: _builtins.int
     SET_LABELS_FIELD_NUMBER: _builtins.int
     REMOVE_LABELS_FIELD_NUMBER: _builtins.int
+    RENAME_TO_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     connection: _builtins.str
     """Needed only when several connections have the name."""
     move_to: _builtins.str
     """The connection to move it to. It must exist, and have no document of that name."""
+    rename_to: _builtins.str
+    """The new name of its file in its origin, with an ending of the same format. It keeps its flags and decisions."""
     @_builtins.property
     def set_labels(self) -> _containers.MessageMap[_builtins.str, _filter_pb2.MetadataValue]:
         """Metadata to add, or to put in the place of what it has under the same keys."""
@@ -703,10 +706,11 @@ class ChangeDocumentRequest(_message.Message):
         move_to: _builtins.str = ...,
         set_labels: _abc.Mapping[_builtins.str, _filter_pb2.MetadataValue] | None = ...,
         remove_labels: _abc.Iterable[_builtins.str] | None = ...,
+        rename_to: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "move_to", b"move_to", "name", b"name", "remove_labels", b"remove_labels", "set_labels", b"set_labels"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connection", b"connection", "move_to", b"move_to", "name", b"name", "remove_labels", b"remove_labels", "rename_to", b"rename_to", "set_labels", b"set_labels"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,7 +26,7 @@ from citebus.v1 import options_pb2 as citebus_dot_v1_dot_options__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/playbooks.proto\x12\ncitebus.v1\x1a\x18\x63itebus/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x01\n\nClauseType\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x10\n\x08\x65xamples\x18\x03 \x03(\t\x12\x18\n\x10\x63ounter_examples\x18\x04 \x03(\t\x12\x0f\n\x07wording\x18\x05 \x01(\t\x12\r\n\x05value\x18\x06 \x01(\t\x12\x0b\n\x03who\x18\x07 \x01(\t\"\xb3\x01\n\x05\x43heck\x12\x10\n\x08required\x18\x01 \x01(\x08\x12\x11\n\tforbidden\x18\x02 \x01(\x08\x12\x10\n\x08\x61t_least\x18\x03 \x01(\t\x12\x0f\n\x07\x61t_most\x18\x04 \x01(\t\x12\x0e\n\x06one_of\x18\x05 \x03(\t\x12\x0f\n\x07none_of\x18\x06 \x03(\t\x12\x0f\n\x07matches\x18\x07 \x01(\t\x12\r\n\x05lacks\x18\x08 \x01(\t\x12\x11\n\tcondition\x18\t \x01(\t\x12\x0e\n\x06mutual\x18\n \x01(\x08\"\x81\x02\n\x04Rule\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12&\n\x08severity\x18\x03 \x01(\x0e\x32\x14.citebus.v1.Severity\x12\x10\n\x08guidance\x18\x04 \x01(\t\x12\x10\n\x08\x66\x61llback\x18\x05 \x01(\t\x12\x0e\n\x06\x63lause\x18\x06 \x01(\t\x12 \n\x05\x63heck\x18\x07 \x01(\x0b\x32\x11.citebus.v1.Check\x12\x0c\n\x04when\x18\x08 \x01(\t\x12\x1f\n\x05party\x18\t \x01(\x0e\x32\x10.citebus.v1.Side\x12\x14\n\x0cor_any_party\x18\n \x01(\x08\x12\x15\n\rfallback_adds\x18\x0b \x01(\x08\"\x8d\x01\n\x08Playbook\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12,\n\x0c\x63lause_types\x18\x04 \x03(\x0b\x32\x16.citebus.v1.ClauseType\x12\x1f\n\x05rules\x18\x05 \x03(\x0b\x32\x10.citebus.v1.Rule\"\x9b\x01\n\x0fPlaybookVersion\x12&\n\x08playbook\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Playbook\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x10\n\x08\x62uilt_in\x18\x03 \x01(\x08\x12\x10\n\x08saved_by\x18\x04 \x01(\t\x12,\n\x08saved_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"0\n\x0fPlaybookProblem\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x16\n\x14ListPlaybooksRequest\"G\n\x15ListPlaybooksResponse\x12.\n\tplaybooks\x18\x01 \x03(\x0b\x32\x1b.citebus.v1.PlaybookVersion\"3\n\x12GetPlaybookRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\"s\n\x13GetPlaybookResponse\x12-\n\x08playbook\x18\x01 \x01(\x0b\x32\x1b.citebus.v1.PlaybookVersion\x12-\n\x08versions\x18\x02 \x03(\x0b\x32\x1b.citebus.v1.PlaybookVersion\"&\n\x14\x43heckPlaybookRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\"\x9d\x01\n\x15\x43heckPlaybookResponse\x12-\n\x08problems\x18\x01 \x03(\x0b\x32\x1b.citebus.v1.PlaybookProblem\x12&\n\x08playbook\x18\x02 \x01(\x0b\x32\x14.citebus.v1.Playbook\x12-\n\x08warnings\x18\x03 \x03(\x0b\x32\x1b.citebus.v1.PlaybookProblem\"I\n\x13SavePlaybookRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x15\n\x08\x62\x61sed_on\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x0b\n\t_based_on\"V\n\x14SavePlaybookResponse\x12-\n\x08playbook\x18\x01 \x01(\x0b\x32\x1b.citebus.v1.PlaybookVersion\x12\x0f\n\x07\x63hanged\x18\x02 \x01(\x08\"%\n\x15\x44\x65letePlaybookRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x18\n\x16\x44\x65letePlaybookResponse\"\x18\n\x16ListClauseTypesRequest\"G\n\x17ListClauseTypesResponse\x12,\n\x0c\x63lause_types\x18\x01 \x03(\x0b\x32\x16.citebus.v1.ClauseType*^\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x10\n\x0cSEVERITY_LOW\x10\x01\x12\x13\n\x0fSEVERITY_MEDIUM\x10\x02\x12\x11\n\rSEVERITY_HIGH\x10\x03*@\n\x04Side\x12\x14\n\x10SIDE_UNSPECIFIED\x10\x00\x12\x0b\n\x07SIDE_US\x10\x01\x12\x15\n\x11SIDE_COUNTERPARTY\x10\x02\x32\xb9\x04\n\x0fPlaybookService\x12Z\n\rListPlaybooks\x12 .citebus.v1.ListPlaybooksRequest\x1a!.citebus.v1.ListPlaybooksResponse\"\x04\xe0\xf6\x18\x01\x12T\n\x0bGetPlaybook\x12\x1e.citebus.v1.GetPlaybookRequest\x1a\x1f.citebus.v1.GetPlaybookResponse\"\x04\xe0\xf6\x18\x01\x12Z\n\rCheckPlaybook\x12 .citebus.v1.CheckPlaybookRequest\x1a!.citebus.v1.CheckPlaybookResponse\"\x04\xe0\xf6\x18\x01\x12W\n\x0cSavePlaybook\x12\x1f.citebus.v1.SavePlaybookRequest\x1a .citebus.v1.SavePlaybookResponse\"\x04\xe0\xf6\x18\x02\x12]\n\x0e\x44\x65letePlaybook\x12!.citebus.v1.DeletePlaybookRequest\x1a\".citebus.v1.DeletePlaybookResponse\"\x04\xe0\xf6\x18\x03\x12`\n\x0fListClauseTypes\x12\".citebus.v1.ListClauseTypesRequest\x1a#.citebus.v1.ListClauseTypesResponse\"\x04\xe0\xf6\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63itebus/v1/playbooks.proto\x12\ncitebus.v1\x1a\x18\x63itebus/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x01\n\nClauseType\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x10\n\x08\x65xamples\x18\x03 \x03(\t\x12\x18\n\x10\x63ounter_examples\x18\x04 \x03(\t\x12\x0f\n\x07wording\x18\x05 \x01(\t\x12\r\n\x05value\x18\x06 \x01(\t\x12\x0b\n\x03who\x18\x07 \x01(\t\"\xb3\x01\n\x05\x43heck\x12\x10\n\x08required\x18\x01 \x01(\x08\x12\x11\n\tforbidden\x18\x02 \x01(\x08\x12\x10\n\x08\x61t_least\x18\x03 \x01(\t\x12\x0f\n\x07\x61t_most\x18\x04 \x01(\t\x12\x0e\n\x06one_of\x18\x05 \x03(\t\x12\x0f\n\x07none_of\x18\x06 \x03(\t\x12\x0f\n\x07matches\x18\x07 \x01(\t\x12\r\n\x05lacks\x18\x08 \x01(\t\x12\x11\n\tcondition\x18\t \x01(\t\x12\x0e\n\x06mutual\x18\n \x01(\x08\"\x81\x02\n\x04Rule\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12&\n\x08severity\x18\x03 \x01(\x0e\x32\x14.citebus.v1.Severity\x12\x10\n\x08guidance\x18\x04 \x01(\t\x12\x10\n\x08\x66\x61llback\x18\x05 \x01(\t\x12\x0e\n\x06\x63lause\x18\x06 \x01(\t\x12 \n\x05\x63heck\x18\x07 \x01(\x0b\x32\x11.citebus.v1.Check\x12\x0c\n\x04when\x18\x08 \x01(\t\x12\x1f\n\x05party\x18\t \x01(\x0e\x32\x10.citebus.v1.Side\x12\x14\n\x0cor_any_party\x18\n \x01(\x08\x12\x15\n\rfallback_adds\x18\x0b \x01(\x08\"\x8d\x01\n\x08Playbook\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12,\n\x0c\x63lause_types\x18\x04 \x03(\x0b\x32\x16.citebus.v1.ClauseType\x12\x1f\n\x05rules\x18\x05 \x03(\x0b\x32\x10.citebus.v1.Rule\"\x9b\x01\n\x0fPlaybookVersion\x12&\n\x08playbook\x18\x01 \x01(\x0b\x32\x14.citebus.v1.Playbook\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\x10\n\x08\x62uilt_in\x18\x03 \x01(\x08\x12\x10\n\x08saved_by\x18\x04 \x01(\t\x12,\n\x08saved_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"0\n\x0fPlaybookProblem\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\t\"=\n\x14ListPlaybooksRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"`\n\x15ListPlaybooksResponse\x12.\n\tplaybooks\x18\x01 \x03(\x0b\x32\x1b.citebus.v1.PlaybookVersion\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"3\n\x12GetPlaybookRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\"s\n\x13GetPlaybookResponse\x12-\n\x08playbook\x18\x01 \x01(\x0b\x32\x1b.citebus.v1.PlaybookVersion\x12-\n\x08versions\x18\x02 \x03(\x0b\x32\x1b.citebus.v1.PlaybookVersion\"&\n\x14\x43heckPlaybookRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\"\x9d\x01\n\x15\x43heckPlaybookResponse\x12-\n\x08problems\x18\x01 \x03(\x0b\x32\x1b.citebus.v1.PlaybookProblem\x12&\n\x08playbook\x18\x02 \x01(\x0b\x32\x14.citebus.v1.Playbook\x12-\n\x08warnings\x18\x03 \x03(\x0b\x32\x1b.citebus.v1.PlaybookProblem\"I\n\x13SavePlaybookRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x15\n\x08\x62\x61sed_on\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x0b\n\t_based_on\"V\n\x14SavePlaybookResponse\x12-\n\x08playbook\x18\x01 \x01(\x0b\x32\x1b.citebus.v1.PlaybookVersion\x12\x0f\n\x07\x63hanged\x18\x02 \x01(\x08\"%\n\x15\x44\x65letePlaybookRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x18\n\x16\x44\x65letePlaybookResponse\"?\n\x16ListClauseTypesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"`\n\x17ListClauseTypesResponse\x12,\n\x0c\x63lause_types\x18\x01 \x03(\x0b\x32\x16.citebus.v1.ClauseType\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t*^\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x10\n\x0cSEVERITY_LOW\x10\x01\x12\x13\n\x0fSEVERITY_MEDIUM\x10\x02\x12\x11\n\rSEVERITY_HIGH\x10\x03*@\n\x04Side\x12\x14\n\x10SIDE_UNSPECIFIED\x10\x00\x12\x0b\n\x07SIDE_US\x10\x01\x12\x15\n\x11SIDE_COUNTERPARTY\x10\x02\x32\xb9\x04\n\x0fPlaybookService\x12Z\n\rListPlaybooks\x12 .citebus.v1.ListPlaybooksRequest\x1a!.citebus.v1.ListPlaybooksResponse\"\x04\xe0\xf6\x18\x01\x12T\n\x0bGetPlaybook\x12\x1e.citebus.v1.GetPlaybookRequest\x1a\x1f.citebus.v1.GetPlaybookResponse\"\x04\xe0\xf6\x18\x01\x12Z\n\rCheckPlaybook\x12 .citebus.v1.CheckPlaybookRequest\x1a!.citebus.v1.CheckPlaybookResponse\"\x04\xe0\xf6\x18\x01\x12W\n\x0cSavePlaybook\x12\x1f.citebus.v1.SavePlaybookRequest\x1a .citebus.v1.SavePlaybookResponse\"\x04\xe0\xf6\x18\x02\x12]\n\x0e\x44\x65letePlaybook\x12!.citebus.v1.DeletePlaybookRequest\x1a\".citebus.v1.DeletePlaybookResponse\"\x04\xe0\xf6\x18\x03\x12`\n\x0fListClauseTypes\x12\".citebus.v1.ListClauseTypesRequest\x1a#.citebus.v1.ListClauseTypesResponse\"\x04\xe0\xf6\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,10 +45,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PLAYBOOKSERVICE'].methods_by_name['DeletePlaybook']._serialized_options = b'\340\366\030\003'
   _globals['_PLAYBOOKSERVICE'].methods_by_name['ListClauseTypes']._loaded_options = None
   _globals['_PLAYBOOKSERVICE'].methods_by_name['ListClauseTypes']._serialized_options = b'\340\366\030\001'
-  _globals['_SEVERITY']._serialized_start=1828
-  _globals['_SEVERITY']._serialized_end=1922
-  _globals['_SIDE']._serialized_start=1924
-  _globals['_SIDE']._serialized_end=1988
+  _globals['_SEVERITY']._serialized_start=1956
+  _globals['_SEVERITY']._serialized_end=2050
+  _globals['_SIDE']._serialized_start=2052
+  _globals['_SIDE']._serialized_end=2116
   _globals['_CLAUSETYPE']._serialized_start=102
   _globals['_CLAUSETYPE']._serialized_end=238
   _globals['_CHECK']._serialized_start=241
@@ -62,29 +62,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PLAYBOOKPROBLEM']._serialized_start=984
   _globals['_PLAYBOOKPROBLEM']._serialized_end=1032
   _globals['_LISTPLAYBOOKSREQUEST']._serialized_start=1034
-  _globals['_LISTPLAYBOOKSREQUEST']._serialized_end=1056
-  _globals['_LISTPLAYBOOKSRESPONSE']._serialized_start=1058
-  _globals['_LISTPLAYBOOKSRESPONSE']._serialized_end=1129
-  _globals['_GETPLAYBOOKREQUEST']._serialized_start=1131
-  _globals['_GETPLAYBOOKREQUEST']._serialized_end=1182
-  _globals['_GETPLAYBOOKRESPONSE']._serialized_start=1184
-  _globals['_GETPLAYBOOKRESPONSE']._serialized_end=1299
-  _globals['_CHECKPLAYBOOKREQUEST']._serialized_start=1301
-  _globals['_CHECKPLAYBOOKREQUEST']._serialized_end=1339
-  _globals['_CHECKPLAYBOOKRESPONSE']._serialized_start=1342
-  _globals['_CHECKPLAYBOOKRESPONSE']._serialized_end=1499
-  _globals['_SAVEPLAYBOOKREQUEST']._serialized_start=1501
-  _globals['_SAVEPLAYBOOKREQUEST']._serialized_end=1574
-  _globals['_SAVEPLAYBOOKRESPONSE']._serialized_start=1576
-  _globals['_SAVEPLAYBOOKRESPONSE']._serialized_end=1662
-  _globals['_DELETEPLAYBOOKREQUEST']._serialized_start=1664
-  _globals['_DELETEPLAYBOOKREQUEST']._serialized_end=1701
-  _globals['_DELETEPLAYBOOKRESPONSE']._serialized_start=1703
-  _globals['_DELETEPLAYBOOKRESPONSE']._serialized_end=1727
-  _globals['_LISTCLAUSETYPESREQUEST']._serialized_start=1729
-  _globals['_LISTCLAUSETYPESREQUEST']._serialized_end=1753
-  _globals['_LISTCLAUSETYPESRESPONSE']._serialized_start=1755
-  _globals['_LISTCLAUSETYPESRESPONSE']._serialized_end=1826
-  _globals['_PLAYBOOKSERVICE']._serialized_start=1991
-  _globals['_PLAYBOOKSERVICE']._serialized_end=2560
+  _globals['_LISTPLAYBOOKSREQUEST']._serialized_end=1095
+  _globals['_LISTPLAYBOOKSRESPONSE']._serialized_start=1097
+  _globals['_LISTPLAYBOOKSRESPONSE']._serialized_end=1193
+  _globals['_GETPLAYBOOKREQUEST']._serialized_start=1195
+  _globals['_GETPLAYBOOKREQUEST']._serialized_end=1246
+  _globals['_GETPLAYBOOKRESPONSE']._serialized_start=1248
+  _globals['_GETPLAYBOOKRESPONSE']._serialized_end=1363
+  _globals['_CHECKPLAYBOOKREQUEST']._serialized_start=1365
+  _globals['_CHECKPLAYBOOKREQUEST']._serialized_end=1403
+  _globals['_CHECKPLAYBOOKRESPONSE']._serialized_start=1406
+  _globals['_CHECKPLAYBOOKRESPONSE']._serialized_end=1563
+  _globals['_SAVEPLAYBOOKREQUEST']._serialized_start=1565
+  _globals['_SAVEPLAYBOOKREQUEST']._serialized_end=1638
+  _globals['_SAVEPLAYBOOKRESPONSE']._serialized_start=1640
+  _globals['_SAVEPLAYBOOKRESPONSE']._serialized_end=1726
+  _globals['_DELETEPLAYBOOKREQUEST']._serialized_start=1728
+  _globals['_DELETEPLAYBOOKREQUEST']._serialized_end=1765
+  _globals['_DELETEPLAYBOOKRESPONSE']._serialized_start=1767
+  _globals['_DELETEPLAYBOOKRESPONSE']._serialized_end=1791
+  _globals['_LISTCLAUSETYPESREQUEST']._serialized_start=1793
+  _globals['_LISTCLAUSETYPESREQUEST']._serialized_end=1856
+  _globals['_LISTCLAUSETYPESRESPONSE']._serialized_start=1858
+  _globals['_LISTCLAUSETYPESRESPONSE']._serialized_end=1954
+  _globals['_PLAYBOOKSERVICE']._serialized_start=2119
+  _globals['_PLAYBOOKSERVICE']._serialized_end=2688
 # @@protoc_insertion_point(module_scope)

@@ -172,6 +172,7 @@ class RunInfo(_message.Message):
     EVIDENCE_TOKENS_FIELD_NUMBER: _builtins.int
     BUDGET_SPENT_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
+    CUT_SHORT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     revision: _builtins.int
     """The active revision when it began."""
@@ -188,7 +189,9 @@ class RunInfo(_message.Message):
     budget_spent: _builtins.str
     """The part of the mode's budget that ended the gathering of evidence, if one did."""
     kind: _builtins.str
-    """"question", "search", "scan", "grid", "research", "reindex" or "reread"."""
+    """"question", "search", "scan", "grid", "research", "reindex", "reread" or "sync"."""
+    cut_short: _builtins.bool
+    """The LLM reached its limit of tokens before the end of the answer."""
     def __init__(
         self,
         *,
@@ -204,10 +207,11 @@ class RunInfo(_message.Message):
         evidence_tokens: _builtins.int = ...,
         budget_spent: _builtins.str = ...,
         kind: _builtins.str = ...,
+        cut_short: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_spent", b"budget_spent", "conversation_id", b"conversation_id", "draft", b"draft", "evidence_tokens", b"evidence_tokens", "id", b"id", "kind", b"kind", "layout", b"layout", "llm_calls", b"llm_calls", "mode", b"mode", "pipeline", b"pipeline", "revision", b"revision", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_spent", b"budget_spent", "conversation_id", b"conversation_id", "cut_short", b"cut_short", "draft", b"draft", "evidence_tokens", b"evidence_tokens", "id", b"id", "kind", b"kind", "layout", b"layout", "llm_calls", b"llm_calls", "mode", b"mode", "pipeline", b"pipeline", "revision", b"revision", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -10,7 +10,7 @@ from citebus.kit import Host
 from citebus.v1 import access_pb2 as pb
 from citebus.v1.options_pb2 import ROLE_ADMIN, Role
 
-from .paging import number_in, page, to_fetch
+from .paging import number_in, page, to_fetch, whole_or_page
 
 # The last second of the year 9999.
 LATEST_EXPIRY = 253_402_300_799
@@ -26,10 +26,16 @@ class AccessApi:
     async def who_am_i(self, request: pb.WhoAmIRequest, caller: Caller) -> pb.WhoAmIResponse:
         return pb.WhoAmIResponse(principal=caller.principal, key_id=caller.key.id)
 
+    async def sign_out(self, request: pb.SignOutRequest, caller: Caller) -> pb.SignOutResponse:
+        if caller.key.kind == pb.KEY_KIND_SESSION:
+            await self._catalog.write(keys.revoke, caller.actor, caller.key.id)
+        return pb.SignOutResponse()
+
     async def list_connections(self, request: pb.ListConnectionsRequest, caller: Caller) -> pb.ListConnectionsResponse:
         found, is_admin = await self._catalog.read(connections.by_id), caller.principal.role == ROLE_ADMIN
         shown = [each for name, each in found.items() if is_admin or name in caller.scope.connection_ids]
-        return pb.ListConnectionsResponse(connections=shown)
+        items, token = whole_or_page(request, shown, lambda each: each.name)
+        return pb.ListConnectionsResponse(connections=items, next_page_token=token)
 
     async def set_connection(self, request: pb.SetConnectionRequest, caller: Caller) -> pb.SetConnectionResponse:
         given = request.connection
@@ -48,7 +54,8 @@ class AccessApi:
         return pb.DeleteConnectionResponse()
 
     async def list_principals(self, request: pb.ListPrincipalsRequest, caller: Caller) -> pb.ListPrincipalsResponse:
-        return pb.ListPrincipalsResponse(principals=await self._catalog.read(principals.every))
+        items, token = whole_or_page(request, await self._catalog.read(principals.every), lambda each: each.name)
+        return pb.ListPrincipalsResponse(principals=items, next_page_token=token)
 
     async def set_principal(self, request: pb.SetPrincipalRequest, caller: Caller) -> pb.SetPrincipalResponse:
         given = request.principal
@@ -84,7 +91,8 @@ class AccessApi:
         return pb.CreateKeyResponse(key=key, secret=secret)
 
     async def list_keys(self, request: pb.ListKeysRequest, caller: Caller) -> pb.ListKeysResponse:
-        return pb.ListKeysResponse(keys=await self._catalog.read(keys.every))
+        items, token = whole_or_page(request, await self._catalog.read(keys.every), lambda each: each.id)
+        return pb.ListKeysResponse(keys=items, next_page_token=token)
 
     async def revoke_key(self, request: pb.RevokeKeyRequest, caller: Caller) -> pb.RevokeKeyResponse:
         return pb.RevokeKeyResponse(key=await self._catalog.write(keys.revoke, caller.actor, request.id))

@@ -5,7 +5,7 @@ repeated when items come and go between two pages.
 """
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
@@ -35,6 +35,15 @@ def to_fetch(request: Paged) -> int:
 def page(request: Paged, found: Sequence[T], token_of: Callable[[T], object]) -> tuple[Sequence[T], str]:
     items = found[: to_fetch(request) - 1]
     return items, str(token_of(items[-1])) if len(found) > len(items) else ""
+
+
+def whole_or_page(request: Paged, found: Iterable[T], name_of: Callable[[T], str]) -> tuple[Sequence[T], str]:
+    """For a short list, which comes whole unless a page is asked for. Its pages are in the order of the names."""
+    if not (request.page_size or request.page_token):
+        return list(found), ""
+    after = key_in(request, tuple[str])
+    later = [each for each in sorted(found, key=name_of) if after is None or name_of(each) > after[0]]
+    return page(request, later, lambda last: token_for((name_of(last),)))
 
 
 def number_in(request: Paged) -> int | None:

@@ -23,7 +23,7 @@ from ..authoring.rules import summary
 from ..authoring.snapshots import Snapshots
 from ..planning.node_settings import describe, describe_message
 from ..planning.registry import Registry
-from .paging import number_in, page, to_fetch
+from .paging import number_in, page, to_fetch, whole_or_page
 
 
 class PipelineApi:
@@ -46,10 +46,13 @@ class PipelineApi:
 
     async def list_node_types(self, request: pb.ListNodeTypesRequest, caller: Caller) -> pb.ListNodeTypesResponse:
         await self._registry.roll_call()
+        kinds = [kind for _, kind in sorted(self._registry.types.items())]
+        items, token = whole_or_page(request, kinds, lambda kind: kind.name)
         return pb.ListNodeTypesResponse(
+            next_page_token=token,
             node_types=[
                 pb.NodeTypeInfo(type=kind, settings=describe(kind), running=self._registry.is_running(kind))
-                for _, kind in sorted(self._registry.types.items())
+                for kind in items
             ],
             limits=describe_message(PipelineLimits.DESCRIPTOR),
             budget=describe_message(Budget.DESCRIPTOR),
@@ -62,8 +65,10 @@ class PipelineApi:
             require(caller, ROLE_ADMIN, "see the drafts")
             revision, _ = await self._catalog.read(applying.pending, await self._author(caller))
         types = self._registry.types | {kind.name: kind for kind in revision.node_types}
+        items, token = whole_or_page(request, revision.resolved, lambda pipeline: pipeline.name)
         return pb.ListPipelinesResponse(
-            pipelines=[summary(pipeline, types) for pipeline in revision.resolved],
+            pipelines=[summary(pipeline, types) for pipeline in items],
+            next_page_token=token,
             modes=revision.definitions.modes,
             revision=snapshot.revision.info.number,
             live_layout=bool(snapshot.layout),

@@ -10,6 +10,8 @@ from citebus.errors import NotFoundError
 from citebus.kit import Host
 from citebus.v1 import playbooks_pb2 as pb
 
+from .paging import whole_or_page
+
 
 class PlaybookApi:
     descriptor = pb.DESCRIPTOR.services_by_name["PlaybookService"]
@@ -22,7 +24,8 @@ class PlaybookApi:
         def newest(db: Connection) -> list[pb.PlaybookVersion]:
             return [playbooks.newest(db, name) for name in playbooks.names(db)]
 
-        response = pb.ListPlaybooksResponse(playbooks=await self._catalog.read(newest))
+        items, token = whole_or_page(request, await self._catalog.read(newest), lambda each: each.playbook.name)
+        response = pb.ListPlaybooksResponse(playbooks=items, next_page_token=token)
         for each in response.playbooks:
             each.ClearField("source")
         return response
@@ -59,4 +62,5 @@ class PlaybookApi:
         return pb.DeletePlaybookResponse()
 
     async def list_clause_types(self, request: pb.ListClauseTypesRequest, caller: Caller) -> pb.ListClauseTypesResponse:
-        return pb.ListClauseTypesResponse(clause_types=known_types().values())
+        items, token = whole_or_page(request, known_types().values(), lambda each: each.name)
+        return pb.ListClauseTypesResponse(clause_types=items, next_page_token=token)

@@ -107,6 +107,7 @@ class Ledger:
         self.sources.update(citation.document_id for citation in citations)
         text = only_markers(answer.text, [citation.number for citation in citations])
         verified = Answer(text=text, answered=answer.answered and bool(citations), citations=citations)
+        verified.cut_short = answer.cut_short
         if answer.HasField("final_prompt"):
             verified.final_prompt.CopyFrom(answer.final_prompt)
         return verified, len(answer.citations) - len(citations)

@@ -144,6 +144,7 @@ class _Question:
         if answer := execution.last(Answer):
             outcome.answer, outcome.answered = answer.text, answer.answered
             outcome.citations.extend(answer.citations)
+            run.cut_short = answer.cut_short
             run.final_prompt = answer.final_prompt
         elif self._beginning.answering:
             raise InvalidInputError("No stage of the pipeline that writes an answer is switched on.")

@@ -71,6 +71,7 @@ class Run:
     steps: list[StepTaken] = field(default_factory=list)
     # The part of the mode's budget that ended the steps.
     budget_spent: str = ""
+    cut_short: bool = False
     llm_calls: int = 0
     # An LLM or a custom tool was sent the history, and so may repeat it.
     history_was_read: bool = False
@@ -98,6 +99,7 @@ class Run:
         info.llm_calls = self.llm_calls
         info.evidence_tokens = self.ledger.characters // CHARACTERS_PER_TOKEN
         info.budget_spent = self.budget_spent
+        info.cut_short = self.cut_short
         return info
 
     def record(self, error: str = "") -> Record:

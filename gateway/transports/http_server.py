@@ -4,7 +4,9 @@ import logging
 import socket
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 
+from starlette.responses import FileResponse
 from starlette.routing import BaseRoute, Route
 
 from citebus.catalog import Catalog
@@ -20,14 +22,19 @@ from .protocol_routes import protocol_routes
 from .web.layout_routes import layout_routes
 from .web.original_routes import original_routes
 from .web.rpc_routes import RpcRoute
+from .web.sign_in_routes import sign_in_routes
 from .web.studio_routes import studio_routes
 
 log = logging.getLogger(__name__)
+
+OPENAPI = Path(__file__).with_name("openapi.json")
 
 
 def serving(rpcs: Sequence[Rpc], host: Host, catalog: Catalog) -> AbstractAsyncContextManager[str]:
     routes: list[BaseRoute] = [*probe_routes(host.readiness), *layout_routes(rpcs, host.settings.limits)]
     routes += protocol_routes(rpcs, host)
+    routes += sign_in_routes(rpcs[0].keys.sessions, host.settings)
+    routes.append(Route("/openapi.json", lambda _: FileResponse(OPENAPI)))
     routes += [*studio_routes(), *original_routes(rpcs[0].keys, catalog)]
     routes += [Route(f"/{rpc.name}", RpcRoute(rpc), methods=["POST"]) for rpc in rpcs]
     return serving_http(routes, _listen(host.settings), host.settings, host.settings.tls)

@@ -22,5 +22,5 @@ def protocol_routes(rpcs: Sequence[Rpc], host: Host) -> list[BaseRoute]:
         Route("/v1/models/", openai(chat.list_models), methods=["GET"]),
         Route("/v1/models/{model:path}", openai(chat.get_model), methods=["GET"]),
         Route("/v1/{rest:path}", openai(chat.no_such_route)),
-        Route("/mcp", ProtocolRoute(by_name, mcp.refusal, mcp.serve)),
+        Route("/mcp", ProtocolRoute(by_name, mcp.refusal, partial(mcp.serve, host.settings))),
     ]

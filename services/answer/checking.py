@@ -16,9 +16,10 @@ from .support import Judge, Sentence
 
 UNSUPPORTED = " [unsupported]"
 
-_BRACKET = re.compile(r"[ \t]*\[")
-_MARKER = re.compile(r"[ \t]*\[+\^?(?i:sources? )?(\d[\d,;–\- ]*)\]+")
-_UNFINISHED_MARKER = re.compile(r"\s*(?:\[+\^?(?i:s[a-z]{0,6} ?)?[\d,;–\- ]*)?\Z")
+_BRACKET = re.compile(r"[ \t]*[\[【]")
+# gpt-oss writes 【1】 and 【1†L1-L3】.
+_MARKER = re.compile(r"[ \t]*[\[【]+\^?(?i:sources? )?(\d[\d,;–\- ]*)(?:(?::\d+)?†[^\]】\n]{0,60})?[\]】]+")
+_UNFINISHED_MARKER = re.compile(r"\s*(?:[\[【]+\^?(?i:s[a-z]{0,6} ?)?[\d,;:–\- ]*(?:†[^\]】\n]{0,60})?)?\Z")
 _LIST_NUMBER = re.compile(r"^\s*\d+[.)]\s")
 _DECLINES = re.compile(r"(?i)\W*the (?:documents|sources) (?:don['’]t|do not) say\W*")
 _BARE_YES_OR_NO = re.compile(r"(?i)\W*(?:yes|no)\W*")

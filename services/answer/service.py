@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from citebus.errors import SetupError, UnavailableError
+from citebus.errors import SetupError
 from citebus.kit import Context, PromptType, Recovery, Service, Stage
-from citebus.models.llm import Llm
 from citebus.text.passages import labelled
 from citebus.v1.answering_pb2 import Intent, Lookup, Reading, Readings
 from citebus.v1.artifacts_pb2 import Answer, Evidence, FinalPrompt, Focus, History, Passage, Question, Turn
 from citebus.v1.flags_pb2 import Flags
 from citebus.v1.settings_pb2 import AnswerSettings, ChatSettings
 
-from .checking import CitationChecker
 from .flag_summary import add_summary
+from .generating import generate
 from .list_answer import list_answer, rest_of
 from .marking import Marker
 from .models import Models, open_models
@@ -78,10 +77,21 @@ async def compose(
         elif intent and found.HasField("tally"):
             answer = await _written(list_answer(intent, found), context)
         elif context.llm and (sources or settings.allow_empty_context):
-            checker = CitationChecker(await _judge(sources, models, context))
             turns = _latest(history, settings.history_turns)
-            await _generate(context.llm, prompt, turns, checker, context, settings.max_tokens, settings.temperature)
-            answer = await _with_notes(checker.answer, about, found, context)
+            room = context.llm.room_for_prompt(settings.max_tokens) - sum(
+                len(each.question + each.answer) for each in turns
+            )
+            offered = len(sources)
+            while len(prompt.system + prompt.user) > room and len(sources) > 1:
+                sources = sources[:-1]
+                prompt = augment(question.text, sources, settings, context, has_amendments=bool(found.amendments))
+            if len(sources) < offered:
+                context.warn(f"Only {len(sources)} of {offered} passages fit in the LLM's context.", partial=True)
+            judge = await _judge(sources, models, context)
+            answer = await generate(
+                context.llm, prompt, turns, judge, context, settings.max_tokens, settings.temperature
+            )
+            answer = await _with_notes(answer, about, found, context)
         else:
             if readings is None:
                 tasks = tasks_of(question, evidence, focus, lookup)
@@ -142,41 +152,11 @@ async def chat(question: Question, history: History, settings: ChatSettings, con
     if not context.llm:
         raise SetupError("A chat with no retrieval needs an LLM. Set CITEBUS_LLM__BASE_URL, or choose a pipeline.")
     context.warn("No pipeline is selected, so no document was searched: this is the LLM's own reply.")
-    prompt, checker = FinalPrompt(system=context.system_prompt(CHAT_SYSTEM), user=question.text), CitationChecker(None)
-    await _generate(
-        context.llm, prompt, _latest(history, settings.history_turns), checker, context, settings.max_tokens
-    )
-    return Answer(text=checker.answer.text, final_prompt=prompt)
+    prompt = FinalPrompt(system=context.system_prompt(CHAT_SYSTEM), user=question.text)
+    turns = _latest(history, settings.history_turns)
+    answer = await generate(context.llm, prompt, turns, None, context, settings.max_tokens)
+    return Answer(text=answer.text, cut_short=answer.cut_short, final_prompt=prompt)
 
 
 def _latest(history: History | None, count: int) -> Sequence[Turn]:
     return history.turns[-count:] if history and count else []
-
-
-async def _generate(
-    llm: Llm,
-    prompt: FinalPrompt,
-    history: Sequence[Turn],
-    checker: CitationChecker,
-    context: Context,
-    max_tokens: int,
-    temperature: float = 0,
-) -> None:
-    async def show(piece: str) -> None:
-        await context.write(await checker.feed(piece))
-
-    completion = await llm.chat(
-        prompt.system,
-        prompt.user,
-        history=history,
-        max_tokens=max_tokens,
-        temperature=temperature,
-        on_text=show,
-    )
-    await context.write(await checker.finish())
-    if not checker.answer.text:
-        raise UnavailableError("The LLM's reply held no answer.")
-    if completion.cut_short:
-        context.warn(f"The answer was cut off at {max_tokens} tokens.", partial=True)
-    if checker.unsupported:
-        context.warn("The evidence does not back every sentence: see those marked [unsupported].")

@@ -57,14 +57,18 @@ def _translated() -> Iterator[None]:
     try:
         yield
     except TransportError as error:
-        if error.status_code in (401, 403):
+        if error.status_code == 401:
             raise SetupError("OpenSearch refused the credentials (CITEBUS_OPENSEARCH__USER and __PASSWORD).") from None
+        if error.status_code == 403 and "block" not in str(error.error):
+            raise SetupError("OpenSearch does not let this user do that (CITEBUS_OPENSEARCH__USER).") from None
         raise _failure(str(error.error)) from None
 
 
 def _failure(kind: str) -> SetupError | UnavailableError:
     if kind == "index_not_found_exception":
         return missing(WHAT)
+    if kind.endswith("block_exception"):
+        return UnavailableError("OpenSearch has blocked writes, as it does when its disk is nearly full.")
     return UnavailableError(f"OpenSearch failed (CITEBUS_OPENSEARCH__URL): {kind[:200]}")
 
 

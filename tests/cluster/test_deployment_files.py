@@ -1,9 +1,7 @@
-"""Holds the compose file, the image and the manifests to the real settings and commands."""
+"""Holds the compose file and the image to the real settings and commands."""
 
 import json
-import os
 import re
-import shutil
 import sys
 from importlib.metadata import version
 from urllib.parse import urlsplit
@@ -15,25 +13,20 @@ from citebus.cli.main import main
 from citebus.settings import Settings, load_settings
 from citebus.system.services import service_names
 from tests.support.commands import run
+from tests.support.programs import require_programs
 from tests.support.system import ROOT, setting_names
 
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
-OBJECTS = yaml.safe_load((ROOT / "deploy/kubernetes/citebus.yaml").read_text())["items"]
 DOCKERFILE = (ROOT / "deploy/Dockerfile").read_text()
 IMAGE = dict(re.findall(r"(CITEBUS_\w+)=(\S+)", DOCKERFILE))
-
-
-def of_kind(kind):
-    return {each["metadata"]["name"]: each for each in OBJECTS if each["kind"] == kind}
 
 
 def settings_from(environment, monkeypatch):
     for name, value in (IMAGE | environment).items():
         if name.startswith("CITEBUS_"):
-            assert name in setting_names()
-            monkeypatch.setenv(
-                name, re.sub(r"\$\{\w+:\?.*?\}", "a-secret-of-some-length", value).replace("${LLM_URL:-}", "")
-            )
+            assert name in setting_names() or name.startswith("CITEBUS_RESEARCH__PROVIDERS__")
+            required = re.sub(r"\$\{\w+:\?.*?\}", "a-secret-of-some-length", value)
+            monkeypatch.setenv(name, re.sub(r"\$\{\w+:-\}", "", required))
     return load_settings()
 
 
@@ -72,22 +65,6 @@ def test_images_are_pinned_and_checked_and_only_the_gateway_and_dashboards_are_p
     assert (sorted(scraped["names"]), str(scraped["port"])) == (sorted(service_names()), IMAGE["CITEBUS_MONITOR_PORT"])
 
 
-@pytest.mark.parametrize("name", service_names())
-def test_a_deployment_runs_its_command_with_valid_settings_and_has_an_autoscaler(name, monkeypatch):
-    settings = settings_from(of_kind("ConfigMap")["citebus"]["data"], monkeypatch)
-    spec = of_kind("Deployment")[name]["spec"]
-    pod = spec["template"]["spec"]
-    [container] = pod["containers"]
-    assert (served_by(container["args"]), container["image"]) == (name, COMPOSE[name]["image"])
-    assert spec["selector"]["matchLabels"] == spec["template"]["metadata"]["labels"] == {"citebus": name}
-    assert container["ports"][0]["containerPort"] == settings.monitor_port
-    assert pod["terminationGracePeriodSeconds"] > settings.drain_seconds + 5
-    assert of_kind("HorizontalPodAutoscaler")[name]["spec"]["scaleTargetRef"]["name"] == name
-    assert container["resources"]["requests"]["cpu"]
-    manual = (ROOT / "docs/cluster.md").read_text()
-    assert all(f"`{each['secretRef']['name']}`" in manual for each in container["envFrom"][1:])
-
-
 async def test_compose_takes_the_file_with_generated_secrets_which_are_made_once(tmp_path):
     secrets, script = tmp_path / "secrets", ROOT / "scripts/make_secrets.py"
     secrets.write_text("ADMIN_KEY=chosen-by-the-operator")
@@ -95,9 +72,21 @@ async def test_compose_takes_the_file_with_generated_secrets_which_are_made_once
     first = secrets.read_text()
     await run(sys.executable, script, secrets)
     assert (secrets.read_text(), first.splitlines()[0]) == (first, "ADMIN_KEY=chosen-by-the-operator")
-    if not shutil.which("docker-compose") and not os.environ.get("CI"):
-        pytest.skip("docker-compose is not on PATH")
+    require_programs("docker-compose")
     options = "--env-file", secrets, "--profile", "llm"
-    result = await run("docker-compose", *options, "config", "--format", "json", cwd=ROOT)
+    given = {"LLM_KEY": "k", "LLM_MODEL": "m", "OPENALEX_KEY": "o", "LLM_REASONING_PARSER": "qwen3"}
+    result = await run("docker-compose", *options, "config", "--format", "json", cwd=ROOT, env=given)
     assert (result.code, result.err) == (0, "")
-    assert json.loads(result.out)["services"].keys() == COMPOSE.keys()
+    services = json.loads(result.out)["services"]
+    assert services.keys() == COMPOSE.keys()
+    assert services["vllm"]["command"] == ["m", "--max-model-len", "16384", "--reasoning-parser", "qwen3"]
+    names = "LLM__API_KEY", "LLM__MODEL", "RESEARCH__PROVIDERS__OPENALEX__API_KEY"
+    assert [services["research"]["environment"][f"CITEBUS_{name}"] for name in names] == ["k", "m", "o"]
+
+
+async def test_the_alerts_fire_when_they_should_and_on_metrics_that_exist():
+    require_programs("promtool")
+    result = await run("promtool", "test", "rules", ROOT / "tests/cluster/alert_cases.yaml")
+    assert result.code == 0, result.out + result.err
+    used = re.findall(r"(citebus_[a-z_]+?)(?:_total)?\b", (ROOT / "deploy/chart/alerts.yaml").read_text())
+    assert set(used) <= set(re.findall(r"citebus_\w+", (ROOT / "citebus/monitoring/metrics.py").read_text()))

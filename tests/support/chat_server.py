@@ -19,6 +19,9 @@ class ChatServer:
         self.status = 200
         self.models = ["scripted"]
         self.requests = []
+        # A function of the request, which gives the status and the body of an error, or None.
+        self.refuse = lambda request: None
+        self.prompt_tokens = 11
         self.disconnected = asyncio.Event()
 
     def said(self, index=-1):
@@ -33,14 +36,22 @@ class ChatServer:
         self.requests.append({**await request.json(), "headers": request.headers})
         if self.status != 200:
             return web.json_response({"error": {"message": "The prompt is too long."}}, status=self.status)
+        if refusal := self.refuse(self.requests[-1]):
+            return web.json_response({"error": refusal[1]}, status=refusal[0])
         response = web.StreamResponse(headers={"content-type": "text/event-stream"})
         await response.prepare(request)
-        finish = {"choices": [{"index": 0, "delta": {}, "finish_reason": self.finish_reason}]}
-        usage = {"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}}
         script = self.script(self.requests[-1]) if callable(self.script) else self.script
+        finish = {"choices": [{"index": 0, "delta": {}, "finish_reason": self.finish_reason}]}
+        usage = {
+            "choices": [],
+            "usage": {"prompt_tokens": self.prompt_tokens, "completion_tokens": 7, "total_tokens": 18},
+        }
         for step in [*script, finish, usage]:
             if isinstance(step, asyncio.Event):
                 await step.wait()
+                continue
+            if isinstance(step, bytes):
+                await response.write(step)
                 continue
             if step is HANG:
                 try:

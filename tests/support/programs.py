@@ -8,6 +8,7 @@ import os
 import secrets
 import shutil
 import signal
+import ssl
 import sys
 import tempfile
 import time
@@ -16,12 +17,21 @@ from pathlib import Path
 from subprocess import DEVNULL, STDOUT
 
 import aiohttp
+import pytest
+import trustme
 
 from citebus.runtime.tasks import together
 from citebus.system.cluster import free_port
 
 # PostgreSQL and OpenSearch refuse to run as root.
 USER = "nobody" if os.geteuid() == 0 else None
+
+
+def require_programs(*names):
+    """In CI, a test whose program is missing fails."""
+    for name in names:
+        if not shutil.which(name) and not os.environ.get("CI"):
+            pytest.skip(f"{name} is not on PATH")
 
 
 class Program:
@@ -131,6 +141,72 @@ class Postgres(Program):
         )
 
 
+class PgBouncer(Program):
+    """It gives each transaction whichever connection is free."""
+
+    def __init__(self, postgres):
+        super().__init__()
+        self.postgres = postgres
+
+    async def prepare(self):
+        secret = self.postgres.secret
+        self.variables = {"TEST_PGBOUNCER_PORT": str(self.port)}
+        (self.folder / "users").write_text(f'"citebus" "{secret}"\n')
+        settings = {"listen_addr": "127.0.0.1", "listen_port": self.port, "unix_socket_dir": "", "auth_file": "users"}
+        settings |= {"auth_type": "scram-sha-256", "pool_mode": "transaction", "server_round_robin": 1}
+        settings |= {"server_idle_timeout": 1}
+        lines = [f"{name} = {value}" for name, value in settings.items()]
+        lines = ["[databases]", f"* = host=127.0.0.1 port={self.postgres.port}", "[pgbouncer]", *lines]
+        (self.folder / "pgbouncer.ini").write_text("\n".join(lines) + "\n")
+        return shutil.which("pgbouncer"), "pgbouncer.ini"
+
+    async def is_ready(self):
+        _, writer = await asyncio.open_connection("127.0.0.1", self.port)
+        writer.close()
+        return True
+
+
+class Etcd(Program):
+    ready_path = "/health"
+
+    async def prepare(self):
+        peer = f"http://127.0.0.1:{free_port()}"
+        urls = {"listen-client-urls": self.url, "advertise-client-urls": self.url, "listen-peer-urls": peer}
+        urls |= {"initial-advertise-peer-urls": peer, "initial-cluster": f"default={peer}"}
+        return shutil.which("etcd"), "--data-dir=data", *(f"--{name}={value}" for name, value in urls.items())
+
+
+class KubernetesApi(Program):
+    """It checks and stores objects. Nothing runs them."""
+
+    def __init__(self, etcd):
+        super().__init__()
+        self.etcd = etcd
+
+    @property
+    def url(self):
+        return f"https://127.0.0.1:{self.port}"
+
+    async def prepare(self):
+        authority = trustme.CA(key_type=trustme.KeyType.RSA)
+        authority.cert_pem.write_to_path(self.folder / "ca.pem")
+        own = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+        own.private_key_and_cert_chain_pem.write_to_path(self.folder / "own.pem")
+        (self.folder / "tokens").write_text(f"{self.secret},admin,1,system:masters\n")
+        self.tls = ssl.create_default_context(cafile=self.folder / "ca.pem")
+        options = {"etcd-servers": self.etcd.url, "bind-address": "127.0.0.1", "secure-port": self.port}
+        options |= {"advertise-address": "127.0.0.1", "endpoint-reconciler-type": "none", "token-auth-file": "tokens"}
+        options |= {"service-cluster-ip-range": "10.0.0.0/24", "service-account-issuer": self.url}
+        keys = "tls-cert-file", "tls-private-key-file", "service-account-key-file", "service-account-signing-key-file"
+        options |= dict.fromkeys(keys, "own.pem")
+        return shutil.which("kube-apiserver"), *(f"--{name}={value}" for name, value in options.items())
+
+    async def is_ready(self):
+        async with aiohttp.ClientSession(headers={"authorization": f"Bearer {self.secret}"}) as session:
+            async with session.get(f"{self.url}/readyz", ssl=self.tls) as response:
+                return response.ok
+
+
 class OpenSearch(Program):
     """conda-forge's, in a place that any user can read."""
 
@@ -186,6 +262,8 @@ class Prometheus(Program):
 async def main(command):
     async with AsyncExitStack() as stack:
         servers = await together(stack.enter_async_context(kind()) for kind in (Postgres, OpenSearch, Minio))
+        if shutil.which("pgbouncer"):
+            servers.append(await stack.enter_async_context(PgBouncer(servers[0])))
         variables = {name: value for server in servers for name, value in server.variables.items()}
         return await (await asyncio.create_subprocess_exec(*command, env=os.environ | variables)).wait()
 

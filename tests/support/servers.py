@@ -81,7 +81,11 @@ def new_database(server_url):
     with psycopg.connect(server_url, autocommit=True) as db:
         db.execute(f"CREATE DATABASE {name}")
         try:
-            yield {"url": urlsplit(server_url)._replace(path=f"/{name}").geturl()}
+            url = urlsplit(server_url)._replace(path=f"/{name}")
+            # What passes through a pooler also passes without one.
+            if port := os.environ.get("TEST_PGBOUNCER_PORT"):
+                url = url._replace(netloc=f"{url.netloc.rpartition(':')[0]}:{port}")
+            yield {"url": url.geturl()}
         finally:
             db.execute(f"DROP DATABASE {name} WITH (FORCE)")
 

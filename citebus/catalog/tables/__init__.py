@@ -17,6 +17,7 @@ from citebus.catalog.tables.history import (
 from citebus.catalog.tables.links import kinships, link_corrections
 from citebus.catalog.tables.register import register_corrections, register_dates, register_notices, register_rows
 from citebus.catalog.tables.review import decisions, flag_quotes, flags, opinions, playbooks, scan_results, scans, sides
+from citebus.catalog.tables.sources import source_files, sources
 from citebus.catalog.tables.upkeep import generations, jobs
 
 __all__ = [
@@ -65,6 +66,8 @@ __all__ = [
     "schema",
     "sides",
     "singletons",
+    "source_files",
+    "sources",
     "texts",
     "versions",
 ]

@@ -8,6 +8,7 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     Integer,
+    LargeBinary,
     Table,
 )
 
@@ -37,6 +38,9 @@ principals = Table(
     Column("role", Integer, nullable=False),
     # [[[compartment, ...], ceiling], ...]
     Column("grants", JSON, nullable=False),
+    # Of a person: the issuer and the subject, and when the provider last said which groups they are in.
+    Column("identity", Text, index=True, unique=True),
+    Column("asserted_at", Double),
 )
 
 keys = Table(
@@ -50,6 +54,10 @@ keys = Table(
     Column("expires_at", Double),
     Column("revoked_at", Double),
     Column("requests_per_second", Double),
+    Column("kind", Integer, nullable=False, server_default="0"),
+    # Of a session: when the provider must be asked again, and the refresh token, which only its secret unlocks.
+    Column("recheck_at", Double),
+    Column("renewal", LargeBinary),
 )
 
 audit = Table(

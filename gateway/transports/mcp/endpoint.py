@@ -9,9 +9,11 @@ from types import ModuleType
 
 from starlette.responses import Response
 
-from citebus.errors import AuthenticationError, CitebusError
+from citebus.errors import AuthenticationError, CitebusError, ForbiddenError
+from citebus.settings import Settings
 from citebus.v1.access_pb2 import WhoAmIRequest
 
+from ..addresses import RESOURCE_METADATA, is_own_origin, public_url
 from ..exchanges import Exchange, reshaped
 from ..json_messages import error_json
 
@@ -20,7 +22,21 @@ LARGEST_REQUEST = 256 * 1024
 _JSON_RPC_SERVER_ERROR = -32000
 
 
-async def serve(exchange: Exchange) -> None:
+async def serve(settings: Settings, exchange: Exchange) -> None:
+    request = exchange.request
+    if "origin" in request.headers and not is_own_origin(settings, request, request.headers["origin"]):
+        raise ForbiddenError("A page of another origin may not call /mcp. CITEBUS_PUBLIC_URL names this server's own.")
+    try:
+        await _respond(exchange)
+    except AuthenticationError as error:
+        response = refusal(error)
+        if settings.oidc.issuer and settings.oidc.audience:
+            metadata = f"{public_url(settings, request)}{RESOURCE_METADATA}/mcp"
+            response.headers["www-authenticate"] = f'Bearer resource_metadata="{metadata}"'
+        await exchange.reply(response)
+
+
+async def _respond(exchange: Exchange) -> None:
     body = await exchange.body(LARGEST_REQUEST)
     if not _calls_a_tool(body):
         await exchange.call("WhoAmI", WhoAmIRequest())

@@ -74,7 +74,7 @@ async def respond(exchange: Exchange, body: bytes) -> list[Message]:
     async def keep(message: Message) -> None:
         reply.append(message)
 
-    # It checks no Origin: a page of another site has no key, and there are no cookies to borrow.
+    # The endpoint has checked the Origin already.
     manager = StreamableHTTPSessionManager(_SERVER, stateless=True, json_response=True)
     async with manager.run():
         await manager.handle_request({**exchange.request.scope, "exchange": exchange}, received.get, keep)

@@ -88,7 +88,8 @@ class _Completion:
     async def _heard(self, response: AskResponse) -> None:
         if response.HasField("result"):
             self._result = response.result
-        await self._say(response.token)
+        if self._chat.stream:
+            await self._say(response.token)
 
     async def _say(self, piece: str) -> None:
         piece = without_images(self._content, piece)
@@ -96,14 +97,18 @@ class _Completion:
         if piece and self._chat.stream:
             await self._delta({"content": piece})
 
+    @property
+    def _finish_reason(self) -> str:
+        return "length" if self._result.run.cut_short else "stop"
+
     async def _reply(self) -> None:
         message = {"role": "assistant", "content": self._content}
-        choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
+        choices = [{"index": 0, "message": message, "finish_reason": self._finish_reason}]
         body = self._object("chat.completion", choices=choices, usage=self._usage(), citebus=self._extension())
         await self._visit.reply(JSONResponse(body))
 
     async def _end_stream(self) -> None:
-        await self._delta({}, "stop", citebus=self._extension())
+        await self._delta({}, self._finish_reason, citebus=self._extension())
         if self._chat.stream_options and self._chat.stream_options.include_usage:
             await self._chunk(choices=[], usage=self._usage())
         await self._event("[DONE]", last=True)

@@ -27,7 +27,7 @@ LEAST_RELEVANCE = 0.0
 LEAST_SENTENCE_RELEVANCE = -2.0
 # A logistic regression on `Reading.signs` for the probability of "for", which scripts/fit_stance.py fits.
 WEIGHTS, BIAS = (0.53, -0.2, -0.24, 0.28, 0.22, 0.3, 0.27), -0.01
-FOR, AGAINST = 0.8, 0.25
+FOR, AGAINST = 0.75, 0.3
 # From this entailment on, a sentence is for the claim by itself.
 PLAINLY = 0.8
 

@@ -10,13 +10,14 @@ import { Keys } from "./Keys";
 import { Principals } from "./Principals";
 import { Revisions } from "./Revisions";
 import { Services } from "./Services";
+import { Sources } from "./Sources";
 
 const TABS = [
   ["revisions", "Revisions", [Revisions]],
   ["tools", "Tools", [Tools]],
   ["prompts", "Prompts", [Prompts]],
   ["modes", "Modes", [Modes]],
-  ["connections", "Connections", [Connections]],
+  ["connections", "Connections", [Connections, Sources]],
   ["keys", "People and keys", [Principals, Keys]],
   ["services", "Services", [Services]],
   ["audit", "Audit log", [AuditLog]],

@@ -28,7 +28,7 @@ export function Keys() {
   return (
     <Section
       title="Keys"
-      lead="A key is shown once, and stored as a hash."
+      lead="A key is shown once, and stored as a hash. Sessions are listed here too, and revoking one ends it."
       actions={
         <Button icon={Plus} onClick={() => setCreating(true)}>
           New key
@@ -79,7 +79,10 @@ export function Keys() {
 }
 
 function NewKey({ onMade, onClose }: { onMade: (secret: string) => void; onClose: () => void }) {
-  const names = useRpc(listPrincipals, {}).data?.principals.map(({ name }) => name) ?? [];
+  const names =
+    useRpc(listPrincipals, {})
+      .data?.principals.filter((each) => !each.fromProvider)
+      .map(({ name }) => name) ?? [];
   const [principal, setPrincipal] = useState("");
   const [label, setLabel] = useState("");
   const [days, setDays] = useState<number | undefined>(90);

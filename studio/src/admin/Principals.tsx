@@ -46,7 +46,12 @@ export function Principals() {
           <Table label="Principals" columns={["Name", "Role", "May read", ""]}>
             {principals.map((principal) => (
               <tr key={principal.name}>
-                <th scope="row">{principal.name}</th>
+                <th scope="row">
+                  {principal.name}{" "}
+                  {principal.fromProvider && (
+                    <Badge title="Their groups at the identity provider decide.">Single sign-on</Badge>
+                  )}
+                </th>
                 <td>{spoken(Role[principal.role])}</td>
                 <td>
                   <div className="row wrap">
@@ -57,7 +62,12 @@ export function Principals() {
                   </div>
                 </td>
                 <td className="actions">
-                  <IconButton icon={Pencil} label={`Edit ${principal.name}`} onClick={() => setEditing(principal)} />
+                  <IconButton
+                    icon={Pencil}
+                    label={`Edit ${principal.name}`}
+                    disabled={principal.fromProvider}
+                    onClick={() => setEditing(principal)}
+                  />
                   <Confirm
                     title="Delete this principal?"
                     submit="Delete"

@@ -5,6 +5,7 @@ import { inStudioWords } from "../api/wording";
 import { Badge } from "../ui/Badge";
 import { place } from "../ui/format";
 import { Callout, Warnings } from "../ui/states";
+import { hasMarkup, Markdown } from "./Markdown";
 import "./runs.css";
 import type { Turn } from "./turn";
 
@@ -112,6 +113,17 @@ function Answer({ turn, onCite }: Props) {
     );
   }
   const marked = (text: string) => text.split(/( ?\[\d+\]|\[unsupported\])/).map(shown);
+  // The asterisks of a quoted document are its own text.
+  const quotesMarkup = turn.citations.some(
+    ({ quote }) => hasMarkup(quote) && turn.answer.includes(quote.replaceAll(/\s+/g, " ")),
+  );
+  if (hasMarkup(turn.answer) && !quotesMarkup) {
+    return (
+      <div className="answer prose markdown">
+        <Markdown text={turn.answer} plain={marked} />
+      </div>
+    );
+  }
   return (
     <div className="answer prose">
       {turn.answer

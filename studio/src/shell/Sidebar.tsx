@@ -1,7 +1,9 @@
+import { AccessService } from "@v1/access_pb";
 import { Role } from "@v1/options_pb";
 import { LogOut, Moon, Sun, Waypoints } from "lucide-react";
 import { useMe, useRole } from "../api/queries";
 import { signOut } from "../api/session";
+import { call } from "../api/transport";
 import { Conversations } from "../chat/Conversations";
 import { useChat } from "../chat/store";
 import { IconButton } from "../ui/Button";
@@ -15,6 +17,12 @@ import { VIEWS } from "./views";
 function openEditor(current: string) {
   if (current !== "chat") navigate("chat");
   useChat.setState({ panel: "pipeline" });
+}
+
+/** The browser forgets the key even if the gateway cannot be told. */
+async function leave() {
+  await call(AccessService.method.signOut, {}).catch(() => undefined);
+  signOut();
 }
 
 export function Sidebar({ current }: { current: string }) {
@@ -46,7 +54,7 @@ export function Sidebar({ current }: { current: string }) {
           <p className="muted small">{spoken(Role[role])}</p>
         </div>
         <IconButton icon={dark ? Sun : Moon} label={dark ? "Light theme" : "Dark theme"} onClick={toggleTheme} />
-        <IconButton icon={LogOut} label="Sign out" onClick={signOut} />
+        <IconButton icon={LogOut} label="Sign out" onClick={() => void leave()} />
       </footer>
     </aside>
   );

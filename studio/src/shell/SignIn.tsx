@@ -1,5 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { isKey, signIn, useSession } from "../api/session";
+import { isKey, signIn, signInAtProvider, useSession } from "../api/session";
 import { Button } from "../ui/Button";
 import { TextField } from "../ui/fields";
 import { Callout } from "../ui/states";
@@ -9,6 +10,11 @@ export function SignIn() {
   const { ended } = useSession();
   const [key, setKey] = useState("");
   const [remember, setRemember] = useState(false);
+  const methods = useQuery({
+    queryKey: ["sign-in methods"],
+    queryFn: async () => (await (await fetch("auth/methods")).json()) as { single_sign_on: boolean },
+  });
+  const hasProvider = methods.data?.single_sign_on;
   return (
     <main className="sign-in">
       <title>Sign in · Citebus</title>
@@ -25,6 +31,11 @@ export function SignIn() {
           <p className="muted">Answers from your documents, with evidence.</p>
         </div>
         {ended && <Callout tone="danger">{ended}</Callout>}
+        {hasProvider && (
+          <Button tone="primary" onClick={signInAtProvider}>
+            Sign in with your work account
+          </Button>
+        )}
         <TextField
           label="Access key"
           type="password"
@@ -46,7 +57,7 @@ export function SignIn() {
           <input type="checkbox" checked={remember} onChange={(event) => setRemember(event.target.checked)} />
           Keep me signed in on this device
         </label>
-        <Button type="submit" tone="primary" disabled={!isKey(key.trim())}>
+        <Button type="submit" tone={hasProvider ? undefined : "primary"} disabled={!isKey(key.trim())}>
           Sign in
         </Button>
       </form>

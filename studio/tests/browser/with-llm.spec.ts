@@ -59,6 +59,16 @@ test("an LLM's words stream in as text, and Stop hangs up on it", async ({ page,
   await expect(button(exchange, "Source 1")).toBeVisible();
   await expect(exchange).toContainText(/<b>Unicorns<\/b> pay 7 coins.*Unsupported/);
 
+  llm.state.script = [
+    "## Notice\n\n1. **Either party** may terminate on ninety (90) days' written notice [1].\n",
+    "2. See ![a chart](http://127.0.0.1:1/a.png) or [the site](http://127.0.0.1:1/) <i>now</i>.",
+  ];
+  const formatted = (await ask(page, NOTICE)).locator(".answer");
+  await expect(formatted.locator("ol li strong")).toHaveText("Either party");
+  await expect(button(formatted.locator("ol"), "Source 1")).toBeVisible();
+  await expect(formatted).toContainText("![a chart](http://127.0.0.1:1/a.png)");
+  await expect(formatted.locator("a, img, i")).toHaveCount(0);
+
   Object.assign(llm.state, { script: ["The first words are ", "here "], hangs: true });
   await field(page, "Question").fill("And for breach?");
   await page.keyboard.press("Enter");

@@ -60,7 +60,7 @@ async def test_with_no_evidence_or_for_a_greeting_the_llm_is_not_called(client, 
 @pytest.mark.parametrize(
     ("fault", "llm", "cause"),
     [
-        ({"status": 400}, {}, "The prompt is too long."),
+        ({"status": 400}, {}, "The prompt is too long for the LLM."),
         ({"script": []}, {}, "held no answer"),
         ({"script": [HANG]}, {"timeout_seconds": 0.5}, "CITEBUS_LLM__TIMEOUT_SECONDS"),
         ({"models": ["a", "b"]}, {}, "CITEBUS_LLM__MODEL to one of the server's models: a, b"),
@@ -80,12 +80,14 @@ async def test_when_the_llm_fails_before_any_text_the_answer_is_quoted_and_says_
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ({"error": {"message": "Out of memory."}}, "Out of memory"),
+        ({"error": {"message": "Out of memory."}}, "gave an error"),
         (DROP, "connection"),
         (END_EARLY, "before the model"),
     ],
 )
 async def test_when_it_fails_in_mid_answer_the_run_fails(client, chat, fault, cause):
+    chat.script = ["The rent is £900 a month."]
+    await client.ask(QUESTION)
     chat.script = ["The rent is", fault]
     with pytest.raises(UnavailableError, match=cause):
         await client.ask(QUESTION)
@@ -95,6 +97,7 @@ async def test_an_answer_that_was_cut_off_is_partial(client, chat):
     chat.script, chat.finish_reason = ["The rent is £900"], "length"
     result = await client.ask(QUESTION)
     assert (result.partial, list(result.warnings)) == (True, ["The answer was cut off at 512 tokens."])
+    assert result.run.cut_short
 
 
 async def test_a_client_that_stops_closes_the_llms_connection(client, chat):
@@ -103,3 +106,37 @@ async def test_a_client_that_stops_closes_the_llms_connection(client, chat):
         while not (await anext(events)).token:
             pass
     await asyncio.wait_for(chat.disconnected.wait(), 20)
+
+
+@pytest.mark.parametrize("marker", ["【1】", "【1†L1-L3】", "【1:0†source】", "[1†L2]"])
+async def test_the_markers_of_gpt_oss_are_read(client, chat, marker):
+    chat.script = ["The rent is £900 a month", *marker, "."]
+    await client.ask(QUESTION)
+    result = await client.ask(QUESTION)
+    assert (result.answer, list(result.warnings)) == (QUOTED, [])
+
+
+async def test_reasoning_with_no_opening_tag_is_never_the_answer(client, chat):
+    thoughtful = ["Maybe the rent is £900 a year [1]. No.", "</thi", "nk>\n\n", "The rent is £900 a month [1]."]
+    chat.script = thoughtful
+    for _ in range(2):
+        events = [event async for event in client.stream(QUESTION)]
+        assert "".join(event.token for event in events) == events[-1].result.answer == QUOTED
+
+
+async def test_reasoning_that_was_streamed_by_a_model_that_never_had_any_is_left_out_of_the_result(client, chat):
+    chat.script = ["The rent is £900 a month."]
+    await client.ask(QUESTION)
+    chat.script = ["It is £900 a year [1]. No.", "</think>", "The rent is £900 a month [1]."]
+    assert (await client.ask(QUESTION)).answer == QUOTED
+    assert "".join([event.token async for event in client.stream(QUESTION)]) == QUOTED
+
+
+async def test_only_the_passages_that_fit_a_small_context_are_sent(system, client, chat):
+    for number in range(8):
+        await system.add(f"flat-{number}.txt", f"The rent of flat {number} is paid to the agent on Mondays. " * 8)
+    await system.start("answer", llm={"base_url": chat.url, "context_tokens": 1024})
+    chat.script = ["The documents don't say."]
+    result = await client.ask(QUESTION)
+    assert len("".join(chat.said())) < 1700
+    assert (result.partial, "passages fit in the LLM's context" in result.warnings[0]) == (True, True)

@@ -1,0 +1,1 @@
+"""Keeps connections in step with the folders and buckets that are their sources."""
