@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select, update
 
-from citebus.catalog import audit, document_audit, identities, jobs, labels, profiles, register_index
+from citebus.catalog import audit, document_audit, identities, jobs, labels, register_index
 from citebus.catalog.tables import connections, documents
 from citebus.errors import ConflictError, InvalidInputError
 from citebus.formats import metadata
@@ -38,11 +38,11 @@ def move(db: Connection, who: audit.Actor, document_id: str, connection_id: str)
     return [jobs.add(db, jobs.Kind.MOVE, document.current_version_id, connection_id=connection_id)]
 
 
-def rename(db: Connection, who: audit.Actor, document_id: str, given_name: str) -> str:
-    """Gives the name that it is stored under now."""
+def rename(db: Connection, who: audit.Actor, document_id: str, given_name: str) -> tuple[Row[Any], str]:
+    """Gives the document as it was, and the name that it is stored under now."""
     document = _row(db, document_id)
     if given_name == document.given_name:
-        return str(document.name)
+        return document, document.name
     if record_of(document.name) or format_of(given_name) != format_of(document.name):
         raise InvalidInputError(f"{document.name} can take only a name of its own format, and a record none.")
     header = UploadHeader(name=given_name, origin=document.origin, on_clash=ON_CLASH_KEEP_BOTH)
@@ -50,11 +50,9 @@ def rename(db: Connection, who: audit.Actor, document_id: str, given_name: str) 
     if place.stored:
         raise ConflictError(f"The file {given_name!r} is stored already, as {place.name!r}.")
     db.execute(update(documents).where(documents.c.id == document_id).values(name=place.name, given_name=given_name))
-    # A profile draws on the name, and is made again in the background.
-    profiles.forget(db, document.current_version_id)
     register_index.touch(db, document_id)
     document_audit.record(db, who, "document.rename", document_id, f"from {document.name}")
-    return place.name
+    return document, place.name
 
 
 def relabel(

@@ -48,9 +48,17 @@ def add(db: Connection, version_id: str, profile: pb.Profile) -> None:
         db.execute(insert(profile_words), words)
 
 
-def forget(db: Connection, version_id: str | None) -> None:
-    for table in profile_words, kinships, profiles:
+def title_of(db: Connection, version_id: str) -> str:
+    return str(db.scalar(select(versions.c.title).where(versions.c.id == version_id)))
+
+
+def replace(db: Connection, version_id: str, title: str, profile: pb.Profile) -> None:
+    """A contract's clauses are then found again in the background."""
+    for table in profile_words, profile_clauses, kinships, profiles:
         db.execute(delete(table).where(table.c.version_id == version_id))
+    db.execute(update(versions).where(versions.c.id == version_id).values(title=title))
+    add(db, version_id, profile)
+    _touch_register(db, version_id)
 
 
 def replace_missing(db: Connection, named: Mapping[str, pb.Profile]) -> None:

@@ -27,7 +27,7 @@ SYSTEM = (
     'If they do not hold the answer, reply "The documents don\'t say."'
 )
 LEASE = [Passage(text="Pets need the landlord's consent."), Passage(text="The rent is 940 euros a month.")]
-# About 6,000 tokens, which is more than the context that some servers start with.
+# About 7,000 tokens, which is more than the context that some servers start with.
 FILLER = [Passage(text=f"The store room on floor {floor} is swept and aired by the caretaker.") for floor in range(300)]
 WEAK_MODEL = "Use a larger model, or none: without one, answers are quoted."
 
@@ -126,7 +126,7 @@ async def _context(model: "Llm") -> Finding:
             f"Prompts are kept to {room:,.0f} characters. A context of 8,192 tokens or more gives better answers.",
         )
     await _ask(model, [*LEASE, *FILLER], "How much is the rent?")
-    return True, "It took a prompt of about 6,000 tokens."
+    return True, "It took a prompt of about 7,000 tokens."
 
 
 TRIALS: dict[str, Callable[["Llm"], Awaitable[Finding]]] = {

@@ -21,7 +21,7 @@ from citebus.errors import InvalidInputError
 from citebus.formats import metadata
 from citebus.formats.names import canonical, checked_name
 from citebus.kit import Host
-from citebus.profiles.completing import name_some
+from citebus.profiles.renaming import rename
 from citebus.v1 import documents_pb2 as pb
 from citebus.v1.links_pb2 import Link, Relation
 from citebus.v1.options_pb2 import ROLE_ADMIN, ROLE_EDITOR
@@ -95,9 +95,7 @@ class DocumentApi(UploadApi):
             document = reading.find_document(db, scope, request.name, request.connection)
             jobs = changes.relabel(db, caller.actor, document.id, added, request.remove_labels)
             if request.rename_to:
-                document.name = changes.rename(
-                    db, caller.actor, document.id, checked_name("new name", request.rename_to)
-                )
+                document.name = rename(db, caller.actor, document.id, checked_name("new name", request.rename_to))
             if request.move_to:
                 target = connections.id_of(db, checked_name("connection's name", request.move_to))
                 if not target or target not in scope.connection_ids:
@@ -111,8 +109,6 @@ class DocumentApi(UploadApi):
         added = metadata.unpack(request.set_labels)
         document, jobs = await self._catalog.write(change)
         await tickets.publish(self._bus, jobs)
-        if request.rename_to:
-            await name_some(self._catalog)
         return pb.ChangeDocumentResponse(document=document, job_ids=[job.id for job in jobs])
 
     async def list_links(self, request: pb.ListLinksRequest, caller: Caller) -> pb.ListLinksResponse:

@@ -8,14 +8,14 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from citebus.catalog import audit, changes, document_audit, sources, tickets, uploads
+from citebus.catalog import audit, document_audit, sources, tickets, uploads
 from citebus.catalog.jobs import Job
 from citebus.catalog.originals import Incoming
 from citebus.catalog.sources import Known
 from citebus.errors import InvalidInputError, UnavailableError, past_limit
 from citebus.formats.names import canonical, checked_name, format_of, holds_records, record_of
 from citebus.formats.syncing import Departed, why_not_delete
-from citebus.profiles.completing import name_some
+from citebus.profiles.renaming import rename
 from citebus.v1 import documents_pb2 as pb
 from citebus.v1.sources_pb2 import SyncOutcome
 
@@ -60,8 +60,6 @@ class Sync:
             await self._take(name, entry, None if name in known.documents else departed, known)
         await self._write(lambda db: self._note_listing(db, listing, known.stamps.keys() - files.keys()))
         await self._delete(departed.names, known, listing)
-        while self.outcome.renamed and await name_some(catalog):
-            pass
         while waiting := await catalog.read(sources.count_being_read, self.connection_id):
             self.attempt.report(done=max(len(changed) - waiting, 0), detail="Reading the files.")
             await asyncio.sleep(POLL_SECONDS)
@@ -115,7 +113,7 @@ class Sync:
         location, originals = self.store.location, self.facilities.catalog.originals
         is_renamed = False
         if former_id and sources.is_still_from(db, former_id, self.connection_id, location):
-            is_renamed = bool(changes.rename(db, self.actor, former_id, name))
+            is_renamed = bool(rename(db, self.actor, former_id, name))
         header = pb.UploadHeader(name=name, origin=location, bulk=True, on_clash=pb.ON_CLASH_KEEP_BOTH)
         header.size, header.sha256 = incoming.size, incoming.sha256
         add_simple_pipeline(db, Author(audit.SYSTEM, self.facilities.registry.types, self.facilities.host.settings))

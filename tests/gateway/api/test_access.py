@@ -24,6 +24,7 @@ from citebus.v1.documents_pb2_grpc import DocumentServiceStub
 pytestmark = pytest.mark.each_catalog
 
 FOR_ANY_KEY = {
+    "SignOut",
     *("Search", "Ask", "GetStatus", "WhoAmI", "ListConnections", "ListNodeTypes", "ListPipelines", "GetLayout"),
     *("DrawPipeline", "Reread"),
     *documents_pb2.DESCRIPTOR.services_by_name["DocumentService"].methods_by_name,
