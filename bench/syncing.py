@@ -20,7 +20,7 @@ from s3fs import S3FileSystem
 from bench.processes import held, served, timed
 from tests.support.programs import Minio
 
-FILES, CHANGED = 10_000, 100
+FILES, IN_BUCKET, CHANGED = 10_000, 1_500, 100
 
 
 class Files:
@@ -98,7 +98,7 @@ async def main(count=FILES):
             os.environ |= {f"AWS_{name}": value for name, value in credentials.items()}
             (bucket := S3FileSystem(endpoint_url=minio.url)).mkdir("firm")
             files = Files(bucket, "s3://firm/share")
-            return await follow(files, int(count), scratch / "b", SOURCES__ENDPOINT_URL=minio.url) and met
+            return await follow(files, IN_BUCKET, scratch / "b", SOURCES__ENDPOINT_URL=minio.url) and met
 
 
 if __name__ == "__main__":

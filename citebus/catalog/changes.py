@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select, update
 
-from citebus.catalog import audit, document_audit, identities, jobs, labels, register_index
+from citebus.catalog import audit, document_audit, identities, jobs, labels, register_index, sources
 from citebus.catalog.tables import connections, documents
 from citebus.errors import ConflictError, InvalidInputError
 from citebus.formats import metadata
@@ -23,6 +23,8 @@ def move(db: Connection, who: audit.Actor, document_id: str, connection_id: str)
     document = _row(db, document_id)
     if document.connection_id == connection_id:
         return []
+    if sources.is_synced(db, document.connection_id, document.origin):
+        raise ConflictError(f"The next sync would put {document.name} back. Move its file out of the source instead.")
     same_file = (documents.c.origin == document.origin) & (documents.c.given_name == document.given_name)
     twin = (documents.c.name == document.name) | (same_file & (documents.c.origin != ""))
     if name := db.scalar(select(documents.c.name).where(documents.c.connection_id == connection_id, twin)):

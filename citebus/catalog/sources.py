@@ -31,6 +31,7 @@ class Synced:
 
     id: str
     sha256: str
+    size: int
 
 
 @dataclass(frozen=True)
@@ -135,9 +136,11 @@ def end_sync(db: Connection, connection_id: str, run_id: str, outcome: pb.SyncOu
 def known(db: Connection, connection_id: str, location: str) -> Known:
     own = documents.c.connection_id == connection_id, documents.c.origin == location, documents.c.record_file.is_(None)
     stored = db.execute(
-        select(documents.c.given_name, documents.c.id, versions.c.sha256).select_from(_LATEST).where(*own)
+        select(documents.c.given_name, documents.c.id, versions.c.sha256, versions.c.size)
+        .select_from(_LATEST)
+        .where(*own)
     )
-    synced = {name: Synced(document_id, sha256) for name, document_id, sha256 in stored}
+    synced = {row.given_name: Synced(row.id, row.sha256, row.size) for row in stored}
     files = db.execute(select(source_files).where(source_files.c.connection_id == connection_id)).all()
     return Known(synced, {row.name: row.stamp for row in files}, frozenset(row.name for row in files if row.error))
 
@@ -158,6 +161,11 @@ def is_still_from(db: Connection, document_id: str, connection_id: str, location
     """Someone may have moved or deleted it since the sync began."""
     own = documents.c.id == document_id, documents.c.connection_id == connection_id, documents.c.origin == location
     return db.scalar(select(documents.c.id).where(*own)) is not None
+
+
+def is_synced(db: Connection, connection_id: str, origin: str) -> bool:
+    own = sources.c.connection_id == connection_id, sources.c.location == origin
+    return db.scalar(select(sources.c.connection_id).where(*own)) is not None
 
 
 def count_being_read(db: Connection, connection_id: str) -> int:

@@ -52,6 +52,9 @@ class Sessions:
             raise AuthenticationError("That is an ID token. Send an access token.")
         if claims["exp"] <= time.time():
             raise AuthenticationError("The token has expired. Sign in again.")
+        if self._groups.named_in(claims) is None:
+            # It says nothing of the person's groups, so their other sessions and tokens stay as they are.
+            raise ForbiddenError(f"The token names no groups (CITEBUS_OIDC__GROUPS_CLAIM). {UNMAPPED}")
         signed_part = token.rpartition(".")[0]
         credential = Credential(KEY_KIND_TOKEN, signed_part, token.encode(), float(claims["exp"]))
         return await self._admit(self._groups.person(claims), credential)

@@ -39,6 +39,8 @@ class Sync:
     store: Store
     allow_many_deletions: bool
     outcome: SyncOutcome = field(default_factory=SyncOutcome)
+    # Of the new files that could not be read. Each may be a departed one under another name.
+    _unread_sizes: set[int] = field(default_factory=set)
 
     async def run(self) -> None:
         catalog = self.facilities.catalog
@@ -59,7 +61,8 @@ class Sync:
             self.attempt.report(done=done, detail="Fetching the files that changed.")
             await self._take(name, entry, None if name in known.documents else departed, known)
         await self._write(lambda db: self._note_listing(db, listing, known.stamps.keys() - files.keys()))
-        await self._delete(departed.names, known, listing)
+        left = [name for name in departed.names if known.documents[name].size not in self._unread_sizes]
+        await self._delete(left, known, listing)
         while waiting := await catalog.read(sources.count_being_read, self.connection_id):
             self.attempt.report(done=max(len(changed) - waiting, 0), detail="Reading the files.")
             await asyncio.sleep(POLL_SECONDS)
@@ -86,6 +89,8 @@ class Sync:
                 stamp, why = entry.stamp, str(error)
                 if isinstance(error, OSError):
                     stamp, why = "", f"It cannot be read: {error.strerror or error}."
+                    if departed:
+                        self._unread_sizes.add(entry.size)
                 return await self._write(lambda db: sources.note_file(db, self.connection_id, name, stamp, why))
             former = departed.take_renamed(name, incoming.sha256) if departed else None
             await asyncio.to_thread(catalog.originals.stage, incoming)

@@ -202,9 +202,9 @@ class KubernetesApi(Program):
         return shutil.which("kube-apiserver"), *(f"--{name}={value}" for name, value in options.items())
 
     async def is_ready(self):
-        async with aiohttp.ClientSession(headers={"authorization": f"Bearer {self.secret}"}) as session:
-            async with session.get(f"{self.url}/readyz", ssl=self.tls) as response:
-                return response.ok
+        asking = {"headers": {"authorization": f"Bearer {self.secret}"}, "ssl": self.tls}
+        async with aiohttp.ClientSession() as session, session.get(f"{self.url}/readyz", **asking) as response:
+            return response.ok
 
 
 class OpenSearch(Program):

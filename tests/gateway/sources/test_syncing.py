@@ -2,10 +2,11 @@ import asyncio
 import os
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
-from citebus.errors import ForbiddenError, InvalidInputError, NotFoundError, SetupError, UnavailableError
+from citebus.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError, SetupError, UnavailableError
 from citebus.gateway.sources.folders import Folder
 from tests.support.commands import against
 
@@ -149,6 +150,26 @@ async def test_each_failure_is_listed_until_its_file_is_mended_and_is_not_fetche
     share.write("empty.txt", "Now it has text.")
     source = await system.client.sync("share")
     assert ([each.name for each in source.failures], source.last_sync.fetched) == (["broken.pdf", "rows.jsonl"], 1)
+
+
+async def test_a_renamed_file_that_cannot_be_read_yet_keeps_its_document(system, share, monkeypatch):
+    for name in "a", "bb", "ccc":
+        share.write(f"{name}.txt", f"The text of {name}.")
+    await sync(system)
+    (share.folder / "a.txt").rename(share.folder / "z.txt")
+    with monkeypatch.context() as patch:
+        patch.setattr(Folder, "fetch", Mock(side_effect=PermissionError(13, "Permission denied")))
+        [failure] = (await system.client.sync("share")).failures
+    assert (failure.error, len(await names(system))) == ("It cannot be read: Permission denied.", 3)
+    assert (await sync(system))["renamed"] == 1
+
+
+async def test_a_synced_document_cannot_be_moved_since_it_would_come_back(system, share):
+    share.write("a.txt", "Inside.")
+    await sync(system)
+    await system.client.set_connection("secret")
+    with pytest.raises(ConflictError, match="next sync would put"):
+        await system.client.move("a.txt", "secret")
 
 
 async def test_nothing_outside_the_roots_is_read(system, share, tmp_path):
