@@ -623,7 +623,7 @@ class Study(_message.Message):
     def effect(self) -> Global___Statement: ...
     @_builtins.property
     def grounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Quote]:
-        """The sentences that show its stance."""
+        """The sentences that show its stance. Of an unclear one, its nearest result, if it has any."""
 
     def __init__(
         self,

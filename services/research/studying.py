@@ -64,11 +64,12 @@ class Studying:
         texts += [paper.title for paper in self.papers.papers]
         topic, *rest = await self.embedding.of_texts([self.brief.subject, *texts])
         vectors = dict(zip(texts, rest, strict=True))
-        chooser = Chooser(self.papers, topic, vectors)
+        chooser = Chooser(self.papers, Concepts(self.brief), topic, vectors)
         chooser.order(found.notes)
         found.summary.extend(chooser.summary(found.notes, found.studies))
         findings, concepts = across.comparable(found.notes), Concepts(self.brief)
         agreements, disagreements = await asyncio.to_thread(across.relate, findings, vectors, concepts)
+        disagreements[:0] = weighing.conflict_on(concepts, self.papers, found.studies)
         found.MergeFrom(Synthesis(agreements=agreements, disagreements=disagreements))
 
     async def _weigh_claim(self, found: Synthesis) -> None:
@@ -81,7 +82,9 @@ class Studying:
             paper, study.stance = self._paper(study), STANCE_UNCLEAR
             if may_speak_for_the_topic(paper, self.papers) and study.design.text != designs.PROTOCOL:
                 study.stance, grounds = await weigher.stance_of(paper)
-                study.grounds.extend(grounds)
+                # A study of the very thing that is asked about shows its result, even where that has no clear side.
+                is_of_it = weigher.concepts.named_in(paper.title)[0] == 1
+                study.grounds.extend(grounds or (study.effect.quotes if is_of_it else ()))
 
         await together(judge(study) for study in found.studies if not self._paper(study).retracted)
         if summary := weighing.summary_of(found.studies):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from citebus.v1.papers_pb2 import Paper, PaperNotes, Papers, Statement, Study
 
 from . import cues, designs
+from .concepts import Concepts
 from .notes import stands_alone
 from .ranking import SIMILARITY, may_speak_for_the_topic
 
@@ -30,6 +31,7 @@ DESIGN_GAIN, SIZE_GAIN = 0.15, 0.1
 @dataclass(frozen=True)
 class Chooser:
     papers: Papers
+    concepts: Concepts
     topic: "Vectors"
     # Of each title and each finding, by its text.
     vectors: Mapping[str, "Vectors"]
@@ -52,8 +54,13 @@ class Chooser:
             if may_speak_for_the_topic(paper, self.papers) and stands_alone(each.text)
         ]
         best = max((worth for worth, _ in waiting), default=0)
-        waiting = [(worth, each) for worth, each in waiting if worth >= best - WIDEST_SPREAD]
+        # The strongest studies of the topic itself are quoted, however they word their results.
         chosen: list[Statement] = []
+        for number in self._strongest_on_the_topic(studies):
+            if own := [pair for pair in waiting if pair[1].quotes[0].paper == number]:
+                chosen.append(max(own, key=lambda pair: pair[0])[1])
+                waiting = [pair for pair in waiting if pair not in own]
+        waiting = [(worth, each) for worth, each in waiting if worth >= best - WIDEST_SPREAD]
 
         def gain(candidate: tuple[float, Statement]) -> float:
             likeness = (float(self.vectors[candidate[1].text] @ self.vectors[each.text]) for each in chosen)
@@ -64,6 +71,11 @@ class Chooser:
             waiting = [(worth, each) for worth, each in waiting if each.quotes[0].paper != chosen[-1].quotes[0].paper]
         chosen.sort(key=lambda each: designs.strength(study_of[each.quotes[0].paper]))
         return chosen
+
+    def _strongest_on_the_topic(self, studies: Sequence[Study]) -> list[int]:
+        """The studies are in the order of their strength."""
+        sized = (study.paper for study in studies if study.count and study.design.text)
+        return [each for each in sized if min(self.concepts.named_in(self.papers.papers[each - 1].title)) == 1][:2]
 
     def _valued(self, paper: Paper, notes: PaperNotes) -> list[tuple[float, Statement]]:
         """A general sentence is the nearest to any topic. The paper's own result is also near its title."""

@@ -26,6 +26,7 @@ _GAPS = re.compile(
     r"open (?:problems|questions)|future directions|unanswered)\b"
 )
 _COMPARISON = re.compile(r"(?i)\b(?:vs|versus|compar(?:e|ed|ing|ison)|differences? between)\b")
+_AGAINST_PLACEBO = re.compile(r"(?i)\b(?:than|to|with|versus) (?:a )?placebo\b")
 # What asks for a report, and is no part of its subject.
 _REQUEST = re.compile(
     r"(?i)^(?:\W*(?:please|find|show|give me|summari[sz]e|compare|comparing|what (?:is|are)(?: known about)?|"
@@ -59,7 +60,8 @@ def understand(topic: str, this_year: int) -> Brief:
     brief.subject = brief.claim or brief.subject
     is_a_question = bool(brief.claim) or is_open_question(brief.subject)
     nouns = without_verb(brief.subject) if is_a_question else brief.subject
-    brief.concepts.extend(concepts_in(nouns))
+    # A question on whether something beats placebo is about every study of it.
+    brief.concepts.extend(concepts_in(_AGAINST_PLACEBO.sub(",", nouns) if brief.claim else nouns))
     if is_a_question or len(brief.subject.split()) > LONGEST_PLAIN_SUBJECT:
         brief.keywords = keywords_of(nouns)
     return brief

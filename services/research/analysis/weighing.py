@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from citebus.v1 import papers_pb2 as pb
 from citebus.v1.papers_pb2 import Statement, Study
 
-from . import designs
+from . import cues, designs, short_claims
+from .concepts import Concepts
+from .ranking import may_speak_for_the_topic
+from .sentences import sentences_of
 
 STANCES = {
     pb.STANCE_FOR: "For",
@@ -15,7 +18,13 @@ STANCES = {
     pb.STANCE_UNCLEAR: "Unclear",
 }
 # How many papers of each stance the summary quotes. The evidence table has them all.
-MOST_QUOTED = {pb.STANCE_FOR: 4, pb.STANCE_AGAINST: 4, pb.STANCE_MIXED: 2, pb.STANCE_UNCLEAR: 2}
+MOST_OF_A_SIDE = 4
+MOST_QUOTED = {
+    pb.STANCE_FOR: MOST_OF_A_SIDE,
+    pb.STANCE_AGAINST: MOST_OF_A_SIDE,
+    pb.STANCE_MIXED: 2,
+    pb.STANCE_UNCLEAR: 2,
+}
 _PLURALS = {"": "papers of no stated design", "Case series": "case series"}
 
 
@@ -24,8 +33,9 @@ def summary_of(studies: Sequence[Study]) -> list[Statement]:
     sided = [each for each in studies if each.grounds and each.stance != pb.STANCE_UNCLEAR]
     room, summary = dict(MOST_QUOTED), []
     for study in studies:
-        # An unclear paper is quoted only where it would outweigh one that has a side.
-        is_weighty = bool(study.count) and any(designs.strength(study) < designs.strength(each) for each in sided)
+        # An unclear paper is quoted only if it is a randomised trial, or would outweigh one that has a side.
+        outweighs = any(designs.strength(study) < designs.strength(each) for each in sided)
+        is_weighty = bool(study.count and sided) and (outweighs or study.design.text == "Randomised trial")
         if study.grounds and room[study.stance] and (study in sided or is_weighty):
             room[study.stance] -= 1
             label = " · ".join(filter(None, [STANCES[study.stance], designs.label_of(study)]))
@@ -44,8 +54,31 @@ def relations_of(studies: Sequence[Study]) -> tuple[list[Statement], list[Statem
     if not (supporting and opposing):
         return agreements, []
     text = f"The papers conflict. For: {_designs(supporting)}. Against: {_designs(opposing)}."
-    strongest = [*supporting[: MOST_QUOTED[pb.STANCE_FOR]], *opposing[: MOST_QUOTED[pb.STANCE_AGAINST]]]
+    strongest = [*supporting[:MOST_OF_A_SIDE], *opposing[:MOST_OF_A_SIDE]]
     return agreements, [Statement(text=text, quotes=[each.grounds[0] for each in strongest])]
+
+
+def conflict_on(concepts: Concepts, papers: pb.Papers, studies: Sequence[Study]) -> list[Statement]:
+    """For a topic such as "aspirin for stroke", which states no claim: the trials that report an effect, and none."""
+    with_effect, without = list[pb.Quote](), list[pb.Quote]()
+    for study in studies:
+        paper, effect = papers.papers[study.paper - 1], study.effect.text
+        if (
+            len(concepts.names) != 2
+            or study.design.text not in designs.TRIALS
+            or not may_speak_for_the_topic(paper, papers)
+        ):
+            continue
+        results = [each for each in sentences_of(paper) if each.position > 0.5 and not cues.AIM.search(each.text)]
+        has_a_direction = (cues.UP.search(effect) or cues.DOWN.search(effect)) and not cues.NO_EFFECT.search(effect)
+        if has_a_direction and min(concepts.named_in(effect)) == 1:
+            with_effect += study.effect.quotes
+        else:
+            without += short_claims.reports_of_no_effect(concepts, paper, results)[:1]
+    if not (with_effect and without):
+        return []
+    text = f"On {' and '.join(concepts.names)}, some trials report an effect and others none."
+    return [Statement(text=text, quotes=[*with_effect[:MOST_OF_A_SIDE], *without[:MOST_OF_A_SIDE]])]
 
 
 def balance_of(studies: Sequence[Study], papers: Sequence[pb.Paper]) -> str:

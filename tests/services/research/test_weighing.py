@@ -94,6 +94,12 @@ async def test_a_question_gets_both_sides_strongest_first_and_nothing_from_a_ret
     ]
 
 
+async def test_a_plain_topic_also_leads_with_the_largest_trial_and_shows_the_conflict(desk, tmp_path):
+    report = (await desk.client.research("lemoxin for gout", papers=papers_file(tmp_path, TRIALS))).report
+    assert (report.summary[0].label, report.balance) == ("Randomised trial · 3,100 adults", "")
+    assert names(report, [quote.paper for quote in report.disagreements[0].quotes]) == ["small", "large"]
+
+
 async def test_an_llm_neither_reads_a_retracted_paper_nor_gives_a_verdict(desk, chat, tmp_path):
     await desk.use_llm(chat, "research")
     verdict = [{"text": "Lemoxin prevents gout.", "sources": [1, 2, 3, 4]}]
