@@ -12,8 +12,11 @@ import {
   region,
   row,
   submit,
-  test,
+  test as base,
 } from "../support/fixtures";
+
+/** A further fixture of the worker gives these tests a system of their own, since they leave scans behind. */
+const test = base.extend<object, { apart: boolean }>({ apart: [true, { scope: "worker", auto: true }] });
 
 test("a grid fills, opens its source, and keeps a correction", async ({ page }) => {
   await open(page, "Review", "Grids");
