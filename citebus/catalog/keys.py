@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, update
 
 from citebus.catalog import audit, connections, principals, tables
 from citebus.catalog.tables import keys
@@ -132,9 +132,14 @@ def create(db: Connection, who: audit.Actor, request: pb.CreateKeyRequest, secre
     return _find(db, key_id)
 
 
+def revoke_where(db: Connection, which: ColumnElement[bool]) -> int:
+    """Gives how many were still usable."""
+    usable = update(keys).where(which, keys.c.revoked_at.is_(None))
+    return db.execute(usable.values(revoked_at=time.time(), renewal=None)).rowcount
+
+
 def revoke(db: Connection, who: audit.Actor, key_id: str) -> pb.Key:
-    usable = update(keys).where(keys.c.id == key_id, keys.c.revoked_at.is_(None))
-    if db.execute(usable.values(revoked_at=time.time(), renewal=None)).rowcount:
+    if revoke_where(db, keys.c.id == key_id):
         audit.record(db, who, "key.revoke", key_id, f"of {_find(db, key_id).principal}")
     return _find(db, key_id)
 

@@ -1,6 +1,5 @@
 """People whom an identity provider vouches for, and their sessions and access tokens."""
 
-import hashlib
 import time
 from dataclasses import dataclass
 
@@ -53,13 +52,12 @@ def note(db: Connection, person: Person) -> str | None:
             detail = principals.described(person.rights) if person.rights else "in no mapped group"
             audit.record(db, audit.SYSTEM, "principal.change", stored.name, detail)
         if person.rights is None:
-            live = tables.keys.c.principal_id == stored.id, tables.keys.c.revoked_at.is_(None)
-            db.execute(update(tables.keys).where(*live).values(revoked_at=time.time(), renewal=None))
+            keys.revoke_where(db, tables.keys.c.principal_id == stored.id)
     return str(stored.id) if person.rights else None
 
 
 def _add(db: Connection, person: Person, rights: pb.Principal) -> str:
-    made, digest = tables.new_id(), hashlib.sha256(person.identity.encode()).hexdigest()
+    made, digest = tables.new_id(), keys.hashed(person.identity.encode())
     name = f"{person.display_name} ({digest[:6]})"
     if db.scalar(select(tables.principals.c.id).where(tables.principals.c.name == name)):
         name = f"{person.display_name} ({digest[:20]})"
@@ -113,5 +111,4 @@ def end_all_but(db: Connection, issuer: str) -> None:
     others = select(tables.principals.c.id).where(
         identity.is_not(None), ~identity.startswith(f"{issuer} ", autoescape=True)
     )
-    live = tables.keys.c.principal_id.in_(others), tables.keys.c.revoked_at.is_(None)
-    db.execute(update(tables.keys).where(*live).values(revoked_at=time.time(), renewal=None))
+    keys.revoke_where(db, tables.keys.c.principal_id.in_(others))

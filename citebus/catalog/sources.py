@@ -3,8 +3,9 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from citebus.catalog import audit
 from citebus.catalog.jobs import UNFINISHED, State
@@ -44,9 +45,13 @@ class Known:
     refused: frozenset[str]
 
 
+def _row(db: Connection, connection_id: str) -> Row[Any] | None:
+    return db.execute(_SOURCES.where(sources.c.connection_id == connection_id)).first()
+
+
 def put(db: Connection, who: audit.Actor, connection_id: str, location: str, minutes: int) -> None:
     """The documents of an earlier location are from now on those of the new one, as when a share has moved."""
-    stored = db.execute(_SOURCES.where(sources.c.connection_id == connection_id)).first()
+    stored = _row(db, connection_id)
     values = {"location": location, "minutes": minutes, "due_at": time.time()}
     if stored is None:
         db.execute(insert(sources).values(connection_id=connection_id, run_id="", last_sync=b"", **values))
@@ -114,7 +119,7 @@ def due(db: Connection) -> list[str]:
 
 def begin_sync(db: Connection, connection_id: str, run_id: str, *, only_if_due: bool) -> None:
     """Two gateways may find one source due."""
-    row = db.execute(_SOURCES.where(sources.c.connection_id == connection_id)).first()
+    row = _row(db, connection_id)
     if row is None or row.running or (only_if_due and row.due_at > time.time()):
         raise ConflictError("The connection is being synced. Try again when that has ended.")
     begun = {"run_id": run_id, "due_at": time.time() + row.minutes * 60}
@@ -122,7 +127,7 @@ def begin_sync(db: Connection, connection_id: str, run_id: str, *, only_if_due: 
 
 
 def require_in_hand(db: Connection, connection_id: str, location: str, run_id: str) -> None:
-    row = db.execute(_SOURCES.where(sources.c.connection_id == connection_id)).first()
+    row = _row(db, connection_id)
     if row is None or (row.location, row.running) != (location, run_id):
         raise ConflictError("The sync was stopped, because its source was changed or its run was cancelled.")
 

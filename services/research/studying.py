@@ -64,10 +64,11 @@ class Studying:
         texts += [paper.title for paper in self.papers.papers]
         topic, *rest = await self.embedding.of_texts([self.brief.subject, *texts])
         vectors = dict(zip(texts, rest, strict=True))
-        chooser = Chooser(self.papers, Concepts(self.brief), topic, vectors)
+        concepts = Concepts(self.brief)
+        chooser = Chooser(self.papers, concepts, topic, vectors)
         chooser.order(found.notes)
         found.summary.extend(chooser.summary(found.notes, found.studies))
-        findings, concepts = across.comparable(found.notes), Concepts(self.brief)
+        findings = across.comparable(found.notes)
         agreements, disagreements = await asyncio.to_thread(across.relate, findings, vectors, concepts)
         disagreements[:0] = weighing.conflict_on(concepts, self.papers, found.studies)
         found.MergeFrom(Synthesis(agreements=agreements, disagreements=disagreements))

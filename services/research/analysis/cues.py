@@ -28,3 +28,5 @@ LIMITATION = _CUES["limitation"]
 NO_EFFECT = _CUES["no_effect"]
 DOWN = _CUES["down"]
 UP = _CUES["up"]
+# Case counts here, or the month would be one.
+GUESS = re.compile(r"\b(?:may|might|could)\b")

@@ -61,5 +61,4 @@ def _effect(sentences: Sequence[Sentence], study: Study) -> Sentence | None:
 
 def _reports_a_change(text: str) -> bool:
     has_direction = cues.NO_EFFECT.search(text) or re.search(r"(?i)\b(?:reduced|increased|decreased|improved)\b", text)
-    is_a_guess = re.search(r"\b(?:may|might|could)\b", text)
-    return bool(has_direction) and not (is_a_guess or cues.AIM.search(text) or cues.OTHERS_WORK.search(text))
+    return bool(has_direction) and not any(cue.search(text) for cue in (cues.GUESS, cues.AIM, cues.OTHERS_WORK))

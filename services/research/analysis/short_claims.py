@@ -30,7 +30,6 @@ _FAILED = re.compile(
 )
 _ASSIGNED = re.compile(r"(?i)\b(?:randomi[sz]ed|assigned|allocated|received)\b")
 _CONTRAST = re.compile(r"(?i)\b(?:but|whereas|although|except|contrast|never|subgroups?)\b|\bevidence (?:is|was)\b")
-_GUESS = re.compile(r"\b(?:may|might|could)\b")
 _BETWEEN_GROUPS = re.compile(r"(?i)\b(?:groups|arms|placebo)\b")
 
 
@@ -68,7 +67,7 @@ def stance_on(
     supporting, opposing = [], list(no_effect)
     for sentence, judgement in judged:
         text, named = sentence.text, _named(concepts, sentence.text)
-        if cues.NO_EFFECT.search(text) or _GUESS.search(text) or not any(named):
+        if cues.NO_EFFECT.search(text) or cues.GUESS.search(text) or not any(named):
             continue
         if judgement.entailment >= (ENTAILS if all(_named(concepts, f"{title}. {text}")) else CERTAINLY):
             supporting.append(sentence.quote)
