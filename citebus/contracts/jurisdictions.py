@@ -1,13 +1,11 @@
 """The legal system that a clause names."""
 
+import json
 import re
 from collections.abc import Collection
 from functools import cache
+from importlib.resources import files
 
-import pycountry
-
-# The countries whose states and provinces have contract law of their own.
-_FEDERAL = "US", "CA", "AU"
 _UK, _ENGLAND = "United Kingdom", "England and Wales"
 _ALSO_CALLED = {
     _ENGLAND: "England|Wales|England & Wales|English",
@@ -59,13 +57,10 @@ _UNLISTED = re.compile(
 @cache
 def _places() -> tuple[re.Pattern[str], dict[str, str], dict[str, str]]:
     """A pattern for every spelling; the name for each; and the country of each part of one."""
-    names, countries = dict[str, str](), dict.fromkeys([_ENGLAND, "Scotland", "Northern Ireland"], _UK)
-    for country in pycountry.countries:
-        name = getattr(country, "common_name", country.name)
-        names |= dict.fromkeys([name, country.name, getattr(country, "official_name", name)], name)
-    for code in _FEDERAL:
-        for part in pycountry.subdivisions.get(country_code=code):  # type: ignore[no-untyped-call]
-            names[part.name], countries[part.name] = part.name, part.country.name
+    # scripts/make_places.py writes it.
+    places = json.loads((files(__package__) / "places.json").read_bytes())
+    names = places["names"]
+    countries = dict.fromkeys([_ENGLAND, "Scotland", "Northern Ireland"], _UK) | places["countries"]
     for name, others in _ALSO_CALLED.items():
         names |= dict.fromkeys(filter(None, [name, *others.split("|")]), name)
     spellings = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))

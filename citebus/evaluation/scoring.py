@@ -1,13 +1,15 @@
 """The quality of rankings of documents, and whether two differ by more than chance."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-from scipy.stats import permutation_test
 
 from citebus.evaluation.questions import Question
 
 DEPTH = 10
+# The randomisation test tries this many ways to swap the two sides, or all of them where they are fewer.
+SWAPS = 20_000
 
 
 def _ndcg(grades: Sequence[int], judged: Sequence[int]) -> float:
@@ -52,5 +54,11 @@ def p_value(first: Sequence[float], second: Sequence[float]) -> float:
     differences = differences[differences != 0]
     if len(differences) < 2:
         return 1.0
-    test = permutation_test((differences,), np.mean, permutation_type="samples", n_resamples=19_999, batch=500, rng=0)
-    return float(test.pvalue)
+    if 2 ** len(differences) <= SWAPS:
+        sums = np.array(list(itertools.product([-1, 1], repeat=len(differences)))) @ differences
+    else:
+        chance = np.random.default_rng(0)
+        drawn = [chance.choice([-1, 1], len(differences)) @ differences for _ in range(SWAPS - 1)]
+        sums = np.array([differences.sum(), *drawn])
+    # Sums that are equal may differ in their last digits.
+    return float(np.mean(np.abs(sums) >= abs(differences.sum()) - 1e-9))

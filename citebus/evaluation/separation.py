@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from citebus.errors import InvalidInputError
 
@@ -40,7 +39,9 @@ def separate(answerable: Sequence[float], unanswerable: Sequence[float]) -> Sepa
         )
     good, bad = np.sort(answerable), np.sort(unanswerable)
     values = np.concatenate([good, bad])
-    auc = round(float(roc_auc_score(np.arange(len(values)) < len(good), values)), 4)
+    # A tie counts as half a win.
+    wins = (bad.searchsorted(good, "left") + bad.searchsorted(good, "right")) / 2
+    auc = round(float(wins.mean()) / len(bad), 4)
     steps = np.unique(values)
     cuts = np.array([float(f"{cut:.3g}") for cut in (steps[0], *(steps[1:] + steps[:-1]) / 2)])
     kept, declined = 1 - good.searchsorted(cuts) / len(good), bad.searchsorted(cuts) / len(bad)

@@ -9,24 +9,16 @@ if TYPE_CHECKING:
     from citebus.models.encoders import Vectors
 
 NOISE = -1
-# A paper that HDBSCAN calls noise joins the nearest cluster from this cosine up, once the common part is taken away.
+# A paper that is in no core joins the nearest cluster from this cosine up, once the common part is taken away.
 NEAR_ENOUGH = 0.05
 ALIKE = 0.2
 
 
 def cluster(vectors: "Vectors", smallest: int) -> tuple[list[int], list[tuple[float, float]]]:
     """Each paper's cluster, and its point in the unit square."""
-    from sklearn.cluster import HDBSCAN
-
     # All the papers share the topic. What is left without it tells them apart.
     apart = _unit(vectors - vectors.mean(axis=0))
-    labels = np.full(len(vectors), NOISE)
-    if len(vectors) >= 2 * smallest:
-        distances = np.clip(1 - apart @ apart.T, 0, 2).astype(float)
-        finder = HDBSCAN(
-            min_cluster_size=smallest, min_samples=1, metric="precomputed", cluster_selection_method="leaf", copy=True
-        )
-        labels = finder.fit_predict((distances + distances.T) / 2)
+    labels = cores(1 - apart @ apart.T, smallest)
     if (labels == NOISE).all():
         return [0 if len(vectors) >= smallest else NOISE] * len(vectors), _points(apart)
     labels = _joined(labels, apart)
@@ -35,8 +27,29 @@ def cluster(vectors: "Vectors", smallest: int) -> tuple[list[int], list[tuple[fl
     return labels.tolist(), _points(apart)
 
 
+def cores(distances: "Vectors", smallest: int) -> NDArray[np.int64]:
+    """The leaves of HDBSCAN's tree, with one sample. Each paper gets the number of its core, or NOISE.
+
+    The nearest papers are joined first. A group is a core when it first meets another, and both are large enough.
+    """
+    groups = np.arange(len(distances))
+    labels = np.full(len(distances), NOISE)
+    firsts, seconds = np.triu_indices(len(distances), 1)
+    for pair in np.argsort(distances[firsts, seconds], kind="stable"):
+        first, second = groups[firsts[pair]], groups[seconds[pair]]
+        if first == second:
+            continue
+        sides = groups == first, groups == second
+        if all(side.sum() >= smallest for side in sides):
+            for side in sides:
+                if (labels[side] == NOISE).all():
+                    labels[side] = labels.max() + 1
+        groups[groups == second] = first
+    return labels
+
+
 def _joined(labels: NDArray[np.int64], vectors: "Vectors") -> NDArray[np.int64]:
-    """The leaves of HDBSCAN's tree are often mere pairs. Those that are alike become one theme."""
+    """Cores are often mere pairs. Those that are alike become one theme."""
     while (count := labels.max() + 1) > 2:
         centres = _centres(labels, vectors)
         cosines = np.triu(centres @ centres.T + 2, 1) - 2
