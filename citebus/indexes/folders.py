@@ -3,10 +3,11 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, Protocol, Self, TypeVar, TypeVarTuple
 
 from citebus.errors import SetupError
 from citebus.indexes.generations import LostIndexError
@@ -28,18 +29,24 @@ class Files(Protocol):
 
 
 F = TypeVar("F", bound=Files)
+Arguments = TypeVarTuple("Arguments")
 
 
 @dataclass(frozen=True)
 class EmbeddedIndex(Generic[F]):
     files: F
+    # Writes that wait for each other must not take up the threads that searches run on.
+    _writer: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1, "citebus-index-write"))
+
+    async def change(self, write: Callable[[*Arguments], None], *arguments: *Arguments) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._writer, write, *arguments)
 
     async def relabel(self, request: IndexRelabel) -> None:
-        await asyncio.to_thread(self.files.labels.put, request.version_id, request.labels)
+        await self.change(self.files.labels.put, {request.version_id: request.labels})
 
     async def remove(self, version_id: str) -> None:
-        await asyncio.to_thread(self.files.remove, version_id)
-        await asyncio.to_thread(self.files.labels.remove, version_id)
+        await self.change(self.files.remove, version_id)
+        await self.change(self.files.labels.remove, version_id)
 
     async def count(self, version_ids: Sequence[str], revision: int) -> int:
         up_to_date = [each for each in version_ids if self.files.labels.revision(each) >= revision]

@@ -36,9 +36,7 @@ class Dense:
         index = await self.indexes.get(requests[0].generation)
         texts = [labelled(each.title, entry.section, entry.text) for each in requests for entry in each.entries]
         vectors = await (await self.embedders.of(index.model)).embed(texts, requests[0].priority)
-        for request in requests:
-            await index.write(request, vectors[: len(request.entries)])
-            vectors = vectors[len(request.entries) :]
+        await index.write(requests, vectors)
 
 
 @asynccontextmanager

@@ -1,6 +1,7 @@
 """What a vector index does, whatever keeps it, and which model's vectors it holds."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -28,7 +29,8 @@ class VectorSearch(Index, Protocol):
     @property
     def model(self) -> ModelId: ...
 
-    async def write(self, request: IndexWrite, vectors: Vectors) -> None: ...
+    async def write(self, requests: Sequence[IndexWrite], vectors: Vectors) -> None:
+        """Takes a vector for each entry of each request."""
 
     async def search(self, queries: Vectors, scope: Scope, limit: int) -> list[Ranking]: ...
 

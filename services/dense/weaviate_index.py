@@ -126,13 +126,13 @@ class WeaviateIndex:
     _chunks: CollectionAsync[Any, Any]
     model: ModelId
 
-    async def write(self, request: IndexWrite, vectors: Vectors) -> None:
-        owners = {"connection": request.connection_id, "document": request.document_id, "version": request.version_id}
-        shared = owners | _labels(request.labels)
-        ordinals = [entry.ordinal for entry in request.entries]
-        await self._put(
-            [(shared | {"ordinal": n}, vector) for n, vector in zip(ordinals, vectors.tolist(), strict=True)]
-        )
+    async def write(self, requests: Sequence[IndexWrite], vectors: Vectors) -> None:
+        chunks: list[dict[str, Any]] = []
+        for each in requests:
+            owners = {"connection": each.connection_id, "document": each.document_id, "version": each.version_id}
+            shared = owners | _labels(each.labels)
+            chunks += [shared | {"ordinal": entry.ordinal} for entry in each.entries]
+        await self._put(list(zip(chunks, vectors.tolist(), strict=True)))
 
     async def _put(self, chunks: list[tuple[dict[str, Any], Any]]) -> None:
         objects = [

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import tantivy
@@ -45,8 +45,8 @@ class KeywordIndex:
 
     def write(self, *requests: IndexWrite) -> None:
         def add(writer: tantivy.IndexWriter) -> None:
+            self.labels.put({request.version_id: request.labels for request in requests})
             for request in requests:
-                self.labels.put(request.version_id, request.labels)
                 for entry in request.entries:
                     chunk = f"{request.version_id}:{entry.ordinal}"
                     writer.delete_documents_by_term("chunk", chunk)
@@ -100,7 +100,7 @@ class EmbeddedKeywords(EmbeddedIndex[KeywordIndex]):
         return self.files.wording
 
     async def write(self, *requests: IndexWrite) -> None:
-        await asyncio.to_thread(self.files.write, *requests)
+        await self.change(self.files.write, *requests)
 
     async def search(self, queries: Sequence[str], scope: Scope, limit: int) -> list[Ranking]:
         return await asyncio.to_thread(self.files.search, queries, scope, limit)
@@ -125,5 +125,5 @@ def _word(word: str) -> Query:
     return Query.disjunction_max_query([found_in("title", TITLE_WEIGHT), Query.boolean_query(in_chunk)])
 
 
-def _one_of(field: str, values: Sequence[str]) -> Query:
+def _one_of(field: str, values: Collection[str]) -> Query:
     return Query.const_score_query(Query.term_set_query(SCHEMA, field, list(values)), 0)

@@ -58,7 +58,10 @@ class Subject:
             entries=entries,
             labels=labels,
         )
-        await self.index.write(request, *[unit(len(entries))] * self._has_vectors)
+        if self._has_vectors:
+            await self.index.write([request], unit(len(entries)))
+        else:
+            await self.index.write(request)
 
     async def found(self, condition="", limit=99, connections=("c",), documents=()):
         scope = Scope(
