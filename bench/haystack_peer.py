@@ -1,14 +1,10 @@
-"""The Haystack side of against_haystack.py, as its own guide to hybrid retrieval builds it. It has its own environment.
-
-Each line of input is a request, and each line of output its answer.
-"""
+"""Haystack as a peer, as its own guide to hybrid retrieval builds it. It has its own environment."""
 
 import json
 import os
 import resource
 import sys
-import time
-from importlib.metadata import version
+from pathlib import Path
 
 os.environ |= {"HAYSTACK_TELEMETRY_ENABLED": "false", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
@@ -19,13 +15,14 @@ from haystack.components.writers import DocumentWriter
 from haystack.document_stores.in_memory import InMemoryDocumentStore
 from haystack_integrations.components.embedders import sentence_transformers as embedders
 from haystack_integrations.components.rankers.sentence_transformers import SentenceTransformersSimilarityRanker
+from peer_requests import answer
 
 POOL = 20
 
 
 class Peer:
     def __init__(self, embedding, reranking):
-        store = InMemoryDocumentStore(return_embedding=False)
+        self.store = store = InMemoryDocumentStore(return_embedding=False)
         options = {"model": embedding, "progress_bar": False, "normalize_embeddings": True}
         self.indexing = Pipeline()
         self.indexing.add_component("embedder", embedders.SentenceTransformersDocumentEmbedder(**options))
@@ -46,7 +43,19 @@ class Peer:
             pipeline.warm_up()
 
     def ingest(self, texts):
-        self.indexing.run({"embedder": {"documents": [Document(id=id, content=text) for id, text in texts.items()]}})
+        documents = [Document(id=id, content=text) for id, text in texts.items()]
+        done = self.indexing.run({"embedder": {"documents": documents}}, include_outputs_from={"embedder"})
+        self.embedded = done["embedder"]["documents"]
+
+    def save(self, path):
+        rows = [{"id": each.id, "text": each.content, "vector": each.embedding} for each in self.embedded]
+        Path(path).write_text(json.dumps(rows))
+
+    def load(self, path):
+        rows = json.loads(Path(path).read_text())
+        self.store.write_documents(
+            [Document(id=row["id"], content=row["text"], embedding=row["vector"]) for row in rows]
+        )
 
     def hybrid(self, query):
         found = self.searching["hybrid"].run({"embedder": {"text": query}, "sparse": {"query": query}})
@@ -60,14 +69,5 @@ class Peer:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
-def main():
-    peer = Peer(*sys.argv[1:])
-    print(json.dumps({name: version(name) for name in ("haystack-ai", "sentence-transformers", "torch")}), flush=True)
-    for task, argument in map(json.loads, sys.stdin):
-        start = time.perf_counter()
-        result = getattr(peer, task)(argument)
-        print(json.dumps([time.perf_counter() - start, result]), flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    answer(Peer(*sys.argv[1:]), "haystack-ai", "sentence-transformers", "torch")

@@ -1,6 +1,6 @@
 """What the gateway and the bus add to `balanced`, with NATS and a process for each service.
 
-Usage: python -m bench.overhead SCIFACT FOLDER, where FOLDER is the data folder that against_haystack.py left.
+Usage: python -m bench.overhead SCIFACT FOLDER, where FOLDER is the data folder that ingestion.py left.
 """
 
 import asyncio
@@ -13,6 +13,7 @@ from statistics import median
 from types import SimpleNamespace
 
 from bench.processes import held, served, timed
+from bench.searching import PAUSE_SECONDS
 from citebus.bus import MemoryTransport
 from citebus.catalog import generations, keys, open_catalog
 from citebus.client.channel import read_admin_key
@@ -83,12 +84,13 @@ async def main(scifact, folder):
                 seconds, found = await timed(system.client.search(question.text))
                 whole.append(seconds)
                 # The run is stored after its reply, and that must not slow the other side.
-                await asyncio.sleep(0.02)
+                await asyncio.sleep(PAUSE_SECONDS)
                 seconds, passages = await timed(search(question.text))
                 direct.append(seconds)
+                await asyncio.sleep(PAUSE_SECONDS)
                 assert [each.ref for each in passages] == [each.ref for each in found.hits], question.text
     print(f"over gRPC and NATS {median(whole) * 1000:.1f} ms; the handlers alone {median(direct) * 1000:.1f} ms")
-    return held("added by the gateway and the bus", median(whole) / median(direct) - 1, at_most=0.15)
+    return held("added by the gateway and the bus", median(whole) / median(direct) - 1, at_most=0.1)
 
 
 if __name__ == "__main__":

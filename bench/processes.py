@@ -1,11 +1,13 @@
-"""`citebus up` or `citebus cluster` as a user starts it, with no cache of model results."""
+"""`citebus up` or `citebus cluster` as a user starts it, with no cache of model results, and the peers beside it."""
 
 import asyncio
+import json
 import os
 import sys
 import time
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from subprocess import PIPE
 
 import psutil
@@ -42,6 +44,7 @@ class Served:
 @asynccontextmanager
 async def served(data_dir, *command, python=sys.executable, **settings):
     own = {"DATA_DIR": str(data_dir), "GRPC_PORT": "0", "HTTP_PORT": "0", "MODELS__CACHE_ENTRIES": "0"}
+    own["LIMITS__REQUESTS_PER_SECOND"] = "10000"
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("CITEBUS_", "OTEL_"))}
     environment |= {f"CITEBUS_{name}": value for name, value in (own | settings).items()}
     start = time.perf_counter()
@@ -60,6 +63,36 @@ async def served(data_dir, *command, python=sys.executable, **settings):
         with suppress(ProcessLookupError):
             process.terminate()
         await process.communicate()
+
+
+@dataclass
+class Peer:
+    process: asyncio.subprocess.Process
+    versions: dict[str, str]
+
+    async def ask(self, task, argument=None):
+        """Gives the seconds that the task took inside the peer, and its result."""
+        self.process.stdin.write(json.dumps([task, argument]).encode() + b"\n")
+        return json.loads(await self.process.stdout.readline())
+
+
+@asynccontextmanager
+async def peer(python, script, *arguments):
+    command = python, Path(__file__).with_name(script), *arguments
+    process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
+    try:
+        yield Peer(process, json.loads(await process.stdout.readline()))
+    finally:
+        process.stdin.close()
+        await process.wait()
+
+
+def processor():
+    """Its name, and the instructions that decide how fast int8 is."""
+    described = Path("/proc/cpuinfo").read_text()
+    name = described.partition("model name")[2].partition("\n")[0].strip("\t: ")
+    kinds = [each for each in ("avx2", "avx512_vnni", "avx_vnni", "asimddp") if each in described.split()]
+    return f"{os.cpu_count()} cores of {name}, with {', '.join(kinds) or 'no vector instructions for int8'}"
 
 
 async def timed(work):

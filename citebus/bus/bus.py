@@ -98,13 +98,13 @@ class Bus:
         return unsubscribe
 
     async def broadcast(self, topic: str, body: bytes = b"") -> None:
-        await self.transport.publish(f"citebus-topic.{topic}", body)
+        await self.transport.publish(topic_subject(topic), body)
 
     async def listen(self, topic: str, listener: Callable[[bytes], Coroutine[Any, Any, None]]) -> None:
         def receive(delivery: Delivery) -> None:
             _spawn(self._notices, listener(delivery.data))
 
-        self._subscriptions.append(await self.transport.subscribe(f"citebus-topic.{topic}", receive))
+        self._subscriptions.append(await self.transport.subscribe(topic_subject(topic), receive))
 
     async def enqueue(self, queue: str, body: bytes) -> None:
         await self.transport.enqueue(queue, body)
@@ -130,6 +130,10 @@ class Bus:
             telemetry.MESSAGING_OPERATION: operation,
             telemetry.MESSAGING_DESTINATION: destination,
         }
+
+
+def topic_subject(topic: str) -> str:
+    return f"citebus-topic.{topic}"
 
 
 def _spawn(tasks: set[asyncio.Task[None]], coroutine: Coroutine[Any, Any, None]) -> None:

@@ -1,6 +1,7 @@
 """One side of one call: the frames that it sends and receives, and the messages that they carry."""
 
 import asyncio
+import itertools
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -78,11 +79,12 @@ class Links:
     def __init__(self, transport: Transport) -> None:
         self.transport = transport
         self.prefix = f"citebus-inbox.{secrets.token_hex(8)}"
+        self._numbers = itertools.count()
         self._open: dict[str, Link] = {}
 
     @contextmanager
     def open(self, peer: str) -> Iterator[Link]:
-        link = Link(self.transport, f"{self.prefix}.{secrets.token_hex(8)}", peer)
+        link = Link(self.transport, f"{self.prefix}.{next(self._numbers)}", peer)
         self._open[link.inbox] = link
         try:
             yield link

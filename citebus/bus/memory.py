@@ -20,11 +20,11 @@ class MemoryTransport:
         self._queues: defaultdict[str, asyncio.Queue[bytes]] = defaultdict(asyncio.Queue)
 
     async def publish(self, subject: str, data: bytes, reply: str = "") -> None:
-        was_heard = self._deliver(Delivery(subject, data, reply))
+        was_heard = self.deliver(Delivery(subject, data, reply))
         if reply and not was_heard:
-            self._deliver(Delivery(reply, b"", bounced=True))
+            self.deliver(Delivery(reply, b"", bounced=True))
 
-    def _deliver(self, delivery: Delivery) -> bool:
+    def deliver(self, delivery: Delivery) -> bool:
         """Returns whether anyone listens to the subject."""
         groups: defaultdict[str, list[Receiver]] = defaultdict(list)
         for subject in delivery.subject, delivery.subject.rpartition(".")[0] + ".*":

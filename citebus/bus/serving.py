@@ -2,13 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 
 from citebus.bus.calling import Send
 from citebus.bus.link import HEARTBEAT_SECONDS, Link, LinkLostError
 from citebus.errors import CitebusError, DeadlineError, UnavailableError, unexpected
-from citebus.runtime.tasks import background
+from citebus.runtime.tasks import cancel
 from citebus.v1.bus_pb2 import Alive, Cancel, Error, Frame, Open
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ async def _run(link: Link, request: Open, handler: Handler, service: str) -> Non
     # The caller's own clock ends the call first; this one is for a caller that can't be heard.
     limit = asyncio.timeout(request.timeout_seconds + HEARTBEAT_SECONDS)
     try:
-        async with background(_stay_in_touch(link, asyncio.current_task())), limit:
+        async with _in_touch(link), limit:
             reply = await handler(body, send)
     except CitebusError:
         raise
@@ -62,17 +62,34 @@ async def _run(link: Link, request: Open, handler: Handler, service: str) -> Non
     await link.send_parts(link.split(reply, final=True))
 
 
+@asynccontextmanager
+async def _in_touch(link: Link) -> AsyncIterator[None]:
+    """Until the first heartbeat is due, it costs a timer and no task."""
+    call = asyncio.current_task()
+    started: list[asyncio.Task[None]] = []
+
+    def start() -> None:
+        started.append(asyncio.create_task(_stay_in_touch(link, call)))
+
+    timer = asyncio.get_running_loop().call_later(FIRST_HEARTBEAT_SECONDS, start)
+    try:
+        yield
+    finally:
+        timer.cancel()
+        await cancel(started)
+
+
 async def _stay_in_touch(link: Link, call: asyncio.Task[object] | None) -> None:
     """Sends heartbeats, and cancels the call when anything arrives.
 
     All that can arrive now is a cancel, or a heartbeat that bounced because the caller died.
     """
     assert call
-    pause = FIRST_HEARTBEAT_SECONDS
-    while not await _has_delivery(link, pause):
+    while link.deliveries.empty():
         with suppress(UnavailableError):
             await link.send(Frame(alive=Alive()))
-        pause = HEARTBEAT_SECONDS
+        if await _has_delivery(link, HEARTBEAT_SECONDS):
+            break
     call.cancel()
 
 

@@ -22,7 +22,7 @@ SYSTEM = Actor("", "")
 
 def record(db: Connection, who: Actor, action: str, subject: str, detail: str = "") -> None:
     facts = {"action": action, "subject": subject, "detail": detail}
-    db.execute(insert(audit).values(at=time.time(), principal=who.principal, key_id=who.key_id, **facts))
+    db.execute(insert(audit), {"at": time.time(), "principal": who.principal, "key_id": who.key_id, **facts})
 
 
 @dataclass(frozen=True)

@@ -43,14 +43,25 @@ class Catalog:
         # Threads of their own, so that a search never waits behind a parser or a queue of writes.
         self._readers = ThreadPoolExecutor(4, "citebus-catalog-read")
         self._writer = ThreadPoolExecutor(1, "citebus-catalog-write")
+        self._appender = ThreadPoolExecutor(1, "citebus-catalog-append")
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Sees one snapshot."""
         return await self._run(self._readers, self._database.begin_read, lambda db: query(db, *args, **kwargs))
 
+    async def glance(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """A read of a few rows by their keys. On SQLite, handing it to a thread would take longer than the read."""
+        if self._database.is_embedded:
+            return self._transact(self._database.begin_read, lambda db: query(db, *args, **kwargs))
+        return await self.read(query, *args, **kwargs)
+
     async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs alone among all processes, and is durable when it returns."""
         return await self._run(self._writer, self._database.begin_write, lambda db: change(db, *args, **kwargs))
+
+    async def append(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """A write that, on PostgreSQL, goes on beside the others. It has to lock the rows that it relies on."""
+        return await self._run(self._appender, self._database.begin_append, lambda db: change(db, *args, **kwargs))
 
     async def erase(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """A write that deletes text, which then has to leave the log too."""
@@ -65,14 +76,14 @@ class Catalog:
         await self.read(lambda db: db.exec_driver_sql("SELECT 1").all())
 
     async def _run(self, threads: ThreadPoolExecutor, begin: str, work: Callable[[Connection], T]) -> T:
-        def transact() -> T:
-            try:
-                with self.transaction(begin) as db:
-                    return work(db)
-            except (OperationalError, InternalError) as error:
-                raise UnavailableError(f"The catalog cannot be used: {_cause(error)}.") from None
+        return await asyncio.get_running_loop().run_in_executor(threads, self._transact, begin, work)
 
-        return await asyncio.get_running_loop().run_in_executor(threads, transact)
+    def _transact(self, begin: str, work: Callable[[Connection], T]) -> T:
+        try:
+            with self.transaction(begin) as db:
+                return work(db)
+        except (OperationalError, InternalError) as error:
+            raise UnavailableError(f"The catalog cannot be used: {_cause(error)}.") from None
 
     @contextmanager
     def transaction(self, begin: str = "") -> Iterator[Connection]:
@@ -101,6 +112,7 @@ class Catalog:
     def close(self) -> None:
         self._readers.shutdown()
         self._writer.shutdown()
+        self._appender.shutdown()
         self._database.engine.dispose()
 
 

@@ -29,6 +29,9 @@ class Database:
     engine: Engine
     begin_read: str
     begin_write: str
+    begin_append: str
+    # It is read inside this process, so a read waits for no network and no lock.
+    is_embedded: bool
     migrating: Callable[[], AbstractContextManager[object]] = nullcontext
     # Takes erased rows out of the write-ahead log, and says whether it could. PostgreSQL sees to its own log.
     empty_log: Callable[[], bool] = lambda: True
@@ -40,7 +43,9 @@ def sqlite(path: Path) -> Database:
     event.listen(engine, "connect", _configure)
     # Two processes that both switch a new file to WAL would not wait for each other.
     migrating = partial(locked, path.with_suffix(".lock"), wait=True)
-    return Database(str(path), engine, "BEGIN", "BEGIN IMMEDIATE", migrating, partial(_empty_log, path))
+    return Database(
+        str(path), engine, "BEGIN", "BEGIN IMMEDIATE", "BEGIN IMMEDIATE", True, migrating, partial(_empty_log, path)
+    )
 
 
 def _empty_log(path: Path) -> bool:
@@ -76,4 +81,6 @@ def postgres(address: str) -> Database:
         engine,
         f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; {_TIMEOUTS}",
         f"{_TIMEOUTS}; SELECT pg_advisory_xact_lock({WRITE_LOCK})",
+        _TIMEOUTS,
+        is_embedded=False,
     )

@@ -9,6 +9,7 @@ from citebus.catalog.tables import generations
 PLANNED, BUILDING, ACTIVE, RETIRED = "planned", "building", "active", "retired"
 FIRST = 1
 _ACTIVE = select(generations.c.id).where(generations.c.state == ACTIVE)
+_WRITTEN = select(generations.c.id).where(generations.c.state.in_([BUILDING, ACTIVE]))
 
 
 def active(db: Connection) -> int:
@@ -17,7 +18,7 @@ def active(db: Connection) -> int:
 
 
 def written(db: Connection) -> set[int]:
-    return set(db.scalars(select(generations.c.id).where(generations.c.state.in_([BUILDING, ACTIVE]))))
+    return set(db.scalars(_WRITTEN))
 
 
 def start_first(db: Connection) -> None:

@@ -11,7 +11,7 @@ from itertools import chain, count
 from pathlib import PurePosixPath
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from citebus.catalog.jobs import State
 from citebus.catalog.tables import documents, jobs, versions
@@ -31,6 +31,17 @@ _STORED = (
     .join(jobs, jobs.c.id == versions.c.job_id)
     .outerjoin(_current, _current.c.id == documents.c.current_version_id)
 )
+# The concatenation makes SQLite go by the name, and not through the whole connection.
+_IN_CONNECTION = documents.c.connection_id.concat("") == bindparam("connection")
+_NAMED_OR_GIVEN = _STORED.where(
+    _IN_CONNECTION, (documents.c.name == bindparam("name")) | documents.c.given_name.in_(bindparam("given_names"))
+)
+_NAMED = _STORED.where(_IN_CONNECTION, documents.c.name == bindparam("name"))
+_A_RECORD = (
+    select(*documents.c["origin", "given_name"])
+    .where(_IN_CONNECTION, documents.c.record_file == bindparam("file"))
+    .limit(1)
+)
 # A folder's name may hold what a document's may not. After a "#", the rest of a name could pass for a record's id.
 _UNFIT_FOR_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f#]")
 
@@ -43,7 +54,7 @@ class Place:
 
 
 def place_of(db: Connection, connection_id: str, header: pb.UploadHeader) -> Place:
-    stored = _same_document(db, connection_id, header)
+    stored = same_document(db, connection_id, header)
     if stored:
         return Place(stored.name, stored)
     return Place(_free_name(db, connection_id, header))
@@ -58,11 +69,11 @@ def namesake(db: Connection, connection_id: str, name: str) -> str | None:
     return found
 
 
-def _same_document(db: Connection, connection_id: str, header: pb.UploadHeader) -> Stored | None:
+def same_document(db: Connection, connection_id: str, header: pb.UploadHeader) -> Stored | None:
     if header.replaces:
         return _named_for_replacement(db, connection_id, header)
-    named = (documents.c.name == header.name) | documents.c.given_name.in_(_spellings(header.origin, header.name))
-    found = _find(db, connection_id, named)
+    names = {"name": header.name, "given_names": _spellings(header.origin, header.name)}
+    found = db.execute(_NAMED_OR_GIVEN, {"connection": connection_id, **names}).all()
     holder = next((each for each in found if each.name == header.name), None)
     if not header.origin:
         return _by_name_alone(holder, header)
@@ -94,15 +105,15 @@ def _by_name_alone(holder: Stored | None, header: pb.UploadHeader) -> Stored | N
 
 
 def _named_for_replacement(db: Connection, connection_id: str, header: pb.UploadHeader) -> Stored:
-    found = _find(db, connection_id, documents.c.name == header.replaces)
-    if not found:
+    found = _named(db, connection_id, header.replaces)
+    if found is None:
         raise NotFoundError(f"There is no document named {header.replaces!r} to replace.")
     if format_of(header.replaces) != format_of(header.name):
         raise InvalidInputError(
             f"{header.name!r} is not in the format of {header.replaces!r}, so it cannot replace it. "
             "Add it as a new document."
         )
-    return found[0]
+    return found
 
 
 def _only_one(namesakes: list[Stored], header: pb.UploadHeader) -> Stored | None:
@@ -137,9 +148,8 @@ def _spellings(origin: str, name: str) -> list[str]:
     return [name, *("/".join(parts[start:]) for start in range(len(parts)))]
 
 
-def _find(db: Connection, connection_id: str, named: ColumnElement[bool]) -> list[Stored]:
-    # The concatenation makes SQLite go by the name, and not through the whole connection.
-    return list(db.execute(_STORED.where(documents.c.connection_id.concat("") == connection_id, named)))
+def _named(db: Connection, connection_id: str, name: str) -> Stored | None:
+    return db.execute(_NAMED, {"connection": connection_id, "name": name}).first()
 
 
 def _free_name(db: Connection, connection_id: str, header: pb.UploadHeader) -> str:
@@ -149,7 +159,7 @@ def _free_name(db: Connection, connection_id: str, header: pb.UploadHeader) -> s
         names = (each + header.name.removeprefix(file) for each in files)
     else:
         names = chain(_with_folders(header.name, header.origin), _numbered(header.name))
-    free = next(name for name in names if not _find(db, connection_id, documents.c.name == name))
+    free = next(name for name in names if not _named(db, connection_id, name))
     return checked_name("document's name", free)
 
 
@@ -157,8 +167,7 @@ def _files_for_record(db: Connection, connection_id: str, file: str, header: pb.
     """The records of a file stay under one name, which no other file's records have, since a delete goes by it."""
 
     def a_record_of(name: str) -> Row[Any] | None:
-        of_file = documents.c.connection_id.concat("") == connection_id, documents.c.record_file == name
-        return db.execute(select(*documents.c["origin", "given_name"]).where(*of_file).limit(1)).first()
+        return db.execute(_A_RECORD, {"connection": connection_id, "file": name}).first()
 
     if not header.origin:
         yield file

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select, update
 
 from citebus.catalog.tables import jobs, new_id, versions
 from citebus.v1 import documents_pb2 as pb
@@ -40,6 +40,9 @@ class State(StrEnum):
 
 
 UNFINISHED = jobs.c.state.in_([State.QUEUED, State.RUNNING])
+_CHANGE_IF_HELD = update(jobs).where(
+    jobs.c.id == bindparam("job"), jobs.c.attempts == bindparam("attempt"), jobs.c.state == State.RUNNING
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def _job(row: Row[Any]) -> Job:
 def add(db: Connection, kind: Kind, subject: str, *, bulk: bool = False, connection_id: str | None = None) -> Job:
     job = Job(new_id(), kind, subject, bulk)
     values = {"id": job.id, "kind": kind, "subject": subject, "bulk": bulk, "connection_id": connection_id}
-    db.execute(insert(jobs).values(**values, state=State.QUEUED, created_at=time.time()))
+    db.execute(insert(jobs), {**values, "state": State.QUEUED, "created_at": time.time()})
     return job
 
 
@@ -92,8 +95,7 @@ def was_dropped(db: Connection, job_id: str) -> bool:
 
 def _change(db: Connection, job: Job, **values: Any) -> bool:
     """Does nothing when the job has ended, or has passed to another worker."""
-    mine = jobs.c.id == job.id, jobs.c.attempts == job.attempts, jobs.c.state == State.RUNNING
-    return db.execute(update(jobs).where(*mine).values(values)).rowcount > 0
+    return db.execute(_CHANGE_IF_HELD, {"job": job.id, "attempt": job.attempts, **values}).rowcount > 0
 
 
 def renew(db: Connection, *held: Job) -> None:
@@ -172,8 +174,15 @@ def depths(db: Connection) -> dict[bool, int]:
 
 def describe(db: Connection, job_id: str, scope: Scope, *, upkeep: bool) -> pb.Job | None:
     row = db.execute(select(jobs).where(jobs.c.id == job_id, _visible(scope, upkeep))).first()
-    if row is None:
-        return None
+    return _described(row) if row else None
+
+
+def ended_among(db: Connection, job_ids: Sequence[str], scope: Scope) -> list[pb.Job]:
+    ended = select(jobs).where(jobs.c.id.in_(job_ids), _is(State.READY, State.FAILED), _visible(scope, upkeep=False))
+    return [_described(row) for row in db.execute(ended)]
+
+
+def _described(row: Row[Any]) -> pb.Job:
     failed = row.state == State.FAILED
     detail, error = ("", row.detail) if failed else (row.detail, "")
     is_waiting = row.state == State.QUEUED and bool(detail)

@@ -1,4 +1,4 @@
-"""Long runs: which gateway replica holds each, and how it ended. `runs` stores and reads what they found."""
+"""Long runs: which gateway replica holds each, and how it ended. `run_records` stores what they found."""
 
 import time
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
-from citebus.catalog import runs
-from citebus.catalog.runs import CANCELLED, Record
+from citebus.catalog import run_records
+from citebus.catalog.run_records import Record
+from citebus.catalog.runs import CANCELLED
 from citebus.catalog.tables import long_runs
 from citebus.errors import CitebusError, ClientGoneError
 from citebus.v1.history_pb2 import RUN_STATE_CANCELLED, RUN_STATE_DONE, RUN_STATE_FAILED, RUN_STATE_RUNNING, RunProgress
@@ -36,7 +37,7 @@ class Abandoned:
 
 
 def add(db: Connection, record: Record, kind: str, key_id: str, request: bytes, progress: RunProgress) -> Lease:
-    runs.store(db, record)
+    run_records.store(db, record)
     db.execute(
         insert(long_runs).values(
             run_id=record.run.info.id,
@@ -59,7 +60,7 @@ def save(db: Connection, lease: Lease, record: Record, progress: RunProgress) ->
     """Also renews the lease. False when the run has been cancelled, deleted or taken over."""
     is_held = _change(db, lease, held_until=time.time() + LEASE_SECONDS, progress=progress.SerializeToString())
     if is_held:
-        runs.store(db, record)
+        run_records.store(db, record)
     return is_held
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from citebus.errors import SetupError, UnavailableError
-from citebus.runtime.datafiles import checksum, move_durably, private_folder
+from citebus.runtime.datafiles import checksum, private_folder, sync_folder
 from citebus.runtime.extras import needing
 from citebus.settings import OriginalsSettings
 
@@ -87,13 +87,15 @@ class Originals:
             with self._in_bucket(incoming.sha256) as key:
                 self._s3.put_file(str(incoming.path), key)
 
-    def keep(self, incoming: Incoming) -> None:
-        """Call `stage` first. The new file takes the place of a stored copy, which repairs one that is damaged."""
-        if not self._bucket:
-            move_durably(incoming.path, self._folder / incoming.sha256)
-        elif not self.is_intact(incoming.sha256, incoming.size):
-            # A sweep has removed the file since it was staged.
-            self.stage(incoming)
+    def keep(self, *files: Incoming) -> None:
+        """Call `stage` first. A new file takes the place of a stored copy, which repairs one that is damaged."""
+        for incoming in files:
+            if not self._bucket:
+                incoming.path.replace(self._folder / incoming.sha256)
+            elif not self.is_intact(incoming.sha256, incoming.size):
+                # A sweep has removed the file since it was staged.
+                self.stage(incoming)
+        sync_folder(self._folder)
 
     def put(self, data: bytes) -> None:
         with self.receive() as incoming:

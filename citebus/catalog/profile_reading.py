@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
 
 from citebus.catalog import scopes
 from citebus.catalog.reading import ChunkKey, passes_filter
@@ -25,6 +25,10 @@ _PROFILED = (
     .join(connections)
 )
 _WITH_NAMES = _PROFILED.add_columns(profiles.c.names)
+_FREQUENCY = select(func.count()).select_from(
+    select(profile_words.c.key).where(profile_words.c.key == bindparam("key")).limit(COMMON).subquery()
+)
+_A_CONTRACT = select(profiles.c.version_id).where(profiles.c.is_contract).limit(1)
 
 
 @dataclass(frozen=True)
@@ -65,13 +69,12 @@ def with_key(db: Connection, scope: Scope, keys: Collection[str], *, of_party: b
 
 def frequency(db: Connection, key: str) -> int:
     """Over all documents, so it may choose the order of a search and must decide nothing else."""
-    having = select(profile_words.c.key).where(profile_words.c.key == key).limit(COMMON).subquery()
-    return db.execute(select(func.count()).select_from(having)).scalar_one()
+    return db.execute(_FREQUENCY, {"key": key}).scalar_one()
 
 
 def any_contract(db: Connection) -> bool:
     """Over all documents, so it may only save a search that would find nothing."""
-    return db.execute(select(profiles.c.version_id).where(profiles.c.is_contract).limit(1)).first() is not None
+    return db.execute(_A_CONTRACT).first() is not None
 
 
 def party_keys(db: Connection, scope: Scope, initial: str) -> set[str]:

@@ -55,12 +55,15 @@ _PASSAGES = (
     .join(connections)
 )
 _BY_KEY = _PASSAGES.where(
+    scopes.WITHIN_GIVEN,
     tuple_(chunks.c.version_id, chunks.c.ordinal).in_(bindparam("keys")),
     # SQLite uses no index for a list of pairs.
     chunks.c.version_id.in_(bindparam("versions")),
     chunks.c.ordinal.in_(bindparam("ordinals")),
 )
-_BY_ID = select(*documents.c["current_version_id", "metadata"]).where(documents.c.id.in_(bindparam("ids")))
+_BY_ID = select(*documents.c["current_version_id", "metadata"]).where(
+    documents.c.id.in_(bindparam("ids")), scopes.WITHIN_GIVEN
+)
 
 
 def key_of(ref: ChunkRef) -> ChunkKey:
@@ -71,14 +74,14 @@ def passages(db: Connection, scope: Scope, keys: Iterable[ChunkKey]) -> dict[Chu
     """This is why a delete or a replacement holds at once, whatever state an index is in."""
     wanted = [key for key in keys if key[1] <= LARGEST_INTEGER]
     near = {"versions": [*{version for version, _ in wanted}], "ordinals": [*{ordinal for _, ordinal in wanted}]}
-    rows = db.execute(_BY_KEY.where(scopes.within(scope, only_check=True)), {"keys": wanted, **near}).all()
+    rows = db.execute(_BY_KEY, {"keys": wanted, **near, **scopes.given(scope)}).all()
     return {(row.version_id, row.ordinal): _passage(row) for row in rows if passes_filter(scope, row)}
 
 
 def still_visible(db: Connection, scope: Scope, loaded: Mapping[ChunkKey, Passage]) -> set[ChunkKey]:
     """Those that `passages` would give again. A version never changes, so only their documents are read."""
     owners = {"ids": [*{passage.document_id for passage in loaded.values()}]}
-    rows = db.execute(_BY_ID.where(scopes.within(scope, only_check=True)), owners).all()
+    rows = db.execute(_BY_ID, owners | scopes.given(scope)).all()
     current = {row.current_version_id for row in rows if passes_filter(scope, row)}
     return {key for key in loaded if key[0] in current}
 

@@ -21,6 +21,7 @@ class State(StrEnum):
     LIVE = "live"
 
 
+_ANY_ROW = select(register_rows.c.document_id).limit(1)
 _NO_KEYS = dict.fromkeys(("place", *ROW_KEYS))
 
 
@@ -33,7 +34,7 @@ def add(db: Connection, document_id: str) -> None:
 
 def touch(db: Connection, document_id: str) -> None:
     """Erases the keys of the document, and of those that may be linked with it. Call it before a version is erased."""
-    if db.execute(select(register_rows.c.document_id).limit(1)).first() is None:
+    if db.execute(_ANY_ROW).first() is None:
         return
     own = select(kinships.c.family).join(versions).where(versions.c.document_id == document_id)
     # Documents of one family are linked only if one of them has a role.

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from sqlalchemy import Connection, func, select, update
 
-from citebus.catalog.tables import run_sources, runs
+from citebus.catalog.tables import documents, run_sources, runs
 from citebus.v1.history_pb2 import RunDetails
 
 
@@ -17,6 +17,8 @@ def count_erased_with(db: Connection, document_id: str) -> int:
 
 def erase_document(db: Connection, document_id: str) -> None:
     """Erases the answers that may repeat the document. Other runs only lose its passages."""
+    # A run's record may be on its way in beside this write. The lock waits for it, and keeps out any later one.
+    db.execute(select(documents.c.id).where(documents.c.id == document_id).with_for_update())
     drew_on_it = select(run_sources.c.run_id).where(run_sources.c.document_id == document_id)
     repeat_it = runs.c.id.in_(drew_on_it.where(run_sources.c.in_answer))
     db.execute(update(runs).where(repeat_it).values(outcome=None, details=None))

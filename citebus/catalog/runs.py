@@ -1,14 +1,13 @@
-"""Stored runs. A conversation's turns are among them. Each is authorised again when it is read."""
+"""Reading stored runs. A conversation's turns are among them. Each is authorised again when it is read."""
 
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, select, update
 
-from citebus.catalog import conversations, reading, run_documents, tables
+from citebus.catalog import reading, run_documents
 from citebus.catalog.keys import Caller
 from citebus.catalog.run_erasure import without_documents
 from citebus.catalog.tables import documents, long_runs, run_sources, runs
@@ -28,60 +27,6 @@ _SUMMARIES = (
     .outerjoin_from(runs, long_runs)
     .order_by(runs.c.id.desc())
 )
-
-
-@dataclass(frozen=True)
-class Record:
-    """A run, with the ids of the documents that it drew on."""
-
-    principal_id: str
-    run: StoredRun
-    # The answer cites or names these, or was written by something that read them.
-    in_answer: frozenset[str]
-    # The run's details hold passages of these.
-    found: frozenset[str]
-    is_turn: bool = False
-
-
-def store(db: Connection, record: Record) -> None:
-    """Stores a run, or its latest state. What was deleted meanwhile is erased, as if the run had been stored first."""
-    run, conversation_id = record.run, record.run.info.conversation_id or None
-    owner = tables.conversations if conversation_id else tables.principals
-    if not db.scalar(select(owner.c.id).where(owner.c.id == (conversation_id or record.principal_id))):
-        return
-    sources = record.in_answer | record.found
-    present = set(db.scalars(select(documents.c.id).where(documents.c.id.in_(sources))))
-    asked = StoredRun(info=run.info, created_at=run.created_at, question=run.question, trace_id=run.trace_id)
-    parts: dict[str, bytes | None] = {"asked": asked.SerializeToString(), "outcome": None, "details": None}
-    if record.in_answer <= present:
-        parts["outcome"] = _outcome(run).SerializeToString()
-        if run.HasField("details"):
-            parts["details"] = without_documents(run.details, sources - present).SerializeToString()
-    if db.execute(update(runs).where(runs.c.id == run.info.id).values(parts)).rowcount:
-        db.execute(delete(run_sources).where(run_sources.c.run_id == run.info.id))
-    else:
-        owners = {"principal_id": record.principal_id, "conversation_id": conversation_id}
-        db.execute(
-            insert(runs).values(id=run.info.id, is_turn=record.is_turn, created_at=time.time(), **owners, **parts)
-        )
-    if present:
-        rows = [{"run_id": run.info.id, "document_id": each, "in_answer": each in record.in_answer} for each in present]
-        db.execute(insert(run_sources), rows)
-    if conversation_id and record.is_turn:
-        conversations.name_if_untitled(db, conversation_id, run.question)
-
-
-def _outcome(run: StoredRun) -> StoredRun:
-    return StoredRun(
-        answer=run.answer,
-        answered=run.answered,
-        citations=run.citations,
-        warnings=run.warnings,
-        partial=run.partial,
-        error=run.error,
-        focus=run.focus if run.HasField("focus") else None,
-        tally=run.tally if run.HasField("tally") else None,
-    )
 
 
 def expire(db: Connection, before: float) -> None:

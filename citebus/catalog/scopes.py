@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, Integer, bindparam, select
 
 from citebus.catalog.connections import OWN_REVIEW
 from citebus.catalog.tables import connections, documents
@@ -11,6 +12,16 @@ from citebus.contracts import FOR_REVIEW
 from citebus.errors import NotFoundError
 from citebus.formats.names import canonical
 from citebus.v1.node_pb2 import Scope
+
+# What `within` gives with `only_check`, for a statement that is built once. `given` has its parameters.
+WITHIN_GIVEN = documents.c.connection_id.concat("").in_(bindparam("scope_connections")) & (
+    (bindparam("scope_size", type_=Integer) == 0) | documents.c.id.in_(bindparam("scope_documents"))
+)
+
+
+def given(scope: Scope) -> dict[str, Any]:
+    named = list(scope.document_ids)
+    return {"scope_connections": list(scope.connection_ids), "scope_documents": named, "scope_size": len(named)}
 
 
 def within(scope: Scope, *, only_check: bool = False) -> ColumnElement[bool]:

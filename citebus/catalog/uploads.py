@@ -1,6 +1,7 @@
 """What the gateway changes: accepting an upload, and deleting a document."""
 
 import time
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, insert, select, update
 
@@ -22,7 +23,7 @@ def match(
     """Settles an upload whose bytes are stored whole already and have not failed. No receipt when they are needed."""
     if not header.sha256:
         return None, []
-    stored = identities.place_of(db, connection_id, header).stored
+    stored = identities.same_document(db, connection_id, header)
     if stored and stored.sha256 == header.sha256 and not originals.is_intact(header.sha256, header.size or None):
         return None, []
     return _match(db, who, stored, header)
@@ -47,6 +48,18 @@ def accept(
     who: audit.Actor,
     originals: Originals,
     connection_id: str,
+    files: Sequence[tuple[pb.UploadHeader, Incoming]],
+) -> list[tuple[pb.Receipt, list[jobs.Job]]]:
+    accepted = [_accept(db, who, originals, connection_id, header, incoming) for header, incoming in files]
+    originals.keep(*(incoming for _, incoming in files))
+    return accepted
+
+
+def _accept(
+    db: Connection,
+    who: audit.Actor,
+    originals: Originals,
+    connection_id: str,
     header: pb.UploadHeader,
     incoming: Incoming,
 ) -> tuple[pb.Receipt, list[jobs.Job]]:
@@ -56,7 +69,6 @@ def accept(
     if receipt:
         if not originals.is_intact(incoming.sha256, incoming.size):
             receipt.warnings.append("The server's copy of the file was missing or damaged, and has been repaired.")
-        originals.keep(incoming)
         return receipt, relabels
     if stored:
         document_id = stored.id
@@ -65,7 +77,6 @@ def accept(
     else:
         document_id = _add_document(db, connection_id, place.name, header)
     job, sweeps = versions.add(db, document_id, incoming.sha256, incoming.size, bulk=header.bulk)
-    originals.keep(incoming)
     document_audit.record(db, who, "document.replace" if stored else "document.upload", document_id)
     receipt = pb.Receipt(document_id=document_id, name=place.name, change=_change_to(stored), job_id=job.id)
     # A caller who wants to be asked about a clash also wants to hear of a near one.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from citebus.catalog import generations, jobs, profiles, register_index
 from citebus.catalog.originals import Originals
@@ -15,6 +15,34 @@ from citebus.formats.reader_versions import reader_version
 from citebus.v1.artifacts_pb2 import Page, Passage
 from citebus.v1.endpoints_pb2 import IndexEntry, IndexLabels, IndexRelabel, IndexWrite
 from citebus.v1.profiles_pb2 import Profile
+
+# Building a statement takes longer than running it, so those that each document of a bulk load needs are built once.
+_THE_VERSION, _THE_DOCUMENT = versions.c.id == bindparam("version"), documents.c.id == bindparam("document")
+_FIND = (
+    select(versions.c.id, documents.c.name, *versions.c["sha256", "chunk_count", "format"])
+    .join_from(versions, documents)
+    .where(_THE_VERSION)
+)
+_CHANGE = update(versions).where(_THE_VERSION)
+_CHANGE_IF_UNSTORED = _CHANGE.where(versions.c.chunk_count == 0)
+_CHANGE_DOCUMENT = update(documents).where(_THE_DOCUMENT).returning(*documents.c["connection_id", "current_version_id"])
+_OWNER = (
+    select(*documents.c["id", "connection_id", "latest_version_id", "metadata", "metadata_revision"])
+    .add_columns(versions.c.title, connections.c.review)
+    .join_from(versions, documents)
+    .join(connections)
+    .where(_THE_VERSION)
+)
+_CHUNKS = (
+    select(*chunks.c["ordinal", "section", "text"])
+    .where(chunks.c.version_id == bindparam("version"), chunks.c.ordinal.between(bindparam("first"), bindparam("last")))
+    .order_by(chunks.c.ordinal)
+)
+_ERASE_OTHERS = (
+    delete(versions)
+    .where(versions.c.document_id == bindparam("document"), versions.c.id.not_in(bindparam("kept")))
+    .returning(*versions.c["id", "job_id", "sha256"])
+)
 
 
 @dataclass(frozen=True)
@@ -27,8 +55,7 @@ class Version:
 
 
 def find(db: Connection, version_id: str) -> Version | None:
-    query = select(versions.c.id, documents.c.name, *versions.c["sha256", "chunk_count", "format"])
-    row = db.execute(query.join_from(versions, documents).where(versions.c.id == version_id)).first()
+    row = db.execute(_FIND, {"version": version_id}).first()
     return Version(*row) if row else None
 
 
@@ -39,10 +66,11 @@ def current(db: Connection) -> list[str]:
 def add(db: Connection, document_id: str, sha256: str, size: int, *, bulk: bool) -> tuple[jobs.Job, list[jobs.Job]]:
     """Makes a stored file the document's newest upload. Gives its job, and the sweeps of uploads that it overtakes."""
     version_id = new_id()
-    newest = update(documents).values(latest_version_id=version_id, updated_at=time.time())
-    document = db.execute(newest.where(documents.c.id == document_id).returning(documents)).one()
+    newest = {"document": document_id, "latest_version_id": version_id, "updated_at": time.time()}
+    document = db.execute(_CHANGE_DOCUMENT, newest).one()
     job = jobs.add(db, jobs.Kind.INGEST, version_id, bulk=bulk, connection_id=document.connection_id)
-    db.execute(insert(versions).values(id=version_id, document_id=document_id, job_id=job.id, sha256=sha256, size=size))
+    row = {"id": version_id, "document_id": document_id, "job_id": job.id, "sha256": sha256, "size": size}
+    db.execute(insert(versions), row)
     kept = [version_id, document.current_version_id]
     return job, erase_others(db, document_id, kept, "A newer upload replaced it before it was ready.")
 
@@ -57,10 +85,10 @@ def store(
     profile: Profile,
 ) -> None:
     """A version is stored once, and not at all after it has been erased."""
-    unstored = update(versions).where(versions.c.id == version_id, versions.c.chunk_count == 0)
-    if not db.execute(unstored.values(title=title, page_count=len(pages), chunk_count=len(passages))).rowcount:
+    facts = {"version": version_id, "title": title, "page_count": len(pages), "chunk_count": len(passages)}
+    if not db.execute(_CHANGE_IF_UNSTORED, facts).rowcount:
         return
-    db.execute(insert(texts).values(version_id=version_id, text=text, pages=_stored(pages)))
+    db.execute(insert(texts), {"version_id": version_id, "text": text, "pages": _stored(pages)})
     rows = [
         {
             "version_id": version_id,
@@ -79,7 +107,7 @@ def store(
 
 def record_reader(db: Connection, version_id: str, file_format: str) -> None:
     reader = {"format": file_format, "reader_version": reader_version(file_format)}
-    db.execute(update(versions).where(versions.c.id == version_id).values(reader))
+    db.execute(_CHANGE, {"version": version_id, **reader})
 
 
 def _stored(pages: Sequence[Page]) -> list[list[int]]:
@@ -89,14 +117,11 @@ def _stored(pages: Sequence[Page]) -> list[list[int]]:
 
 def index_write(db: Connection, version_id: str, first: int, limit: int) -> IndexWrite | None:
     """The next chunks to index, of which a document kept for review has none. None when the version is erased."""
-    owners = select(documents, versions.c.title, connections.c.review).join_from(versions, documents).join(connections)
-    owner = db.execute(owners.where(versions.c.id == version_id)).first()
+    owner = db.execute(_OWNER, {"version": version_id}).first()
     if owner is None:
         return None
-    batch = select(chunks.c.ordinal, chunks.c.section, chunks.c.text).order_by(chunks.c.ordinal)
-    rows = db.execute(
-        batch.limit(0 if owner.review else limit).where(chunks.c.version_id == version_id, chunks.c.ordinal >= first)
-    )
+    wanted = {"version": version_id, "first": first, "last": first + limit - 1}
+    rows = [] if owner.review else db.execute(_CHUNKS, wanted).all()
     return IndexWrite(
         connection_id=owner.connection_id,
         document_id=owner.id,
@@ -122,26 +147,23 @@ def make_current(db: Connection, job: jobs.Job, indexed: set[int]) -> list[jobs.
 
     None means that a reindex began meanwhile, and that its generation needs the version too.
     """
-    still_latest = documents.c.latest_version_id == job.subject
-    owner = select(versions.c.document_id).where(versions.c.id == job.subject).scalar_subquery()
-    document_id = db.scalar(select(documents.c.id).where(documents.c.id == owner, still_latest))
-    if document_id is None:
+    owner = db.execute(_OWNER, {"version": job.subject}).first()
+    if owner is None or owner.latest_version_id != job.subject:
         # An earlier sweep may have run before the last write landed.
         return [jobs.add(db, jobs.Kind.SWEEP, job.subject)]
     if not generations.written(db) <= indexed:
         return None
     if not jobs.finish(db, job):
         return []
-    db.execute(update(documents).where(documents.c.id == document_id).values(current_version_id=job.subject))
-    return erase_others(db, document_id, [job.subject], "")
+    db.execute(_CHANGE_DOCUMENT, {"document": owner.id, "current_version_id": job.subject}).one()
+    return erase_others(db, owner.id, [job.subject], "")
 
 
 def erase_others(db: Connection, document_id: str, kept: Sequence[str | None], why: str) -> list[jobs.Job]:
     """A sweep's subject is the version's id, and after a colon the hash of its original."""
-    others = versions.c.document_id == document_id, versions.c.id.not_in([each for each in kept if each])
     register_index.touch(db, document_id)
     sweeps = []
-    for row in db.execute(delete(versions).where(*others).returning(versions)).all():
+    for row in db.execute(_ERASE_OTHERS, {"document": document_id, "kept": [each for each in kept if each]}).all():
         jobs.abandon(db, row.job_id, why)
         sweeps.append(jobs.add(db, jobs.Kind.SWEEP, f"{row.id}:{row.sha256}"))
     return sweeps

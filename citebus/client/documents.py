@@ -106,13 +106,15 @@ class DocumentCalls(Caller):
             # If one is refused, they go one by one, so that it fails alone.
             with suppress(InvalidInputError, ConflictError):
                 receipts = (await self._patiently(partial(send, uploads=files))).receipts
+        job_ids = [receipt.job_id for receipt in receipts if receipt.job_id]
+        ended = await self._watch(job_ids[0], listener, job_ids[1:]) if job_ids else {}
         outcomes: list[Ingested | CitebusError] = []
         for file, receipt in zip_longest(files, receipts):
             try:
                 if receipt is None:
                     outcomes.append(await self._store(file.header, partial(BytesIO, file.data), listener))
                 else:
-                    outcomes.append(await self._settled(receipt, listener))
+                    outcomes.append(await self._settled(receipt, listener, ended.get(receipt.job_id)))
             except CitebusError as error:
                 # A refusal or a failed job is this file's. Any other error would meet every file.
                 if type(error) not in (InvalidInputError, ConflictError, CitebusError):
@@ -120,10 +122,13 @@ class DocumentCalls(Caller):
                 outcomes.append(error)
         return outcomes
 
-    async def _settled(self, receipt: pb.Receipt, listener: Listener) -> Ingested:
+    async def _settled(self, receipt: pb.Receipt, listener: Listener, job: pb.Job | None = None) -> Ingested:
+        """`job` is the receipt's, if it is known to have ended."""
+        if not receipt.job_id:
+            return _ingested(receipt, [])
+        job = job or (await self._watch(receipt.job_id, listener))[receipt.job_id]
         after_failure = " The earlier version is still in use." if receipt.change == pb.CHANGE_REPLACED else ""
-        warnings = await self._wait(receipt.job_id, listener, after_failure) if receipt.job_id else []
-        return _ingested(receipt, warnings)
+        return _ingested(receipt, _warnings_of(job, after_failure))
 
     async def _upload(self, content: Content, header: pb.UploadHeader) -> pb.Receipt:
         offer = partial(
@@ -143,19 +148,20 @@ class DocumentCalls(Caller):
         offered = await self._patiently(offer)
         return offered.receipt if offered.HasField("receipt") else (await self._patiently(upload)).receipt
 
-    async def _wait(self, job_id: str, listener: Listener, after_failure: str = "") -> list[str]:
-        async def watch() -> pb.Job:
-            async for update in DocumentServiceStub(self._channel).WatchJob(
-                pb.WatchJobRequest(job_id=job_id), metadata=self._headers
-            ):
+    async def _watch(self, job_id: str, listener: Listener, others: Sequence[str] = ()) -> dict[str, pb.Job]:
+        """Waits until the job has ended. Gives it by its id, and those of the others that have ended too."""
+
+        async def watch() -> dict[str, pb.Job]:
+            request = pb.WatchJobRequest(job_id=job_id, other_job_ids=others)
+            async for update in DocumentServiceStub(self._channel).WatchJob(request, metadata=self._headers):
                 if update.job.detail and update.job.state != pb.STATE_READY:
                     listener.tell(update.job.detail, waiting=update.job.waiting)
-            return update.job
+            return {job_id: update.job} | {job.id: job for job in update.others_ended}
 
-        job = await self._patiently(watch)
-        if job.state == pb.STATE_FAILED:
-            raise CitebusError(job.error + after_failure)
-        return list(job.warnings)
+        return await self._patiently(watch)
+
+    async def _wait(self, job_id: str, listener: Listener) -> list[str]:
+        return _warnings_of((await self._watch(job_id, listener))[job_id])
 
     async def documents(self, connection: str = "") -> list[pb.Document]:
         rpc = DocumentServiceStub(self._channel).ListDocuments
@@ -225,6 +231,12 @@ class DocumentCalls(Caller):
         which = {"name": name, "connection": connection, "conversation_id": conversation_id}
         rpc = DocumentServiceStub(self._channel).DeleteDocument
         return (await self._call(rpc, pb.DeleteDocumentRequest, dry_run=True, **which)).erased_answers
+
+
+def _warnings_of(ended: pb.Job, after_failure: str = "") -> list[str]:
+    if ended.state == pb.STATE_FAILED:
+        raise CitebusError(ended.error + after_failure)
+    return list(ended.warnings)
 
 
 def _ingested(receipt: pb.Receipt, warnings: list[str]) -> Ingested:

@@ -26,12 +26,13 @@ def write_atomically(path: Path, data: bytes) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-    move_durably(Path(file.name), path)
+    Path(file.name).replace(path)
+    sync_folder(path.parent)
 
 
-def move_durably(source: Path, target: Path) -> None:
-    source.replace(target)
-    folder = os.open(target.parent, os.O_RDONLY)
+def sync_folder(path: Path) -> None:
+    """Makes the names in it last through a power cut."""
+    folder = os.open(path, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import cast
 
 from citebus.bus import MemoryTransport, Transport
+from citebus.bus.shortcut import Shortcut
 from citebus.errors import SetupError
 from citebus.runtime.datafiles import locked, private_folder
 from citebus.runtime.running import Gateway, Running, advertised, find_running
@@ -64,7 +65,7 @@ async def up(settings: Settings) -> AsyncIterator[tuple[Gateway, Transport]]:
         if nats.url:
             from citebus.bus.nats import connect_nats
 
-            transport = await stack.enter_async_context(connect_nats(nats))
+            transport = await Shortcut(await stack.enter_async_context(connect_nats(nats))).start()
         gateway = await stack.enter_async_context(started(settings, transport, service_names()))
         token = private.token.get_secret_value() if private.token else ""
         stack.enter_context(advertised(settings.data_dir, Running(gateway.address, private.url, token)))

@@ -16,11 +16,14 @@ _DATE = re.compile(r"\d\d?\.\d\d?\.(\d{4})|(\d{4})\.\d\d?\.\d\d?")
 _BESIDE_LETTERS = re.compile(r"(?<=[a-zA-Z])\d{4,}|(?<!\d)\d{4,}(?=[a-zA-Z])")
 # Four characters or more, and not a recent year.
 _TELLING = re.compile(r"(?!(?:19|20)\d\d$)\d[\d.]{2,}\d")
+_DIGIT = re.compile(r"\d")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
 def take_numbers(text: str) -> tuple[str, list[str]]:
     """Gives the text without the numbers that have separators, and the tokens that stand for its numbers."""
+    if not _DIGIT.search(text):
+        return text, []
     text = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
     # A plain space may also part two numbers, so the parts stay in the text.
     tokens = [found.replace(" ", "") for found in _SPACE_GROUPS.findall(text)]

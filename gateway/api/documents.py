@@ -15,7 +15,7 @@ from citebus.catalog import (
     tickets,
     uploads,
 )
-from citebus.catalog.jobs import Job
+from citebus.catalog.jobs import Job, ended_among
 from citebus.catalog.keys import Caller, require
 from citebus.errors import InvalidInputError
 from citebus.formats import metadata
@@ -57,8 +57,17 @@ class DocumentApi(UploadApi):
         self._watch = watch
 
     async def watch_job(self, request: pb.WatchJobRequest, caller: Caller, send: Stream[pb.WatchJobResponse]) -> None:
+        if len(request.other_job_ids) > PAGE_SIZE:
+            raise InvalidInputError(f"At most {PAGE_SIZE} other jobs can be asked about at once.")
         scope, upkeep = await self._catalog.read(with_attachments, caller), caller.principal.role == ROLE_ADMIN
-        await self._watch.follow(request.job_id, scope, upkeep, lambda job: send(pb.WatchJobResponse(job=job)))
+
+        async def tell(job: pb.Job) -> None:
+            others = []
+            if job.state in (pb.STATE_READY, pb.STATE_FAILED) and request.other_job_ids:
+                others = await self._catalog.read(ended_among, list(request.other_job_ids), scope)
+            await send(pb.WatchJobResponse(job=job, others_ended=others))
+
+        await self._watch.follow(request.job_id, scope, upkeep, tell)
 
     async def list_documents(self, request: pb.ListDocumentsRequest, caller: Caller) -> pb.ListDocumentsResponse:
         size = min(request.page_size or PAGE_SIZE, PAGE_SIZE)

@@ -1,15 +1,22 @@
+import asyncio
+from contextlib import suppress
+
 from sqlalchemy import Connection
 
 from citebus.catalog import Catalog, conversations, jobs, runs, tickets
 from citebus.catalog.keys import Caller
+from citebus.errors import NotFoundError
 from citebus.kit import Host
 from citebus.v1 import history_pb2 as pb
 
 from ..runs.long_runs import LongRuns
-from ..runs.recorder import Recorder
+from ..runs.recorder import GATHER_SECONDS, Recorder
 from ..runs.watching import RunWatch
 from . import Stream
 from .paging import page, to_fetch
+
+# Another replica may be about to store the run.
+TRIES_FOR_A_RUN = 3
 
 
 class HistoryApi:
@@ -65,6 +72,10 @@ class HistoryApi:
 
     async def get_run(self, request: pb.GetRunRequest, caller: Caller) -> pb.GetRunResponse:
         await self._recorder.settle()
+        for _ in range(TRIES_FOR_A_RUN - 1):
+            with suppress(NotFoundError):
+                return pb.GetRunResponse(run=await self._catalog.read(runs.find, caller, request.id))
+            await asyncio.sleep(2 * GATHER_SECONDS)
         return pb.GetRunResponse(run=await self._catalog.read(runs.find, caller, request.id))
 
     async def watch_run(self, request: pb.WatchRunRequest, caller: Caller, send: Stream[pb.WatchRunResponse]) -> None:

@@ -28,9 +28,10 @@ class JobWatch:
         self._registry = registry
         self._watchers: dict[asyncio.Event, str] = {}
 
-    async def notice(self, job_id: bytes) -> None:
+    async def notice(self, body: bytes) -> None:
+        job_ids = body.decode().split()
         for changed, watched in self._watchers.items():
-            if watched == job_id.decode():
+            if watched in job_ids:
                 changed.set()
 
     async def measure_queues(self) -> None:

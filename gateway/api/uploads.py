@@ -95,7 +95,7 @@ class UploadApi:
             self._check_room(db, caller, sum(incoming.size for _, incoming in files))
         else:
             add_simple_pipeline(db, Author(audit.SYSTEM, self._registry.types, self._settings))
-        accepted = [uploads.accept(db, caller.actor, self._catalog.originals, place, *file) for file in files]
+        accepted = uploads.accept(db, caller.actor, self._catalog.originals, place, files)
         first_receipt, _ = accepted[0]
         first_receipt.warnings.extend(notices)
         return [*accepted]

@@ -18,6 +18,7 @@ from citebus.v1.history_pb2 import DroppedPassage
 from citebus.v1.node_pb2 import Scope
 
 P = ParamSpec("P")
+K = TypeVar("K")
 T = TypeVar("T")
 
 CHARACTERS_PER_TOKEN = 4
@@ -53,9 +54,12 @@ class Ledger:
     async def read(
         self, query: Callable[Concatenate[Connection, Scope, P], T], scope: Scope, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """The one way for a run to read documents. A key or a grant that has been taken away counts at once."""
-
+        """How a run reads documents. A key or a grant that has been taken away counts at once."""
         return await self.catalog.read(lambda db: query(db, self.still_allowed(db, scope), *args, **kwargs))
+
+    async def glance(self, query: Callable[[Connection, Scope, K], T], scope: Scope, keys: K) -> T:
+        """The same, for a few passages by their keys."""
+        return await self.catalog.glance(lambda db: query(db, self.still_allowed(db, scope), keys))
 
     def still_allowed(self, db: Connection, scope: Scope) -> Scope:
         allowed, narrowed = {*keys.again(db, self.caller).scope.connection_ids, self.conversation_id}, deepcopy(scope)

@@ -63,7 +63,7 @@ class SearchState:
         return scopes.of_documents(self.scope, document_ids)
 
     async def load(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
-        loaded = await self.ledger.read(reading.passages, self.scope, keys)
+        loaded = await self.ledger.glance(reading.passages, self.scope, keys)
         if self.subject.in_force_for and not self.subject.documents:
             ids = {each.document_id for each in loaded.values()}
             linked = await self.ledger.read(links.of_documents, self.scope, ids)
@@ -79,7 +79,7 @@ class SearchState:
     async def recheck(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
         """Those that were issued and are still in scope, as they were loaded."""
         issued = {key: self.issued[key] for key in keys if key in self.issued}
-        return {key: issued[key] for key in await self.ledger.read(reading.still_visible, self.scope, issued)}
+        return {key: issued[key] for key in await self.ledger.glance(reading.still_visible, self.scope, issued)}
 
     def issue(self, passages: Iterable[Passage]) -> Candidates:
         candidates = Candidates(passages=passages)

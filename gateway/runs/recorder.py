@@ -3,17 +3,34 @@
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
-from citebus.catalog import Catalog, runs
-from citebus.catalog.runs import Record
-from citebus.errors import CitebusError
+from citebus.catalog import Catalog, run_records, runs
+from citebus.catalog.run_records import Record
+from citebus.errors import CitebusError, UnavailableError
 from citebus.runtime.times import DAY
 from citebus.settings import RunSettings
 
 log = logging.getLogger(__name__)
 
+# Runs that end within this time of each other are written together.
+GATHER_SECONDS = 0.05
 MOST_PENDING = 100
 EXPIRY_INTERVAL_SECONDS = 600
+
+
+class _Batch:
+    def __init__(self, write: Callable[[list[Record]], Awaitable[str]]) -> None:
+        self.records: list[Record] = []
+        self.is_awaited = asyncio.Event()
+        self.writing = asyncio.create_task(self._gather_and_write(write))
+
+    async def _gather_and_write(self, write: Callable[[list[Record]], Awaitable[str]]) -> str:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(GATHER_SECONDS):
+                await self.is_awaited.wait()
+        return await write(self.records)
 
 
 class Recorder:
@@ -22,36 +39,53 @@ class Recorder:
         self._kept_seconds = settings.retention_days * DAY
         # Why the last run could not be stored. Empty if it could.
         self.last_failure = ""
-        self._pending: set[asyncio.Task[str]] = set()
+        self._gathering: _Batch | None = None
+        self._pending: dict[asyncio.Task[str], _Batch] = {}
 
     def store(self, record: Record) -> asyncio.Task[str]:
         """Writes in the background, so that a search never waits for the disk. The task gives a failure's cause."""
-        task = asyncio.create_task(self._write(record))
-        self._pending.add(task)
-        task.add_done_callback(self._pending.discard)
-        return task
-
-    async def _write(self, record: Record) -> str:
+        batch = self._gathering
+        if batch is None:
+            batch = self._gathering = _Batch(self._write)
+            self._pending[batch.writing] = batch
+            batch.writing.add_done_callback(self._pending.pop)
         if not self._kept_seconds:
-            if not record.is_turn:
-                return ""
             record.run.ClearField("details")
+        if self._kept_seconds or record.is_turn:
+            batch.records.append(record)
+        if record.is_turn:
+            batch.is_awaited.set()
+        return batch.writing
+
+    async def _write(self, records: list[Record]) -> str:
+        self._gathering = None
+        if not records:
+            return ""
         try:
-            await self._catalog.write(runs.store, record)
+            await self._append_or_write(records)
         except CitebusError as error:
-            log.error("The run %s could not be stored. %s", record.run.info.id, error)
+            log.error("The runs %s could not be stored. %s", ", ".join(each.run.info.id for each in records), error)
             self.last_failure = str(error)
         else:
             self.last_failure = ""
         return self.last_failure
 
+    async def _append_or_write(self, records: list[Record]) -> None:
+        try:
+            await self._catalog.append(run_records.add, records)
+        except UnavailableError:
+            # A document that one of them drew on may be being deleted, so they wait their turn.
+            await self._catalog.write(run_records.store, *records)
+
     async def settle(self) -> None:
         """Returns when the runs that have ended are stored."""
+        if self._gathering:
+            self._gathering.is_awaited.set()
         if self._pending:
             await asyncio.wait(self._pending)
 
     async def slow_down_if_behind(self) -> None:
-        if len(self._pending) > MOST_PENDING:
+        if sum(len(batch.records) for batch in self._pending.values()) > MOST_PENDING:
             await self.settle()
 
     async def expire(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from citebus.catalog import Catalog
 from citebus.catalog.keys import Caller
-from citebus.catalog.runs import Record
+from citebus.catalog.run_records import Record
 from citebus.kit import Host
 from citebus.monitoring import telemetry
 from citebus.runtime.times import timestamp

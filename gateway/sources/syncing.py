@@ -122,7 +122,7 @@ class Sync:
         header = pb.UploadHeader(name=name, origin=location, bulk=True, on_clash=pb.ON_CLASH_KEEP_BOTH)
         header.size, header.sha256 = incoming.size, incoming.sha256
         add_simple_pipeline(db, Author(audit.SYSTEM, self.facilities.registry.types, self.facilities.host.settings))
-        receipt, jobs = uploads.accept(db, self.actor, originals, self.connection_id, header, incoming)
+        [(receipt, jobs)] = uploads.accept(db, self.actor, originals, self.connection_id, [(header, incoming)])
         sources.note_file(db, self.connection_id, name, stamp)
         counts = {pb.CHANGE_ADDED: "added", pb.CHANGE_REPLACED: "replaced"}
         count = "renamed" if is_renamed else counts.get(receipt.change, "unchanged")

@@ -49,7 +49,7 @@ class Copies:
         found = [block.search(query[None], count, params=_among(selector)) for block in self.blocks]
         if self.grouped is not None:
             # The fewer are allowed, the more groups fit in the budget. A narrow scope is searched whole.
-            share = scan_budget(self.grouped.ntotal) / max(np.count_nonzero(allowed), 1)
+            share = scan_budget(self.grouped.ntotal) / max(int(np.count_nonzero(allowed)), 1)
             groups = int(np.ceil(self.grouped.nlist * share))
             scores, ids = self.grouped.search(query[None], count, params=_among(selector, groups))
             if groups < self.grouped.nlist and (ids < 0).any():

@@ -105,13 +105,16 @@ class Work:
         with ExitStack() as held:
             path = await in_thread(self._threads, held.enter_context, self._catalog.originals.on_disk(version.sha256))
             extracted = await self._parsers.parse(name, path, partial(self._report, job))
-        title, chunks = await in_thread(self._threads, self._chunker.chunk, name, extracted)
-        if not chunks:
-            raise InvalidInputError("The file holds no text.")
+        read = await in_thread(self._threads, self._chunk_and_name, name, extracted)
         if extracted.warnings:
             await self._catalog.write(jobs.warn, job, extracted.warnings)
-        profile = await in_thread(self._threads, named_profile, name, title, extracted.text)
-        return ReadVersion(extracted, title, chunks, profile, format_of(name))
+        return read
+
+    def _chunk_and_name(self, name: str, extracted: Extracted) -> ReadVersion:
+        title, chunks = self._chunker.chunk(name, extracted)
+        if not chunks:
+            raise InvalidInputError("The file holds no text.")
+        return ReadVersion(extracted, title, chunks, named_profile(name, title, extracted.text), format_of(name))
 
     async def _sweep(self, job: Job) -> None:
         version_id, _, sha256 = job.subject.partition(":")

@@ -65,8 +65,7 @@ class Worker:
             await tickets.publish(self._bus, held)
         finally:
             with suppress(CitebusError):
-                for job in held:
-                    await self._bus.broadcast(JOB_CHANGES, job.id.encode())
+                await self._bus.broadcast(JOB_CHANGES, " ".join(job.id for job in held).encode())
         return None
 
     async def _postpone_or_give_up(self, job: Job, error: CitebusError) -> float | None:
