@@ -1,116 +1,109 @@
-"""How `fast` grows from 10,000 to 100,000 chunks, and what the vector index loses against exact search.
+"""How `fast` grows from 100,000 to 1,000,000 chunks, and what the vector index loses against exact search.
 
-Usage: python -m bench.growth SCIFACT FOLDER, where FOLDER is the data folder that against_haystack.py left.
-Its documents are repeated with noise on their vectors, and written straight into the catalog and the indexes.
+Usage: python -m bench.growth SCIFACT FOLDER, where FOLDER is the data folder that ingestion.py left. The two corpora
+are made beside it, unless they are there, and take 4 GB.
 """
 
 import asyncio
 import json
 import sqlite3
 import sys
-import tempfile
-from collections import defaultdict
 from contextlib import closing
-from itertools import cycle
 from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
-from sqlalchemy import insert, select
 
-from bench.processes import held, served, timed
-from citebus.catalog import Catalog, audit, connections, generations, tables, versions
+from bench.large_corpus import build, real_documents
+from bench.processes import held, processor, served, timed
+from bench.searching import PAUSE_SECONDS
 from citebus.evaluation.beir import read_beir
 from citebus.models.encoders import Embedder
-from citebus.runtime.datafiles import private_folder
-from citebus.services.dense.index import VectorIndex
+from citebus.runtime.tasks import background
+from citebus.services.dense.stored import Reader, vectors_of
 from citebus.services.dense.vectors import ModelId
-from citebus.services.sparse.index import KeywordIndex
-from citebus.settings import ModelSettings, Settings
+from citebus.settings import ModelSettings
 
-SIZES, QUERIES, TOP, NOISE, GROUPS = (10_000, 100_000), 150, 10, 0.02, 100
-FILTERS = {"no filter": "", "a filter that keeps 1%": "group == 7"}
+SIZES, QUERIES, TOP, GROUP = (100_000, 1_000_000), 100, 10, 7
+FILTERS = {"no filter": "", "a filter that keeps 1%": f"group == {GROUP}"}
 # The dense leg of `fast` alone, since the keyword leg is exact.
 DENSE = {"id": "search", "tool": "search", "settings": {"mode": "dense", "use_rerank": False}}
+IDLE_PERCENT = 10
 
 
-def real_documents(folder):
-    """The title, the chunks and their vectors of each."""
-    with closing(sqlite3.connect(folder / "indexes" / "dense" / "1" / "vectors.db")) as db:
-        vectors = {(row[0], row[1]): row[2] for row in db.execute("SELECT version_id, ordinal, vector FROM vectors")}
-    with closing(Catalog(Settings(data_dir=folder))) as catalog, catalog.transaction() as db:
-        titles, chunks = dict(db.execute(select(*tables.versions.c["id", "title"])).all()), defaultdict(list)
-        for row in db.execute(select(tables.chunks).order_by(tables.chunks.c.ordinal)):
-            chunks[row.version_id].append(row._asdict())
-    return [
-        (titles[version], rows, np.array([np.frombuffer(vectors[version, row["ordinal"]], "<f2") for row in rows]))
-        for version, rows in chunks.items()
-    ]
+def exact_nearest(folder, queries, is_filtered):
+    """The keys of the nearest chunks, for each query."""
+    with closing(sqlite3.connect(folder / "catalog.db")) as db:
+        in_group = db.execute("SELECT current_version_id FROM documents WHERE metadata ->> 'group' = ?", [GROUP])
+        kept = {version_id for (version_id,) in in_group}
+    keys, scores, last_id = [], [], 0
+    with closing(Reader(folder / "indexes" / "dense" / "1" / "vectors.db")) as reader:
+        while page := reader.page_after(last_id):
+            last_id = page[-1].id
+            if rows := [row for row in page if not is_filtered or row.version_id in kept]:
+                keys += [(row.version_id, row.ordinal) for row in rows]
+                scores.append(queries @ vectors_of(rows).T)
+    return [{keys[place] for place in np.argpartition(-row, TOP)[:TOP]} for row in np.hstack(scores)]
 
 
-def build(data_dir, real, size, model):
-    """Gives the key of each chunk, its vector and its group."""
-    chance, written, keys, exact = np.random.default_rng(0), [], [], []
-    with closing(Catalog(Settings(data_dir=data_dir))) as catalog:
-        catalog.migrate()
-        with catalog.transaction() as db:
-            connections.make(db, audit.SYSTEM, connections.by_default("default"))
-            generations.start_first(db)
-            owner = {"connection_id": connections.id_of(db, "default"), "origin": "", "updated_at": 0}
-            for number, (title, chunks, vectors) in enumerate(cycle(real)):
-                if len(keys) >= size:
-                    break
-                name, version, group = tables.new_id(), tables.new_id(), int(chance.integers(GROUPS))
-                labels = {"name": str(number), "metadata": {"group": group}, "metadata_revision": 1}
-                current = {"current_version_id": version, "latest_version_id": version}
-                db.execute(insert(tables.documents), {"id": name, **owner, **labels, **current})
-                facts = {"document_id": name, "job_id": "", "sha256": "", "size": 1, "title": title}
-                db.execute(insert(tables.versions), {"id": version, **facts})
-                db.execute(insert(tables.chunks), [chunk | {"version_id": version} for chunk in chunks])
-                noisy = vectors + chance.normal(0, NOISE, vectors.shape).astype(np.float32)
-                exact.append(noisy / np.linalg.norm(noisy, axis=1, keepdims=True))
-                keys += [(version, chunk["ordinal"], group) for chunk in chunks]
-                written.append(versions.index_write(db, version, 0, len(chunks)))
-    with closing(VectorIndex(private_folder(data_dir / "indexes" / "dense" / "1"), model)) as index:
-        for request, vectors in zip(written, exact, strict=True):
-            index.write(request, vectors)
-    with closing(KeywordIndex(private_folder(data_dir / "indexes" / "sparse" / "1"))) as index:
-        for start in range(0, len(written), 32):
-            index.write(*written[start : start + 32])
-    return keys, np.vstack(exact)
-
-
-async def recall(client, queries, condition, keys, vectors):
-    allowed, shares = np.flatnonzero([not condition or group == 7 for *_, group in keys]), []
-    for text, near in zip(queries, np.array(list(queries.values())) @ vectors[allowed].T, strict=True):
+async def recall(client, texts, condition, nearest):
+    shares = []
+    for text, wanted in zip(texts, nearest, strict=True):
         hits = (await client.search(text, pipeline="vectors", top_k=TOP, filter=condition)).hits
-        nearest = {keys[place][:2] for place in allowed[np.argsort(-near)[:TOP]]}
-        shares.append(sum((hit.ref.version_id, hit.ref.ordinal) in nearest for hit in hits) / TOP)
+        shares.append(sum((hit.ref.version_id, hit.ref.ordinal) in wanted for hit in hits) / TOP)
     return fmean(shares)
 
 
+async def median_seconds(systems, texts, condition):
+    times = [[] for _ in systems]
+    for text in texts:
+        for system, taken in zip(systems, times, strict=True):
+            seconds, found = await timed(system.client.search(text, pipeline="fast", top_k=TOP, filter=condition))
+            assert len(found.hits) == TOP, found.warnings
+            assert not found.partial, found.warnings
+            taken.append(seconds)
+            await asyncio.sleep(PAUSE_SECONDS)
+    return map(median, times)
+
+
+async def until_idle(system):
+    """After a start, the vectors are grouped and the indexes are compared with the catalog."""
+    busy = 100
+    system.process.cpu_percent()
+    while busy > IDLE_PERCENT:
+        await asyncio.sleep(2)
+        busy = system.process.cpu_percent()
+
+
 async def main(scifact, folder):
-    embedder, real = Embedder(ModelSettings()), real_documents(folder)
+    embedder = Embedder(ModelSettings())
     texts = [" ".join(question.text.split()) for question in read_beir(scifact).questions[:QUERIES]]
-    queries, met = dict(zip(texts, await embedder.embed(texts), strict=True)), []
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch, str(size)) for size in SIZES]
-        model = ModelId(embedder.name, embedder.digest, embedder.dimensions)
-        _, large = (build(each, real, size, model) for each, size in zip(folders, SIZES, strict=True))
-        async with served(folders[0], "up") as small_system, served(folders[1], "up") as large_system:
-            await large_system.client.apply(json.dumps({"name": "vectors", "nodes": [DENSE]}))
+    queries, met, memory = await embedder.embed(texts), [], []
+    folders = [folder.with_name(f"{folder.name}-{size}") for size in SIZES]
+    for each, size in zip(folders, SIZES, strict=True):
+        if not each.exists():
+            build(each, real_documents(folder), size, ModelId(embedder.name, embedder.digest, embedder.dimensions))
+    print(processor())
+    async with served(folders[0], "up") as small, served(folders[1], "up") as large:
+
+        async def sample_memory():
+            while True:
+                memory.append(large.resident_bytes())
+                await asyncio.sleep(0.5)
+
+        async with background(sample_memory()):
+            settling, _ = await timed(until_idle(large))
+            print(f"The larger is ready in {large.start_seconds:.0f} s, and idle {settling:.0f} s later.")
+            await large.client.apply(json.dumps({"name": "vectors", "nodes": [DENSE]}))
             for name, condition in FILTERS.items():
-                times = {SIZES[0]: [], SIZES[1]: []}
-                for text in queries:
-                    for system, taken in zip((small_system, large_system), times.values(), strict=True):
-                        taken.append((await timed(system.client.search(text, pipeline="fast", filter=condition)))[0])
-                        await asyncio.sleep(0.01)
-                before, after = map(median, times.values())
+                before, after = await median_seconds([small, large], texts, condition)
                 print(f"{name}: {before * 1000:.1f} ms, and {after * 1000:.1f} ms")
-                met.append(held("  times as long", after / before, at_most=3))
-                found = await recall(large_system.client, queries, condition, *large)
-                met.append(held(f"  recall@{TOP}", found, at_least=0.98))
-    return all(met)
+                met.append(held("  times as long", after / before, at_most=2))
+                nearest = await asyncio.to_thread(exact_nearest, folders[1], queries, bool(condition))
+                met.append(
+                    held(f"  recall@{TOP}", await recall(large.client, texts, condition, nearest), at_least=0.97)
+                )
+    return all([*met, held("peak memory in GB", max(memory) / 1e9, at_most=2)])
 
 
 if __name__ == "__main__":

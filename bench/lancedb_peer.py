@@ -7,11 +7,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "ORT_DISABLE_TELEMETRY": "1"}
+os.environ |= {
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "LANCEDB_LOG": "error",
+    "LANCE_LOG": "error",
+}
 
 import lancedb
 import numpy as np
 import onnxruntime
+from lancedb.index import FTS
 from peer_requests import answer
 from tokenizers import Tokenizer
 
@@ -33,7 +39,7 @@ class Peer:
 
     def load(self, path):
         self.table = self.database.create_table("abstracts", json.loads(Path(path).read_text()))
-        self.table.create_fts_index("text")
+        self.table.create_index("text", config=FTS())
 
     def lancedb(self, query):
         [[tokens]] = self.session.run(None, {"ids": np.array([self.tokenizer.encode(query).ids])})

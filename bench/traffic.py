@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import itertools
+import math
 import random
 import time
 from collections import Counter
@@ -30,13 +31,22 @@ class Traffic:
         self._address, self._headers = address, [("authorization", f"Bearer {key}")]
         self._stored, self._deleted = {}, []
         self._label, self._may_fail = "steady", ()
+        self._outage_ends = -math.inf
         self._ending, self._ended = False, asyncio.Event()
 
     @contextmanager
-    def during(self, label, may_fail):
+    def during(self, label, may_fail, is_outage):
+        """In an outage, some part has no replica that works."""
         self._label, self._may_fail = label, may_fail
+        if is_outage:
+            self._outage_ends = math.inf
         yield
         self._label, self._may_fail = "steady", ()
+        if is_outage:
+            self._outage_ends = time.monotonic()
+
+    def had_outage_since(self, moment):
+        return self._outage_ends > moment
 
     async def begin(self, folder):
         (folder / "anchor.txt").write_text("The rent of the anchor lease is £900 a month.")
@@ -48,12 +58,12 @@ class Traffic:
             for number in itertools.takewhile(lambda _: not self._ending, itertools.count()):
                 roll, old = chance.random(), chance.choice([*self._stored][-8:] or [None])
                 if old and roll < 0.2:
-                    await self._until_acknowledged(self._delete, old)
+                    await self.until_acknowledged(self._delete, old)
                     self._deleted.append(old)
                     del self._stored[old]
                 else:
                     name = old if old and roll < 0.4 else f"doc{number}x"
-                    await self._until_acknowledged(
+                    await self.until_acknowledged(
                         self._upload, DocumentServiceStub(channel), name, text_of(name, number)
                     )
                     self._stored[name] = hashlib.sha256(text_of(name, number)).hexdigest()
@@ -61,7 +71,7 @@ class Traffic:
                 await asyncio.sleep(2 * PAUSE_SECONDS)
         self._ended.set()
 
-    async def _until_acknowledged(self, change, *arguments):
+    async def until_acknowledged(self, change, *arguments):
         while True:
             with suppress(CitebusError, grpc.aio.AioRpcError):
                 return await change(*arguments)
@@ -86,9 +96,7 @@ class Traffic:
                     excuses = {*before[1], *self._may_fail}
                     kind = "any" if "any" in excuses else "streaming" if streaming else ""
                     if kind in excuses:
-                        self.counts[
-                            "failed while NATS or PostgreSQL was down" if kind == "any" else "cut off in mid-stream"
-                        ] += 1
+                        self.counts["failed in an outage" if kind == "any" else "cut off in mid-stream"] += 1
                     else:
                         self.faults.append(f"A query failed ({before[0]}, then {self._label}): {error}")
                 await asyncio.sleep(PAUSE_SECONDS)

@@ -234,6 +234,35 @@ class OpenSearch(Program):
         return home / "bin" / "opensearch", *(f"-E{name}={value}" for name, value in settings.items())
 
 
+class Weaviate(Program):
+    ready_path = "/v1/.well-known/ready"
+    stop_signal = signal.SIGKILL
+
+    async def prepare(self):
+        grpc, gossip, data, raft, internal = (str(free_port()) for _ in range(5))
+        self.variables = {"TEST_WEAVIATE_URL": self.url, "TEST_WEAVIATE_GRPC_URL": f"http://127.0.0.1:{grpc}"}
+        self.variables["TEST_WEAVIATE_API_KEY"] = self.secret
+        self.environment = {
+            "DISABLE_TELEMETRY": "true",
+            "GO_PROFILING_DISABLE": "true",
+            "PERSISTENCE_DATA_PATH": "data",
+            "DISK_USE_READONLY_PERCENTAGE": "100",
+            "AUTHENTICATION_APIKEY_ENABLED": "true",
+            "AUTHENTICATION_APIKEY_ALLOWED_KEYS": self.secret,
+            "AUTHENTICATION_APIKEY_USERS": "citebus",
+            "CLUSTER_HOSTNAME": "weaviate",
+            "CLUSTER_IN_LOCALHOST": "true",
+            "CLUSTER_BIND_ADDR": "127.0.0.1",
+            "CLUSTER_ADVERTISE_ADDR": "127.0.0.1",
+            "CLUSTER_GOSSIP_BIND_PORT": gossip,
+            "CLUSTER_DATA_BIND_PORT": data,
+            "GRPC_PORT": grpc,
+            "RAFT_PORT": raft,
+            "RAFT_INTERNAL_RPC_PORT": internal,
+        }
+        return shutil.which("weaviate"), "--scheme", "http", "--host", "127.0.0.1", "--port", self.port
+
+
 class Minio(Program):
     ready_path = "/minio/health/ready"
 
@@ -264,6 +293,8 @@ async def main(command):
         servers = await together(stack.enter_async_context(kind()) for kind in (Postgres, OpenSearch, Minio))
         if shutil.which("pgbouncer"):
             servers.append(await stack.enter_async_context(PgBouncer(servers[0])))
+        if shutil.which("weaviate"):
+            servers.append(await stack.enter_async_context(Weaviate()))
         variables = {name: value for server in servers for name, value in server.variables.items()}
         return await (await asyncio.create_subprocess_exec(*command, env=os.environ | variables)).wait()
 
