@@ -1,14 +1,15 @@
 """Opens the catalog, migrates it, and runs transactions off the event loop."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
-from typing import Concatenate, ParamSpec, TypeVar
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from cachetools import LRUCache
 from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DatabaseError, InternalError, OperationalError
 
@@ -20,6 +21,9 @@ from citebus.settings import Settings
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Transaction = Callable[[], AbstractContextManager[Connection]]
+
+MOST_REMEMBERED = 1000
 
 
 @asynccontextmanager
@@ -44,24 +48,45 @@ class Catalog:
         self._readers = ThreadPoolExecutor(4, "citebus-catalog-read")
         self._writer = ThreadPoolExecutor(1, "citebus-catalog-write")
         self._appender = ThreadPoolExecutor(1, "citebus-catalog-append")
+        self.is_embedded = self._database.stamp is not None
+        self._remembered: LRUCache[Hashable, Any] = LRUCache(MOST_REMEMBERED)
+        self._remembered_at: int | None = None
+
+    def stamp(self) -> int | None:
+        """It stays the same until a write, in any process, changes more than what `append` does. None if unknown."""
+        return self._database.stamp.read() if self._database.stamp else None
+
+    async def remembered(
+        self, name: Hashable, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A glance whose result is kept under that name while the stamp holds. Others share it, so never change it."""
+        stamp = self.stamp()
+        if stamp is None:
+            return await self.glance(query, *args, **kwargs)
+        if stamp != self._remembered_at:
+            self._remembered.clear()
+            self._remembered_at = stamp
+        if name not in self._remembered:
+            self._remembered[name] = await self.glance(query, *args, **kwargs)
+        return cast(T, self._remembered[name])
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Sees one snapshot."""
-        return await self._run(self._readers, self._database.begin_read, lambda db: query(db, *args, **kwargs))
+        return await _run(self._readers, self._reading, lambda db: query(db, *args, **kwargs))
 
     async def glance(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """A read of a few rows by their keys. On SQLite, handing it to a thread would take longer than the read."""
-        if self._database.is_embedded:
-            return self._transact(self._database.begin_read, lambda db: query(db, *args, **kwargs))
+        if self.is_embedded:
+            return _transact(self._reading, lambda db: query(db, *args, **kwargs))
         return await self.read(query, *args, **kwargs)
 
     async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs alone among all processes, and is durable when it returns."""
-        return await self._run(self._writer, self._database.begin_write, lambda db: change(db, *args, **kwargs))
+        return await _run(self._writer, self.transaction, lambda db: change(db, *args, **kwargs))
 
     async def append(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """A write that, on PostgreSQL, goes on beside the others. It has to lock the rows that it relies on."""
-        return await self._run(self._appender, self._database.begin_append, lambda db: change(db, *args, **kwargs))
+        return await _run(self._appender, self._appending, lambda db: change(db, *args, **kwargs))
 
     async def erase(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """A write that deletes text, which then has to leave the log too."""
@@ -75,21 +100,23 @@ class Catalog:
     async def ping(self) -> None:
         await self.read(lambda db: db.exec_driver_sql("SELECT 1").all())
 
-    async def _run(self, threads: ThreadPoolExecutor, begin: str, work: Callable[[Connection], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(threads, self._transact, begin, work)
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """A write that blocks."""
+        stamp = self._database.stamp
+        with self._begun(self._database.begin_write) as db, stamp.changed_by(db) if stamp else nullcontext():
+            yield db
 
-    def _transact(self, begin: str, work: Callable[[Connection], T]) -> T:
-        try:
-            with self.transaction(begin) as db:
-                return work(db)
-        except (OperationalError, InternalError) as error:
-            raise UnavailableError(f"The catalog cannot be used: {_cause(error)}.") from None
+    def _reading(self) -> AbstractContextManager[Connection]:
+        return self._begun(self._database.begin_read)
+
+    def _appending(self) -> AbstractContextManager[Connection]:
+        return self._begun(self._database.begin_append)
 
     @contextmanager
-    def transaction(self, begin: str = "") -> Iterator[Connection]:
-        """Blocks. By default it is a write."""
+    def _begun(self, statement: str) -> Iterator[Connection]:
         with self._database.engine.begin() as db:
-            db.exec_driver_sql(begin or self._database.begin_write)
+            db.exec_driver_sql(statement)
             yield db
 
     def migrate(self, restoring: bool = False) -> None:
@@ -114,6 +141,20 @@ class Catalog:
         self._writer.shutdown()
         self._appender.shutdown()
         self._database.engine.dispose()
+        if self._database.stamp:
+            self._database.stamp.close()
+
+
+async def _run(threads: ThreadPoolExecutor, transaction: Transaction, work: Callable[[Connection], T]) -> T:
+    return await asyncio.get_running_loop().run_in_executor(threads, _transact, transaction, work)
+
+
+def _transact(transaction: Transaction, work: Callable[[Connection], T]) -> T:
+    try:
+        with transaction() as db:
+            return work(db)
+    except (OperationalError, InternalError) as error:
+        raise UnavailableError(f"The catalog cannot be used: {_cause(error)}.") from None
 
 
 def _cause(error: DatabaseError) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
+from citebus.catalog.stamps import Stamp
 from citebus.errors import SetupError
 from citebus.runtime.datafiles import locked
 from citebus.runtime.extras import needing
@@ -30,8 +31,8 @@ class Database:
     begin_read: str
     begin_write: str
     begin_append: str
-    # It is read inside this process, so a read waits for no network and no lock.
-    is_embedded: bool
+    # Only SQLite has one. It is read inside this process, so a read waits for no network and no lock.
+    stamp: Stamp | None = None
     migrating: Callable[[], AbstractContextManager[object]] = nullcontext
     # Takes erased rows out of the write-ahead log, and says whether it could. PostgreSQL sees to its own log.
     empty_log: Callable[[], bool] = lambda: True
@@ -39,12 +40,21 @@ class Database:
 
 def sqlite(path: Path) -> Database:
     # A failed statement's parameters are document text, which must not reach a log.
-    engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": 60}, hide_parameters=True)
+    url = URL.create("sqlite", database=str(path))
+    # The connection that was used last has the most pages in memory.
+    engine = create_engine(url, connect_args={"timeout": 60}, hide_parameters=True, pool_use_lifo=True)
     event.listen(engine, "connect", _configure)
     # Two processes that both switch a new file to WAL would not wait for each other.
     migrating = partial(locked, path.with_suffix(".lock"), wait=True)
     return Database(
-        str(path), engine, "BEGIN", "BEGIN IMMEDIATE", "BEGIN IMMEDIATE", True, migrating, partial(_empty_log, path)
+        str(path),
+        engine,
+        "BEGIN",
+        "BEGIN IMMEDIATE",
+        "BEGIN IMMEDIATE",
+        Stamp(path),
+        migrating,
+        partial(_empty_log, path),
     )
 
 
@@ -82,5 +92,4 @@ def postgres(address: str) -> Database:
         f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; {_TIMEOUTS}",
         f"{_TIMEOUTS}; SELECT pg_advisory_xact_lock({WRITE_LOCK})",
         _TIMEOUTS,
-        is_embedded=False,
     )

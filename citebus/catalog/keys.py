@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, update
 
 from citebus.catalog import audit, connections, principals, tables
+from citebus.catalog.catalog import Catalog
 from citebus.catalog.tables import keys
 from citebus.errors import AuthenticationError, ForbiddenError, NotFoundError
 from citebus.formats.names import spoken
@@ -41,6 +42,21 @@ class Caller:
     @property
     def actor(self) -> audit.Actor:
         return audit.Actor(self.principal.name, self.key.id)
+
+
+async def remembered_holder(catalog: Catalog, secret: bytes) -> Caller:
+    caller = await catalog.remembered((holder, hashed(secret)), holder, secret)
+    return await catalog.read(holder, secret) if _is_past_expiry(caller) else caller
+
+
+async def remembered_again(catalog: Catalog, caller: Caller) -> Caller:
+    now = await catalog.remembered((again, caller.key.id), again, caller)
+    return await catalog.read(again, caller) if _is_past_expiry(now) else now
+
+
+def _is_past_expiry(caller: Caller) -> bool:
+    """Time passes with no write, so what was remembered may not hold."""
+    return caller.key.HasField("expires_at") and caller.key.expires_at.ToNanoseconds() <= time.time_ns()
 
 
 class UnknownKeyError(AuthenticationError):

@@ -1,10 +1,10 @@
 """Reading documents and passages. Everything here takes a scope, and sees current versions only."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, zip_longest
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, literal, select, tuple_
+from sqlalchemy import Connection, Row, bindparam, func, literal, or_, select, tuple_
 
 from citebus.catalog import scopes
 from citebus.catalog.jobs import State, public_state
@@ -25,7 +25,7 @@ from citebus.formats import metadata
 from citebus.formats.names import canonical
 from citebus.runtime.times import timestamp
 from citebus.text.passages import page_at
-from citebus.v1.artifacts_pb2 import ChunkRef, Page, Passage, Span
+from citebus.v1.artifacts_pb2 import ChunkRef, Page, Passage
 from citebus.v1.documents_pb2 import Document
 from citebus.v1.endpoints_pb2 import RunDocument, Section
 from citebus.v1.node_pb2 import Scope
@@ -54,16 +54,18 @@ _PASSAGES = (
     .join(documents, _current & (documents.c.id == versions.c.document_id))
     .join(connections)
 )
-_BY_KEY = _PASSAGES.where(
-    scopes.WITHIN_GIVEN,
-    tuple_(chunks.c.version_id, chunks.c.ordinal).in_(bindparam("keys")),
-    # SQLite uses no index for a list of pairs.
-    chunks.c.version_id.in_(bindparam("versions")),
-    chunks.c.ordinal.in_(bindparam("ordinals")),
+# With a fixed number of keys the statement is prepared once, and SQLite uses no index for a list of pairs.
+KEYS_AT_ONCE = 30
+_KEY_NAMES = [(f"version{place}", f"ordinal{place}") for place in range(KEYS_AT_ONCE)]
+_BY_KEY = _PASSAGES.add_columns(documents.c.connection_id).where(
+    or_(
+        *(
+            (chunks.c.version_id == bindparam(version)) & (chunks.c.ordinal == bindparam(ordinal))
+            for version, ordinal in _KEY_NAMES
+        )
+    )
 )
-_BY_ID = select(*documents.c["current_version_id", "metadata"]).where(
-    documents.c.id.in_(bindparam("ids")), scopes.WITHIN_GIVEN
-)
+_BY_ID = select(*documents.c["current_version_id", "metadata"]).where(documents.c.id.in_(bindparam("ids")))
 
 
 def key_of(ref: ChunkRef) -> ChunkKey:
@@ -73,15 +75,21 @@ def key_of(ref: ChunkRef) -> ChunkKey:
 def passages(db: Connection, scope: Scope, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
     """This is why a delete or a replacement holds at once, whatever state an index is in."""
     wanted = [key for key in keys if key[1] <= LARGEST_INTEGER]
-    near = {"versions": [*{version for version, _ in wanted}], "ordinals": [*{ordinal for _, ordinal in wanted}]}
-    rows = db.execute(_BY_KEY, {"keys": wanted, **near, **scopes.given(scope)}).all()
-    return {(row.version_id, row.ordinal): _passage(row) for row in rows if passes_filter(scope, row)}
+    is_in_scope, found = scopes.checker(scope), {}
+    for start in range(0, len(wanted), KEYS_AT_ONCE):
+        parameters: dict[str, object] = {}
+        for (version, ordinal), key in zip_longest(_KEY_NAMES, wanted[start : start + KEYS_AT_ONCE]):
+            parameters[version], parameters[ordinal] = key or ("", 0)
+        for row in db.execute(_BY_KEY, parameters).all():
+            if is_in_scope(row.connection_id, row.id) and passes_filter(scope, row):
+                found[row.version_id, row.ordinal] = _passage(row)
+    return found
 
 
 def still_visible(db: Connection, scope: Scope, loaded: Mapping[ChunkKey, Passage]) -> set[ChunkKey]:
     """Those that `passages` would give again. A version never changes, so only their documents are read."""
     owners = {"ids": [*{passage.document_id for passage in loaded.values()}]}
-    rows = db.execute(_BY_ID, owners | scopes.given(scope)).all()
+    rows = db.execute(_BY_ID.where(scopes.within(scope, only_check=True)), owners).all()
     current = {row.current_version_id for row in rows if passes_filter(scope, row)}
     return {key for key in loaded if key[0] in current}
 
@@ -108,22 +116,26 @@ def passes_filter(scope: Scope, document: Row[*tuple[Any, ...]]) -> bool:
 
 
 def _passage(row: Row[Any]) -> Passage:
-    pages = _pages(row.pages)
-    return Passage(
-        ref=ChunkRef(version_id=row.version_id, ordinal=row.ordinal),
+    passage = Passage(
         document_id=row.id,
         document=row.name,
         connection=row.connection,
         title=row.title,
         section=row.section,
-        page=page_at(pages, row.start),
         start=row.start,
         end=row.start + len(row.text),
         text=row.text,
-        sentences=[Span(start=start, end=end) for start, end in row.sentences],
-        pages=pages,
-        metadata=metadata.pack(row.metadata),
     )
+    passage.ref.version_id, passage.ref.ordinal = row.version_id, row.ordinal
+    for start, end in row.sentences:
+        passage.sentences.add(start=start, end=end)
+    if row.pages:
+        passage.pages.extend(_pages(row.pages))
+        if (page := page_at(passage.pages, row.start)) is not None:
+            passage.page = page
+    for key, value in metadata.pack(row.metadata).items():
+        passage.metadata[key].CopyFrom(value)
+    return passage
 
 
 def _pages(stored: Sequence[Sequence[int]]) -> list[Page]:

@@ -1,10 +1,9 @@
 """What a request may touch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Integer, bindparam, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from citebus.catalog.connections import OWN_REVIEW
 from citebus.catalog.tables import connections, documents
@@ -12,16 +11,6 @@ from citebus.contracts import FOR_REVIEW
 from citebus.errors import NotFoundError
 from citebus.formats.names import canonical
 from citebus.v1.node_pb2 import Scope
-
-# What `within` gives with `only_check`, for a statement that is built once. `given` has its parameters.
-WITHIN_GIVEN = documents.c.connection_id.concat("").in_(bindparam("scope_connections")) & (
-    (bindparam("scope_size", type_=Integer) == 0) | documents.c.id.in_(bindparam("scope_documents"))
-)
-
-
-def given(scope: Scope) -> dict[str, Any]:
-    named = list(scope.document_ids)
-    return {"scope_connections": list(scope.connection_ids), "scope_documents": named, "scope_size": len(named)}
 
 
 def within(scope: Scope, *, only_check: bool = False) -> ColumnElement[bool]:
@@ -32,6 +21,12 @@ def within(scope: Scope, *, only_check: bool = False) -> ColumnElement[bool]:
     connection = documents.c.connection_id
     allowed = (connection.concat("") if only_check else connection).in_(scope.connection_ids)
     return allowed & documents.c.id.in_(scope.document_ids) if scope.document_ids else allowed
+
+
+def checker(scope: Scope) -> Callable[[str, str], bool]:
+    """The same condition, on the ids of a connection and a document that have been read."""
+    connection_ids, document_ids = set(scope.connection_ids), set(scope.document_ids)
+    return lambda connection, document: connection in connection_ids and (not document_ids or document in document_ids)
 
 
 def narrow(db: Connection, scope: Scope, connection_names: Sequence[str], document_names: Sequence[str]) -> Scope:

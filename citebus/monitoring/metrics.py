@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 
@@ -54,13 +55,20 @@ def expect(service: str, operation: str) -> None:
 
 @contextmanager
 def measured(service: str, operation: str) -> Iterator[None]:
+    in_hand, seconds = _gauge_and_histogram(service, operation)
     started, failure = time.perf_counter(), None
+    in_hand.inc()
     try:
-        with IN_HAND.labels(service).track_inprogress():
-            yield
+        yield
     except BaseException as error:
         failure = error
         raise
     finally:
+        in_hand.dec()
         REQUESTS.labels(service, operation, outcome_of(failure)).inc()
-        REQUEST_SECONDS.labels(service, operation).observe(time.perf_counter() - started)
+        seconds.observe(time.perf_counter() - started)
+
+
+@cache
+def _gauge_and_histogram(service: str, operation: str) -> tuple[Gauge, Histogram]:
+    return IN_HAND.labels(service), REQUEST_SECONDS.labels(service, operation)

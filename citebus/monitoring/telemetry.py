@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
 
 from opentelemetry import trace
+from opentelemetry.context import Context
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
@@ -70,20 +71,24 @@ def _exporter() -> SpanExporter | None:
     raise SetupError(f"OTEL_EXPORTER_OTLP_PROTOCOL must be grpc or http/protobuf, not {protocol!r}.")
 
 
-@contextmanager
 def span(
     tracer: Tracer,
     name: str,
     attributes: Mapping[str, str],
     kind: SpanKind = SpanKind.INTERNAL,
     parent: Mapping[str, str] | None = None,
-) -> Iterator[Span]:
+) -> AbstractContextManager[Span]:
     """A span under the current one, or under the remote `parent` that `carrier` described."""
     context = None if parent is None else _PROPAGATOR.extract(dict(parent))
     if tracer is _SILENT:
-        with _carried(trace.get_current_span(context)) as carried:
-            yield carried
-        return
+        return _carried(trace.get_current_span(context))
+    return _recorded(tracer, name, attributes, kind, context)
+
+
+@contextmanager
+def _recorded(
+    tracer: Tracer, name: str, attributes: Mapping[str, str], kind: SpanKind, context: Context | None
+) -> Iterator[Span]:
     with tracer.start_as_current_span(
         name, context, kind, attributes, record_exception=False, set_status_on_exception=False
     ) as current:

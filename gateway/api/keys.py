@@ -56,7 +56,7 @@ class Keys:
 
     async def _holder(self, secret: str) -> Caller:
         try:
-            caller = await self._catalog.glance(keys.holder, secret.encode())
+            caller = await keys.remembered_holder(self._catalog, secret.encode())
         except UnknownKeyError as error:
             if self.sessions and self.sessions.may_be_a_token(secret):
                 return await self.sessions.holder_of_token(secret)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from citebus.catalog.reading import ChunkKey, key_of
 from citebus.models.scores import scaled
-from citebus.v1.artifacts_pb2 import Matches, Ranking
+from citebus.v1.artifacts_pb2 import Matches
 
 FUSED = "fused"
 RRF_K = 60
@@ -23,15 +23,18 @@ def fuse(
     total = sum(weights.get(leg.leg, 1) for leg in legs)
     has_better = any(_found_something(leg) and not leg.guessed and weights.get(leg.leg, 1) for leg in legs)
     for leg in sorted(legs, key=lambda leg: (leg.guessed, -weights.get(leg.leg, 1))):
-        weight = weights.get(leg.leg, 1)
+        name, weight, queries = leg.leg, weights.get(leg.leg, 1), len(leg.rankings)
         counts = not (leg.guessed and has_better)
         for ranking in leg.rankings if weight else ():
-            shares = _reciprocal_ranks(ranking) if method == "rrf" else _scaled_scores(ranking, total)
-            for match, share in zip(ranking.matches, shares, strict=True):
-                named = scores[key_of(match.ref)]
-                named[leg.leg] = max(named.get(leg.leg, match.score), match.score)
+            matches = [(key_of(match.ref), match.score) for match in ranking.matches]
+            raw = [score for _, score in matches]
+            shares = _reciprocal_ranks(len(raw)) if method == "rrf" else _scaled_scores(raw, total)
+            for (key, score), share in zip(matches, shares, strict=True):
+                named = scores[key]
+                if name not in named or score > named[name]:
+                    named[name] = score
                 if counts:
-                    named[FUSED] += share * weight / len(leg.rankings)
+                    named[FUSED] += share * weight / queries
     if method == "concatenate":
         for place, named in enumerate(scores.values()):
             named[FUSED] = 1 - place / len(scores)
@@ -42,9 +45,9 @@ def _found_something(leg: Matches) -> bool:
     return any(ranking.matches for ranking in leg.rankings)
 
 
-def _reciprocal_ranks(ranking: Ranking) -> list[float]:
-    return [1 / (RRF_K + rank) for rank in range(1, len(ranking.matches) + 1)]
+def _reciprocal_ranks(count: int) -> list[float]:
+    return [1 / (RRF_K + rank) for rank in range(1, count + 1)]
 
 
-def _scaled_scores(ranking: Ranking, total_weight: float) -> list[float]:
-    return [share / total_weight for share in scaled([match.score for match in ranking.matches])]
+def _scaled_scores(scores: list[float], total_weight: float) -> list[float]:
+    return [share / total_weight for share in scaled(scores)]

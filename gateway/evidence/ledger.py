@@ -18,7 +18,6 @@ from citebus.v1.history_pb2 import DroppedPassage
 from citebus.v1.node_pb2 import Scope
 
 P = ParamSpec("P")
-K = TypeVar("K")
 T = TypeVar("T")
 
 CHARACTERS_PER_TOKEN = 4
@@ -57,12 +56,18 @@ class Ledger:
         """How a run reads documents. A key or a grant that has been taken away counts at once."""
         return await self.catalog.read(lambda db: query(db, self.still_allowed(db, scope), *args, **kwargs))
 
-    async def glance(self, query: Callable[[Connection, Scope, K], T], scope: Scope, keys: K) -> T:
-        """The same, for a few passages by their keys."""
-        return await self.catalog.glance(lambda db: query(db, self.still_allowed(db, scope), keys))
+    async def passages(self, scope: Scope, wanted: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
+        """The shortest way to do the read that every search needs."""
+        if not self.catalog.is_embedded:
+            return await self.read(reading.passages, scope, wanted)
+        caller = await keys.remembered_again(self.catalog, self.caller)
+        return await self.catalog.glance(reading.passages, self._narrowed(scope, caller), wanted)
 
     def still_allowed(self, db: Connection, scope: Scope) -> Scope:
-        allowed, narrowed = {*keys.again(db, self.caller).scope.connection_ids, self.conversation_id}, deepcopy(scope)
+        return self._narrowed(scope, keys.again(db, self.caller))
+
+    def _narrowed(self, scope: Scope, caller: Caller) -> Scope:
+        allowed, narrowed = {*caller.scope.connection_ids, self.conversation_id}, deepcopy(scope)
         narrowed.connection_ids[:] = [each for each in scope.connection_ids if each in allowed]
         return narrowed
 

@@ -10,6 +10,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 from citebus.catalog import links, profile_reading, reading, scopes
+from citebus.catalog.keys import remembered_again
 from citebus.catalog.reading import ChunkKey, key_of
 from citebus.v1.artifacts_pb2 import Candidates, Neighbours, Passage
 from citebus.v1.node_pb2 import OPERATION_NEIGHBOURS, NodeType, Scope
@@ -45,6 +46,8 @@ class SearchState:
     # The names of the scores that the join gave, which no node can change.
     fixed_scores: set[str] = field(default_factory=set)
     _handed_on: list[ChunkKey] = field(default_factory=list)
+    # The catalog's stamp when each passage was loaded under the present scope.
+    _loaded_at: dict[ChunkKey, int | None] = field(default_factory=dict)
     # The scope as it was before the subject narrowed it.
     whole_scope: Scope = field(init=False)
 
@@ -55,6 +58,7 @@ class SearchState:
         self.subject = subject
         if subject.documents or subject.is_missing:
             self.scope = self.scope_of([each.id for each in subject.documents])
+            self._loaded_at.clear()
 
     def scope_of(self, document_ids: Sequence[str]) -> Scope:
         """Of documents that were read under this pass's scope."""
@@ -63,7 +67,9 @@ class SearchState:
         return scopes.of_documents(self.scope, document_ids)
 
     async def load(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
-        loaded = await self.ledger.glance(reading.passages, self.scope, keys)
+        stamp = self.ledger.catalog.stamp()
+        loaded = await self.ledger.passages(self.scope, keys)
+        self._loaded_at |= dict.fromkeys(loaded, stamp)
         if self.subject.in_force_for and not self.subject.documents:
             ids = {each.document_id for each in loaded.values()}
             linked = await self.ledger.read(links.of_documents, self.scope, ids)
@@ -79,7 +85,12 @@ class SearchState:
     async def recheck(self, keys: Iterable[ChunkKey]) -> dict[ChunkKey, Passage]:
         """Those that were issued and are still in scope, as they were loaded."""
         issued = {key: self.issued[key] for key in keys if key in self.issued}
-        return {key: issued[key] for key in await self.ledger.glance(reading.still_visible, self.scope, issued)}
+        stamp = self.ledger.catalog.stamp()
+        if stamp is not None and all(self._loaded_at.get(key) == stamp for key in issued):
+            # Nothing has been written since. The key may still have expired.
+            await remembered_again(self.ledger.catalog, self.ledger.caller)
+            return issued
+        return {key: issued[key] for key in await self.ledger.read(reading.still_visible, self.scope, issued)}
 
     def issue(self, passages: Iterable[Passage]) -> Candidates:
         candidates = Candidates(passages=passages)

@@ -69,9 +69,12 @@ class Questions:
         if options.draft:
             require(caller, ROLE_ADMIN, "run a draft")
         author = Author(caller.actor, facilities.registry.types, facilities.host.settings)
-        has_much_to_read = options.draft or options.conversation_id
-        read = facilities.catalog.read if has_much_to_read else facilities.catalog.glance
-        start = await read(requests.begin, question, options, caller, self._snapshots, author, answering=not search)
+        arguments = question, options, caller, self._snapshots, author, not search
+        if options.draft or options.conversation_id or options.history:
+            start = await facilities.catalog.read(requests.begin, *arguments)
+        else:
+            name = requests.begin, options.SerializeToString(), caller.scope.SerializeToString(), search
+            start = replace(await facilities.catalog.remembered(name, requests.begin, *arguments), question=question)
         if is_research(start.pipeline, start.snapshot.types):
             raise InvalidInputError(f"The pipeline {start.pipeline.name!r} writes reports. Use `citebus research`.")
         return start

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -65,6 +65,8 @@ class Execution:
         self._gather = gather
         self._tracer = tracer
         self._outcomes = {name: _Outcome() for name in plan}
+        # The outputs again: by their type, and then by their step.
+        self._made: dict[str, dict[str, list[any_pb2.Any]]] = {}
         self._inputs: list[any_pb2.Any] = []
         self._late_inputs: LateInputs = {}
 
@@ -83,16 +85,11 @@ class Execution:
         outputs = [artifact for outcome in self._outcomes.values() for artifact in outcome.outputs]
         return [kind.FromString(each.value) for each in _of_type(kind.DESCRIPTOR.full_name, outputs)]
 
-    def _nearest(self, kind: str, among: Iterable[str]) -> list[any_pb2.Any]:
+    def _nearest(self, kind: str, among: Container[str]) -> list[any_pb2.Any]:
         """From the producers that no later one has built on, or else from the run's inputs."""
-        names = set(among)
-        made = {
-            name: found
-            for name, outcome in self._outcomes.items()
-            if name in names and (found := _of_type(kind, outcome.outputs))
-        }
+        made = {name: found for name, found in self._made.get(kind, {}).items() if name in among}
         built_on = {ancestor for name in made for ancestor in self._plan[name].ancestors}
-        nearest = [artifact for name, found in made.items() if name not in built_on for artifact in found]
+        nearest = [artifact for name in self._plan if name in made and name not in built_on for artifact in made[name]]
         return nearest or _of_type(kind, self._inputs)
 
     async def _take(self, step: Step) -> None:
@@ -150,6 +147,8 @@ class Execution:
             await self._report(step, pb.STAGE_STATE_SKIPPED, reply.skipped, reply.replica)
             return
         outcome.outputs = [output for output in reply.outputs if output.TypeName() in step.type.gives]
+        for output in outcome.outputs:
+            self._made.setdefault(output.TypeName(), {}).setdefault(step.id, []).append(output)
         state = pb.STAGE_STATE_RECOVERED if outcome.error else pb.STAGE_STATE_FINISHED
         await self._report(step, state, str(outcome.error or ""), reply.replica)
 

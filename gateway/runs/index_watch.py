@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 # By the service that owns it.
 INDEXES = {"dense": ("vector index", DENSE_INDEX), "sparse": ("keyword index", SPARSE_INDEX)}
 CHECK_EVERY_SECONDS = 60
+# The check of a large library takes long, so the pause after one is at least this many times as long as it was.
+PAUSE_PER_CHECK = 30
 # A rebuild that failed, or that an admin cancelled, is not started again sooner.
 REBUILD_EVERY_SECONDS = 600
 READINESS_SECONDS = 1
@@ -71,11 +73,13 @@ class IndexWatch:
         self._checks.clear()
 
     async def keep_watching(self) -> None:
+        began = time.monotonic()
         try:
             with suppress(CitebusError):
                 await self.current_gaps()
             while True:
-                await asyncio.sleep(CHECK_EVERY_SECONDS)
+                await asyncio.sleep(max(CHECK_EVERY_SECONDS, (time.monotonic() - began) * PAUSE_PER_CHECK))
+                began = time.monotonic()
                 with suppress(CitebusError):
                     await self.check_now()
         finally:

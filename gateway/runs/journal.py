@@ -4,6 +4,9 @@ import time
 from collections.abc import Awaitable, Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cache
+
+from prometheus_client import Counter, Histogram
 
 from citebus.formats.names import spoken
 from citebus.monitoring import metrics
@@ -43,10 +46,12 @@ class Journal:
         if event.state != pb.STAGE_STATE_PROGRESS or len(self.events) < MOST_EVENTS:
             self.events.append(event)
         if event.state not in _UNDER_WAY:
-            metrics.STAGES.labels(event.node_type, spoken(pb.StageState.Name(event.state))).inc()
+            count, seconds = _metrics_of(event.node_type, event.state)
+            count.inc()
             if event.state != pb.STAGE_STATE_SKIPPED:
-                metrics.STAGE_SECONDS.labels(event.node_type).observe(event.duration_ms / 1000)
-        await self.send(pb.AskResponse(stage=event))
+                seconds.observe(event.duration_ms / 1000)
+        if self.send is not discard:
+            await self.send(pb.AskResponse(stage=event))
 
     async def stop_unfinished(self, why: str) -> None:
         """Ends the stages of this step that were cancelled, so that a client does not show them running for ever."""
@@ -61,6 +66,12 @@ class Journal:
     @property
     def endings(self) -> list[pb.StageEvent]:
         return endings_of(self.events)
+
+
+@cache
+def _metrics_of(node_type: str, state: "pb.StageState.ValueType") -> tuple[Counter, Histogram]:
+    """Finding a metric by its labels takes longer than counting."""
+    return metrics.STAGES.labels(node_type, spoken(pb.StageState.Name(state))), metrics.STAGE_SECONDS.labels(node_type)
 
 
 def endings_of(events: Iterable[pb.StageEvent]) -> list[pb.StageEvent]:

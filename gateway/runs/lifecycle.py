@@ -53,7 +53,7 @@ class Lifecycle:
             error = CANCELLED
             raise
         finally:
-            storing = self._recorder.store(run.record(error))
+            storing = self._recorder.store(run, error)
         if not work.start.is_turn:
             await self._recorder.slow_down_if_behind()
         # The next question may go to another replica, and needs this turn.

@@ -12,6 +12,8 @@ from citebus.errors import CitebusError, UnavailableError
 from citebus.runtime.times import DAY
 from citebus.settings import RunSettings
 
+from .run import Run
+
 log = logging.getLogger(__name__)
 
 # Runs that end within this time of each other are written together.
@@ -19,18 +21,21 @@ GATHER_SECONDS = 0.05
 MOST_PENDING = 100
 EXPIRY_INTERVAL_SECONDS = 600
 
+# Each run, with its error.
+Ended = list[tuple[Run, str]]
+
 
 class _Batch:
-    def __init__(self, write: Callable[[list[Record]], Awaitable[str]]) -> None:
-        self.records: list[Record] = []
+    def __init__(self, write: Callable[[Ended], Awaitable[str]]) -> None:
+        self.ended: Ended = []
         self.is_awaited = asyncio.Event()
         self.writing = asyncio.create_task(self._gather_and_write(write))
 
-    async def _gather_and_write(self, write: Callable[[list[Record]], Awaitable[str]]) -> str:
+    async def _gather_and_write(self, write: Callable[[Ended], Awaitable[str]]) -> str:
         with suppress(TimeoutError):
             async with asyncio.timeout(GATHER_SECONDS):
                 await self.is_awaited.wait()
-        return await write(self.records)
+        return await write(self.ended)
 
 
 class Recorder:
@@ -42,25 +47,27 @@ class Recorder:
         self._gathering: _Batch | None = None
         self._pending: dict[asyncio.Task[str], _Batch] = {}
 
-    def store(self, record: Record) -> asyncio.Task[str]:
+    def store(self, run: Run, error: str) -> asyncio.Task[str]:
         """Writes in the background, so that a search never waits for the disk. The task gives a failure's cause."""
         batch = self._gathering
         if batch is None:
             batch = self._gathering = _Batch(self._write)
             self._pending[batch.writing] = batch
             batch.writing.add_done_callback(self._pending.pop)
-        if not self._kept_seconds:
-            record.run.ClearField("details")
-        if self._kept_seconds or record.is_turn:
-            batch.records.append(record)
-        if record.is_turn:
+        if self._kept_seconds or run.start.is_turn:
+            batch.ended.append((run, error))
+        if run.start.is_turn:
             batch.is_awaited.set()
         return batch.writing
 
-    async def _write(self, records: list[Record]) -> str:
+    async def _write(self, ended: Ended) -> str:
         self._gathering = None
-        if not records:
+        if not ended:
             return ""
+        records = [run.record(error) for run, error in ended]
+        if not self._kept_seconds:
+            for record in records:
+                record.run.ClearField("details")
         try:
             await self._append_or_write(records)
         except CitebusError as error:
@@ -85,7 +92,7 @@ class Recorder:
             await asyncio.wait(self._pending)
 
     async def slow_down_if_behind(self) -> None:
-        if sum(len(batch.records) for batch in self._pending.values()) > MOST_PENDING:
+        if sum(len(batch.ended) for batch in self._pending.values()) > MOST_PENDING:
             await self.settle()
 
     async def expire(self) -> None:

@@ -19,15 +19,15 @@ from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope
 
 from . import scanning
-from .owners import Owners
+from .owners import Owners, with_room_for
 from .scanning import Copies, Ids
 from .stored import Reader, Row, Writer, replaced, vectors_of
 from .vectors import ModelId
 
 log = logging.getLogger(__name__)
 
-# The scan's scores are a little off, so this many more are scored again from the stored vectors.
-RESCORED_EXTRA = 20
+# The scan's scores are a little off, so this many of the best are scored again from the stored vectors.
+RESCORED = 30
 
 
 class VectorIndex:
@@ -41,6 +41,7 @@ class VectorIndex:
         self._writing = threading.Lock()
         self._closed = False
         self._connections, self._versions = Owners(), Owners()
+        self._ordinals = np.zeros(1, np.intp)
         self._copies = Copies()
         # The last id that can be searched, and how many vectors can.
         self._last_id = 0
@@ -69,6 +70,8 @@ class VectorIndex:
         ids = [row.id for row in rows]
         self._connections.add(ids, [row.connection_id for row in rows])
         self._versions.add(ids, [row.version_id for row in rows])
+        self._ordinals = with_room_for(ids[-1], self._ordinals)
+        self._ordinals[ids] = [row.ordinal for row in rows]
         self._copies = self._copies.with_more(np.array(ids), vectors_of(rows))
         self._last_id = ids[-1]
         self._size += len(ids)
@@ -92,8 +95,8 @@ class VectorIndex:
 
     def search(self, queries: Vectors, scope: Scope, limit: int) -> list[Ranking]:
         self._check_open()
-        allowed, copies = self._allowed(scope), self._copies
-        return [self._rescore(each, copies.nearest(each, allowed, limit + RESCORED_EXTRA), limit) for each in queries]
+        allowed = self._allowed(scope)
+        return [self._ranking(query, allowed, limit) for query in queries]
 
     def _allowed(self, scope: Scope) -> NDArray[np.bool_]:
         """By id."""
@@ -108,13 +111,18 @@ class VectorIndex:
             allowed &= named
         return allowed
 
-    def _rescore(self, query: Vectors, ids: list[int], limit: int) -> Ranking:
-        ranking = Ranking()
-        if rows := self._reader.rows(ids):
-            scores = (vectors_of(rows) * query).sum(axis=1)
-            for best in np.argsort(-scores, kind="stable")[:limit]:
-                ref = ranking.matches.add(score=scores[best]).ref
-                ref.version_id, ref.ordinal = rows[best].version_id, rows[best].ordinal
+    def _ranking(self, query: Vectors, allowed: NDArray[np.bool_], limit: int) -> Ranking:
+        ids, scores = self._copies.nearest(query, allowed, max(limit, RESCORED))
+        places = {each: place for place, each in enumerate(ids[:RESCORED].tolist())}
+        if rows := self._reader.rows(list(places)):
+            scores[[places[row.id] for row in rows]] = (vectors_of(rows) * query).sum(axis=1)
+        best = np.argsort(-scores, kind="stable")[:limit]
+        ids, ranking = ids[best], Ranking()
+        found = zip(self._versions.of(ids), self._ordinals[ids].tolist(), scores[best].tolist(), strict=True)
+        for version_id, ordinal, score in found:
+            if version_id:
+                ref = ranking.matches.add(score=score).ref
+                ref.version_id, ref.ordinal = version_id, ordinal
         return ranking
 
     def _group_if_due(self) -> None:

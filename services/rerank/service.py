@@ -17,7 +17,7 @@ from citebus.v1.settings_pb2 import RerankSettings
 
 from .chunk_tools import tools
 
-ALWAYS_READ = 10
+ALWAYS_READ = 6
 
 
 @asynccontextmanager

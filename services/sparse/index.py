@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
 import tantivy
@@ -11,13 +12,14 @@ from tantivy import Occur, Query
 from citebus.errors import UnavailableError
 from citebus.indexes.folders import EmbeddedIndex
 from citebus.indexes.labels import Labels
-from citebus.v1.artifacts_pb2 import ChunkRef, Match, Ranking
+from citebus.v1.artifacts_pb2 import Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope
 
 from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, Wording, weight_of
 
 WRITER_BYTES = 32_000_000
+MOST_SCOPES = 256
 WORDING_FILE = "wording"
 
 
@@ -34,6 +36,23 @@ def _schema() -> tantivy.Schema:
 SCHEMA = _schema()
 
 
+class _Committed:
+    """The index as one commit left it."""
+
+    def __init__(self, searcher: tantivy.Searcher) -> None:
+        self.searcher = searcher
+        self._covers = lru_cache(MOST_SCOPES)(partial(_covers, searcher))
+
+    def lies_within(self, connection_ids: Collection[str]) -> bool:
+        """If so, a search need not check the connection of each match, which is a third of its time."""
+        return self._covers(frozenset(connection_ids))
+
+
+def _covers(searcher: tantivy.Searcher, connection_ids: frozenset[str]) -> bool:
+    within: int = searcher.search(_one_of("connection_id", connection_ids), 1).count  # type: ignore[attr-defined]
+    return within == searcher.num_docs
+
+
 class KeywordIndex:
     def __init__(self, folder: Path) -> None:
         self.wording = _wording_in(folder)
@@ -42,6 +61,7 @@ class KeywordIndex:
         self._index.config_reader("manual")
         self._writer: tantivy.IndexWriter | None = self._index.writer(WRITER_BYTES, 1)
         self._lock = threading.Lock()
+        self._committed = _Committed(self._index.searcher())
 
     def write(self, *requests: IndexWrite) -> None:
         def add(writer: tantivy.IndexWriter) -> None:
@@ -68,23 +88,27 @@ class KeywordIndex:
             change(self._writer)
             self._writer.commit()
             self._index.reload()
+            self._committed = _Committed(self._index.searcher())
 
     def search(self, queries: Sequence[str], scope: Scope, limit: int) -> list[Ranking]:
-        searcher = self._index.searcher()
+        committed = self._committed
+        searcher, within = committed.searcher, []
+        if not committed.lies_within(scope.connection_ids):
+            within.append((Occur.Must, _one_of("connection_id", scope.connection_ids)))
         usual, exceptions = self.labels.select(scope.filter)
-        within = [
-            (Occur.Must, _one_of("connection_id", scope.connection_ids)),
-            (Occur.MustNot if usual else Occur.Must, _one_of("version_id", exceptions)),
-        ]
+        if exceptions or not usual:
+            within.append((Occur.MustNot if usual else Occur.Must, _one_of("version_id", exceptions)))
         if scope.document_ids:
             within.append((Occur.Must, _one_of("document_id", scope.document_ids)))
         rankings = []
         for query in queries:
-            clauses = [(Occur.Must, _any_word(self.wording.words_of(query))), *within]
+            words = _any_word(self.wording.words_of(query))
+            wanted = Query.boolean_query([(Occur.Must, words), *within]) if within else words
             rankings.append(ranking := Ranking())
-            for score, address in searcher.search(Query.boolean_query(clauses), limit, count=False).hits:
+            for score, address in searcher.search(wanted, limit, count=False).hits:
                 version_id, _, ordinal = searcher.doc(address)["chunk"][0].partition(":")
-                ranking.matches.append(Match(ref=ChunkRef(version_id=version_id, ordinal=int(ordinal)), score=score))
+                ref = ranking.matches.add(score=score).ref
+                ref.version_id, ref.ordinal = version_id, int(ordinal)
         return rankings
 
     def close(self) -> None:

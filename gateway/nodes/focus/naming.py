@@ -15,6 +15,7 @@ from citebus.profiles.kinds import AMENDMENT
 from citebus.text.names import is_ordinary, telling_words, word_key
 from citebus.v1.node_pb2 import Scope
 
+from ...evidence.ledger import Ledger
 from .matching import Fit, fit, has_word, may_have_typo, party_named, typo_keys
 from .references import LONGEST_NAME, Phrase, Reference, find_references
 from .words import DEFINITE, Word, composed, words_of
@@ -93,6 +94,15 @@ def _is_amendment(document: Profiled) -> bool:
 def _shared(mentions: Sequence[Mention]) -> list[Profiled]:
     ids = [{document.id for document in each.documents} for each in mentions]
     return [document for document in _union(mentions) if all(document.id in each for each in ids)]
+
+
+async def named_in(ledger: Ledger, scope: Scope, question: str) -> Named:
+    """Among documents that have no parties, only a reference can name one. Most questions then need no read."""
+    catalog, any_contract = ledger.catalog, profile_reading.any_contract
+    may_name_a_party = not catalog.is_embedded or await catalog.remembered(any_contract, any_contract)
+    if may_name_a_party or any(find_references(words_of(composed(question))[:MOST_WORDS])):
+        return await ledger.read(find_named, scope, question)
+    return Named(composed(question))
 
 
 def find_named(db: Connection, scope: Scope, question: str) -> Named:

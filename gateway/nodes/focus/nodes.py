@@ -16,7 +16,7 @@ from ...evidence.search_state import SearchState
 from ...evidence.subject import MOST_SHOWN, Subject
 from .earlier import REFERS_BACK, REFERS_TO_SEVERAL, Earlier, earlier_question, earlier_subject, have_its_words
 from .families import in_force
-from .naming import COMPARES, Named, find_named
+from .naming import COMPARES, Named, named_in
 from .rewording import only_names, without_names
 
 focusing = Service("gateway")
@@ -29,7 +29,7 @@ async def focus(
     """Narrows the search to the documents that the question names, and takes their names out of it."""
     ledger, scope, options = state.ledger, state.scope, state.options
     asked = queries.restated or question.text
-    named = await ledger.read(find_named, scope, without_greeting(asked))
+    named = await named_in(ledger, scope, without_greeting(asked))
     documents, missing = named.documents, named.missing
     subject = Subject(Focus(question=without_names(named)))
     if not documents and (options.documents or options.attachments):
