@@ -11,7 +11,7 @@ from citebus.evaluation.searching import WARM_UPS
 # Enough passages for ten documents.
 HITS = 30
 # Threads spin for a moment after their work, and a run is stored after its reply. Neither may slow the next turn.
-PAUSE_SECONDS = 0.07
+PAUSE_SECONDS = 0.12
 
 
 def search_of(system, pipeline):

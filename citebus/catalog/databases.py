@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from pydantic_core import from_json
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
@@ -42,7 +43,9 @@ def sqlite(path: Path) -> Database:
     # A failed statement's parameters are document text, which must not reach a log.
     url = URL.create("sqlite", database=str(path))
     # The connection that was used last has the most pages in memory.
-    engine = create_engine(url, connect_args={"timeout": 60}, hide_parameters=True, pool_use_lifo=True)
+    engine = create_engine(
+        url, connect_args={"timeout": 60}, hide_parameters=True, pool_use_lifo=True, json_deserializer=from_json
+    )
     event.listen(engine, "connect", _configure)
     # Two processes that both switch a new file to WAL would not wait for each other.
     migrating = partial(locked, path.with_suffix(".lock"), wait=True)

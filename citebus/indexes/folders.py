@@ -15,11 +15,18 @@ from citebus.indexes.labels import Labels
 from citebus.runtime.datafiles import locked, private_folder
 from citebus.v1.endpoints_pb2 import IndexRelabel
 
+# A search of this many chunks takes a few milliseconds. On a thread, it would lose more in waits for Python's lock.
+QUICK_CHUNKS = 40_000
+
 
 class Files(Protocol):
     """Its methods block, and may be called from several threads."""
 
     labels: Labels
+
+    @property
+    def size(self) -> int:
+        """How many chunks it holds."""
 
     def remove(self, version_id: str) -> None: ...
 
@@ -28,6 +35,7 @@ class Files(Protocol):
     def close(self) -> None: ...
 
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Files)
 Arguments = TypeVarTuple("Arguments")
 
@@ -40,6 +48,11 @@ class EmbeddedIndex(Generic[F]):
 
     async def change(self, write: Callable[[*Arguments], None], *arguments: *Arguments) -> None:
         await asyncio.get_running_loop().run_in_executor(self._writer, write, *arguments)
+
+    async def look_up(self, queries: int, search: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        if queries * self.files.size <= QUICK_CHUNKS:
+            return search(*arguments)
+        return await asyncio.to_thread(search, *arguments)
 
     async def relabel(self, request: IndexRelabel) -> None:
         await self.change(self.files.labels.put, {request.version_id: request.labels})

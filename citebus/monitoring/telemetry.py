@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
+from functools import lru_cache
 
 from opentelemetry import trace
 from opentelemetry.context import Context
@@ -30,6 +31,8 @@ GENAI_OUTPUT_TOKENS = "gen_ai.usage.output_tokens"
 NODE_TYPE = "citebus.node.type"
 NODE_RECOVERED = "citebus.node.recovered"
 JOB_ID = "citebus.job.id"
+
+RECENT_PARENTS = 64
 
 _PROPAGATOR = TraceContextTextMapPropagator()
 _SILENT, _IDS = trace.NoOpTracer(), RandomIdGenerator()
@@ -79,7 +82,7 @@ def span(
     parent: Mapping[str, str] | None = None,
 ) -> AbstractContextManager[Span]:
     """A span under the current one, or under the remote `parent` that `carrier` described."""
-    context = None if parent is None else _PROPAGATOR.extract(dict(parent))
+    context = None if parent is None else _context_from(parent.get("traceparent", ""), parent.get("tracestate", ""))
     if tracer is _SILENT:
         return _carried(trace.get_current_span(context))
     return _recorded(tracer, name, attributes, kind, context)
@@ -98,6 +101,12 @@ def _recorded(
             current.set_attribute(ERROR_TYPE, type(error).__name__)
             current.set_status(StatusCode.ERROR)
             raise
+
+
+@lru_cache(RECENT_PARENTS)
+def _context_from(traceparent: str, tracestate: str) -> Context:
+    """While no spans are made, all requests of a run have the same parent."""
+    return _PROPAGATOR.extract({"traceparent": traceparent, "tracestate": tracestate})
 
 
 def _carried(parent: Span) -> AbstractContextManager[Span]:

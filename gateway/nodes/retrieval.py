@@ -29,7 +29,8 @@ async def join(legs: list[Matches], settings: JoinSettings, state: SearchState) 
         batch, waiting = waiting[:short], waiting[short:]
         loaded = await state.load(batch)
         for key in filter(loaded.__contains__, batch):
-            loaded[key].scores.update(scores[key])
+            for name, score in scores[key].items():
+                loaded[key].scores[name] = score
             loaded[key].score = scores[key][FUSED]
             passages.append(loaded[key])
     state.fixed_scores = {FUSED, *(leg.leg for leg in legs)}
@@ -62,7 +63,7 @@ async def evidence(candidates: Candidates, settings: EvidenceSettings, state: Se
             hits += is_hit
             passage = kept[key] = stored[key]
             passage.score = candidate.score
-            passage.scores.update(candidate.scores)
+            passage.scores.MergeFrom(candidate.scores)
             passage.content_hash = hashlib.sha256(passage.text.encode()).hexdigest()
             ledger.freeze(key, passage)
     for key, node in state.left_out.items():

@@ -78,11 +78,12 @@ def for_search(plan: Plan) -> Plan:
 
 
 def part_of(plan: Plan, kept: Collection[str]) -> Plan:
-    return {
-        name: replace(step, incoming=tuple(edge for edge in step.incoming if edge.source in kept))
-        for name, step in plan.items()
-        if name in kept
-    }
+    part = {}
+    for name, step in plan.items():
+        if name in kept:
+            incoming = tuple(edge for edge in step.incoming if edge.source in kept)
+            part[name] = step if len(incoming) == len(step.incoming) else replace(step, incoming=incoming)
+    return part
 
 
 def _check_inputs(step: Step, plan: Plan) -> None:

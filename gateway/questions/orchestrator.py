@@ -52,7 +52,8 @@ class Orchestrator:
             await self._go_deep(question)
         await self._warn_if_nothing_to_search()
         evidence = self._evidence(question)
-        await self._journal.send(AskResponse(evidence=evidence))
+        if self._journal.is_followed:
+            await self._journal.send(AskResponse(evidence=evidence))
         return evidence
 
     async def _go_deep(self, question: str) -> None:

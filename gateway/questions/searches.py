@@ -24,7 +24,9 @@ class Searches:
     async def prepare(self, capability: str = "") -> tuple[Plan, SearchState]:
         """A capability names one of the pipeline's other retrieval tools."""
         start = self.start
-        plan = _scanning_only_with_documents(self._overridden(start.snapshot.plan(start.pipeline, capability)))
+        plan = self._overridden(start.snapshot.plan(start.pipeline, capability))
+        if start.answering:
+            plan = _scanning_only_with_documents(plan)
         scope = await self._scope(start.snapshot.retrieval(start.pipeline, capability))
         top_k = EvidenceSettings.FromString(plan[EVIDENCE].settings.value).top_k if EVIDENCE in plan else 0
         return plan, SearchState(self.run.ledger, scope, start.pipeline.limits, top_k, start.options, start.answering)

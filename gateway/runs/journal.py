@@ -35,6 +35,10 @@ class Journal:
     notes: dict[str, str] = field(default_factory=dict)
     events: list[pb.StageEvent] = field(default_factory=list)
 
+    @property
+    def is_followed(self) -> bool:
+        return self.send is not discard
+
     def warn(self, *warnings: str) -> None:
         """A node that runs in each step would repeat itself."""
         self.warnings = list(dict.fromkeys([*self.warnings, *warnings]))
@@ -50,7 +54,7 @@ class Journal:
             count.inc()
             if event.state != pb.STAGE_STATE_SKIPPED:
                 seconds.observe(event.duration_ms / 1000)
-        if self.send is not discard:
+        if self.is_followed:
             await self.send(pb.AskResponse(stage=event))
 
     async def stop_unfinished(self, why: str) -> None:

@@ -17,7 +17,7 @@ from .run import Run
 log = logging.getLogger(__name__)
 
 # Runs that end within this time of each other are written together.
-GATHER_SECONDS = 0.05
+GATHER_SECONDS = 0.1
 MOST_PENDING = 100
 EXPIRY_INTERVAL_SECONDS = 600
 

@@ -20,7 +20,8 @@ async def check_reply(reply: NodeReply, step: Step, state: SearchState, limits: 
     for output in reply.outputs:
         kind = registered(output.TypeName())
         if kind and kind.check:
-            output.Pack(await kind.check(kind.message.FromString(output.value), producer))
+            checked = await kind.check(kind.message.FromString(output.value), producer)
+            output.value = checked.SerializeToString()
 
 
 @dataclass

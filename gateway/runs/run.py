@@ -113,14 +113,13 @@ class Run:
             partial=journal.partial,
             error=error,
             trace_id=self.trace_id,
-            details=RunDetails(
-                events=journal.events,
-                evidence=ledger.evidence,
-                dropped=ledger.named_drops,
-                steps=self.steps,
-                final_prompt=self.final_prompt,
-            ),
+            details=RunDetails(dropped=ledger.named_drops, steps=self.steps, final_prompt=self.final_prompt),
         )
+        # The large parts are put in place, since each constructor would copy them again.
+        stored.details.events.extend(journal.events)
+        stored.details.evidence.SetInParent()
+        stored.details.evidence.passages.extend(ledger.frozen.values())
+        stored.details.evidence.dropped.update(ledger.dropped)
         stored.MergeFrom(self.outcome)
         in_answer = set(ledger.sources)
         if self.history_was_read:

@@ -1,6 +1,5 @@
 """The embedded vector index. FAISS scans copies of the vectors, and the best are scored again from the stored ones."""
 
-import asyncio
 import logging
 import threading
 from collections.abc import Iterator, Sequence
@@ -45,7 +44,7 @@ class VectorIndex:
         self._copies = Copies()
         # The last id that can be searched, and how many vectors can.
         self._last_id = 0
-        self._size = 0
+        self.size = 0
         # The vectors that were added or removed since the last grouping began.
         self._changes = 0
         self._grouping: threading.Thread | None = None
@@ -74,7 +73,7 @@ class VectorIndex:
         self._ordinals[ids] = [row.ordinal for row in rows]
         self._copies = self._copies.with_more(np.array(ids), vectors_of(rows))
         self._last_id = ids[-1]
-        self._size += len(ids)
+        self.size += len(ids)
         self._changes += len(ids)
 
     def remove(self, version_id: str) -> None:
@@ -83,7 +82,7 @@ class VectorIndex:
             ids = self._writer.remove(version_id)
             self._connections.remove(ids)
             self._versions.forget(version_id)
-            self._size -= len(ids)
+            self.size -= len(ids)
             self._changes += len(ids)
             self._group_if_due()
 
@@ -126,7 +125,7 @@ class VectorIndex:
         return ranking
 
     def _group_if_due(self) -> None:
-        if self._grouping is None and self._changes > scanning.scan_budget(self._size) and not self._closed:
+        if self._grouping is None and self._changes > scanning.scan_budget(self.size) and not self._closed:
             self._changes = 0
             self._grouping = threading.Thread(target=self._group, name="citebus-grouping", daemon=True)
             self._grouping.start()
@@ -191,4 +190,4 @@ class EmbeddedVectors(EmbeddedIndex[VectorIndex]):
         await self.change(self.files.write, requests, vectors)
 
     async def search(self, queries: Vectors, scope: Scope, limit: int) -> list[Ranking]:
-        return await asyncio.to_thread(self.files.search, queries, scope, limit)
+        return await self.look_up(len(queries), self.files.search, queries, scope, limit)

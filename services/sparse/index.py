@@ -1,6 +1,5 @@
 """The embedded keyword index, on Tantivy. It holds words and references, and no text to return."""
 
-import asyncio
 import threading
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
@@ -62,6 +61,10 @@ class KeywordIndex:
         self._writer: tantivy.IndexWriter | None = self._index.writer(WRITER_BYTES, 1)
         self._lock = threading.Lock()
         self._committed = _Committed(self._index.searcher())
+
+    @property
+    def size(self) -> int:
+        return self._committed.searcher.num_docs
 
     def write(self, *requests: IndexWrite) -> None:
         def add(writer: tantivy.IndexWriter) -> None:
@@ -127,7 +130,7 @@ class EmbeddedKeywords(EmbeddedIndex[KeywordIndex]):
         await self.change(self.files.write, *requests)
 
     async def search(self, queries: Sequence[str], scope: Scope, limit: int) -> list[Ranking]:
-        return await asyncio.to_thread(self.files.search, queries, scope, limit)
+        return await self.look_up(len(queries), self.files.search, queries, scope, limit)
 
 
 def _wording_in(folder: Path) -> Wording:
