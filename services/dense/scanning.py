@@ -17,7 +17,7 @@ QUANTISED_RANGE = 6
 # A write copies the last block, so it is kept small.
 BLOCK_VECTORS = 4096
 ALWAYS_SCANNED = 20_000
-SCANNED_PER_ROOT = 64
+SCANNED_PER_ROOT = 96
 SAMPLES_PER_GROUP = 32
 # Distances between plain bytes are the quickest to work out. Of unit vectors, the nearer has the higher cosine.
 _CODE = faiss.ScalarQuantizer.QT_8bit_direct

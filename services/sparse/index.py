@@ -1,8 +1,7 @@
 """The embedded keyword index, on Tantivy. It holds words and references, and no text to return."""
 
 import threading
-from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import tantivy
@@ -15,41 +14,12 @@ from citebus.v1.artifacts_pb2 import Ranking
 from citebus.v1.endpoints_pb2 import IndexWrite
 from citebus.v1.node_pb2 import Scope
 
-from .keywords import FIELDS, OWNERS, SECTION_WEIGHT, TITLE_WEIGHT, Wording, weight_of
+from .committed import Committed, count, one_of
+from .keywords import SECTION_WEIGHT, TITLE_WEIGHT, Wording, weight_of
+from .schema import SCHEMA
 
 WRITER_BYTES = 32_000_000
-MOST_SCOPES = 256
 WORDING_FILE = "wording"
-
-
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    builder.add_text_field("chunk", stored=True, tokenizer_name="raw", index_option="basic")
-    for name in OWNERS:
-        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
-    for name in FIELDS:
-        builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
-    return builder.build()
-
-
-SCHEMA = _schema()
-
-
-class _Committed:
-    """The index as one commit left it."""
-
-    def __init__(self, searcher: tantivy.Searcher) -> None:
-        self.searcher = searcher
-        self._covers = lru_cache(MOST_SCOPES)(partial(_covers, searcher))
-
-    def lies_within(self, connection_ids: Collection[str]) -> bool:
-        """If so, a search need not check the connection of each match, which is a third of its time."""
-        return self._covers(frozenset(connection_ids))
-
-
-def _covers(searcher: tantivy.Searcher, connection_ids: frozenset[str]) -> bool:
-    within: int = searcher.search(_one_of("connection_id", connection_ids), 1).count  # type: ignore[attr-defined]
-    return within == searcher.num_docs
 
 
 class KeywordIndex:
@@ -60,7 +30,7 @@ class KeywordIndex:
         self._index.config_reader("manual")
         self._writer: tantivy.IndexWriter | None = self._index.writer(WRITER_BYTES, 1)
         self._lock = threading.Lock()
-        self._committed = _Committed(self._index.searcher())
+        self._committed = Committed(self._index.searcher())
 
     @property
     def size(self) -> int:
@@ -82,7 +52,7 @@ class KeywordIndex:
             self._commit(lambda writer: writer.delete_documents_by_term("version_id", version_id))
 
     def count(self, version_ids: Sequence[str]) -> int:
-        return self._index.searcher().search(_one_of("version_id", version_ids), 1).count  # type: ignore[attr-defined, no-any-return]
+        return count(self._committed.searcher, one_of("version_id", version_ids))
 
     def _commit(self, change: Callable[[tantivy.IndexWriter], object]) -> None:
         with self._lock:
@@ -91,25 +61,16 @@ class KeywordIndex:
             change(self._writer)
             self._writer.commit()
             self._index.reload()
-            self._committed = _Committed(self._index.searcher())
+            self._committed = Committed(self._index.searcher())
 
     def search(self, queries: Sequence[str], scope: Scope, limit: int) -> list[Ranking]:
-        committed = self._committed
-        searcher, within = committed.searcher, []
-        if not committed.lies_within(scope.connection_ids):
-            within.append((Occur.Must, _one_of("connection_id", scope.connection_ids)))
+        committed, rankings = self._committed, []
         usual, exceptions = self.labels.select(scope.filter)
-        if exceptions or not usual:
-            within.append((Occur.MustNot if usual else Occur.Must, _one_of("version_id", exceptions)))
-        if scope.document_ids:
-            within.append((Occur.Must, _one_of("document_id", scope.document_ids)))
-        rankings = []
         for query in queries:
             words = _any_word(self.wording.words_of(query))
-            wanted = Query.boolean_query([(Occur.Must, words), *within]) if within else words
             rankings.append(ranking := Ranking())
-            for score, address in searcher.search(wanted, limit, count=False).hits:
-                version_id, _, ordinal = searcher.doc(address)["chunk"][0].partition(":")
+            for score, address in committed.best(words, scope, usual, exceptions, limit):
+                version_id, _, ordinal = committed.searcher.doc(address)["chunk"][0].partition(":")
                 ref = ranking.matches.add(score=score).ref
                 ref.version_id, ref.ordinal = version_id, int(ordinal)
         return rankings
@@ -150,7 +111,3 @@ def _word(word: str) -> Query:
 
     in_chunk = [(Occur.Should, found_in("section", SECTION_WEIGHT)), (Occur.Should, found_in("text", 1.0))]
     return Query.disjunction_max_query([found_in("title", TITLE_WEIGHT), Query.boolean_query(in_chunk)])
-
-
-def _one_of(field: str, values: Collection[str]) -> Query:
-    return Query.const_score_query(Query.term_set_query(SCHEMA, field, list(values)), 0)

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from citebus.bus import MemoryTransport
 from citebus.bus.shortcut import Shortcut
 from citebus.kit import Service, Stage
+from citebus.kit.node import subject_of
 from citebus.settings import Settings
 from citebus.v1.artifacts_pb2 import Queries
 from citebus.v1.node_pb2 import NodeReply, NodeRequest
@@ -29,7 +30,10 @@ async def say() -> Queries:
 
 async def replicas_that_answer(bus):
     body = NodeRequest().SerializeToString()
-    replies = [await bus.request("echo.say", body, timeout=5, read_only=True) for _ in range(40)]
+    replies = [
+        await bus.request(subject_of(echo.nodes["echo.say"].declaration), body, timeout=5, read_only=True)
+        for _ in range(40)
+    ]
     return {NodeReply.FromString(reply).replica for reply in replies}
 
 

@@ -45,6 +45,8 @@ def cores(distances: "Vectors", smallest: int) -> NDArray[np.int64]:
                 if (labels[side] == NOISE).all():
                     labels[side] = labels.max() + 1
         groups[groups == second] = first
+        if (groups == first).all():
+            break
     return labels
 
 
