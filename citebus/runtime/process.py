@@ -9,8 +9,6 @@ import sys
 from collections.abc import Coroutine
 from typing import Any
 
-import uvloop
-
 from citebus.errors import CitebusError
 from citebus.runtime.terminal import fail
 
@@ -25,7 +23,7 @@ def run(command: Coroutine[Any, Any, bool | None], *, interrupted: int = INTERRU
     # It logs each retry of a download that is reported anyway.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
-        succeeded = uvloop.run(_stoppable(command))
+        succeeded = asyncio.run(_stoppable(command))
     except (KeyboardInterrupt, asyncio.CancelledError):
         sys.exit(interrupted)
     except BrokenPipeError:

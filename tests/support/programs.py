@@ -25,6 +25,8 @@ from citebus.system.cluster import free_port
 
 # PostgreSQL and OpenSearch refuse to run as root.
 USER = "nobody" if os.geteuid() == 0 else None
+# Python's own way to change the user forks the process, which gRPC's threads do not always survive.
+AS_USER = ["setpriv", f"--reuid={USER}"] if USER else []
 
 
 def require_programs(*names):
@@ -65,9 +67,9 @@ class Program:
     async def spawn(self, *command):
         with (self.folder / "log").open("ab") as log:
             return await asyncio.create_subprocess_exec(
+                *AS_USER,
                 *command,
                 env=os.environ | self.environment,
-                user=USER,
                 cwd=self.folder,
                 stdin=DEVNULL,
                 stdout=log,
@@ -80,7 +82,7 @@ class Program:
             with suppress(OSError, aiohttp.ClientError):
                 if await self.is_ready():
                     return
-            assert self.process.returncode is None, (self.folder / "log").read_text()[-3000:]
+            assert self.process.returncode is None, (self.process.returncode, (self.folder / "log").read_text()[-3000:])
             assert time.monotonic() < deadline, f"{type(self).__name__} did not get ready"
             await asyncio.sleep(0.2)
 
@@ -251,13 +253,14 @@ class Weaviate(Program):
             "AUTHENTICATION_APIKEY_ALLOWED_KEYS": self.secret,
             "AUTHENTICATION_APIKEY_USERS": "citebus",
             "CLUSTER_HOSTNAME": "weaviate",
-            "CLUSTER_IN_LOCALHOST": "true",
             "CLUSTER_BIND_ADDR": "127.0.0.1",
             "CLUSTER_ADVERTISE_ADDR": "127.0.0.1",
             "CLUSTER_GOSSIP_BIND_PORT": gossip,
             "CLUSTER_DATA_BIND_PORT": data,
             "GRPC_PORT": grpc,
             "RAFT_PORT": raft,
+            "RAFT_JOIN": f"weaviate:{raft}",
+            "RAFT_BOOTSTRAP_EXPECT": "1",
             "RAFT_INTERNAL_RPC_PORT": internal,
         }
         return shutil.which("weaviate"), "--scheme", "http", "--host", "127.0.0.1", "--port", self.port
