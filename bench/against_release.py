@@ -16,7 +16,7 @@ from bench.searching import compare, search_of
 from citebus.evaluation.beir import read_beir
 from citebus.runtime.tasks import together
 
-CLIENTS, ROUNDS, ROUND_SECONDS = 8, 5, 3
+CLIENTS, ROUNDS, ROUND_SECONDS = 8, 9, 3
 
 
 async def searches_a_second(system, texts):

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
 
 from citebus.catalog import conversations, tables
 from citebus.catalog.run_erasure import without_documents
-from citebus.catalog.tables import documents, principals, run_sources, runs
+from citebus.catalog.tables import Text, documents, principals, run_sources, runs
 from citebus.v1.history_pb2 import StoredRun
 
 # The lock keeps a row from being deleted. Waiting for it could end in a deadlock with the write that deletes.
@@ -19,7 +19,14 @@ _STILL_THERE = {
     .with_for_update(read=True, key_share=True, nowait=True)
     for table in (documents, principals, tables.conversations)
 }
-_ADD_RUNS, _ADD_SOURCES = insert(runs), insert(run_sources)
+# The driver waits for Python's global lock after each row that it reads or writes, so these two handle no single rows.
+_COUNT_STILL_THERE = {table: select(func.count()).select_from(rows.subquery()) for table, rows in _STILL_THERE.items()}
+_ADD_SOURCES = insert(run_sources).from_select(
+    ["run_id", "document_id", "in_answer"],
+    select(bindparam("run", type_=Text), documents.c.id, documents.c.id.in_(bindparam("in_answer_ids"))).where(
+        documents.c.id.in_(bindparam("ids"))
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ def add(db: Connection, records: Sequence[Record]) -> None:
     if not records:
         return
     present = _present(db, documents, {source for each in records for source in each.sources})
-    db.execute(_ADD_RUNS, [_owners(each) | _parts(each, present) for each in records])
+    db.execute(insert(runs), [_owners(each) | _parts(each, present) for each in records])
     _add_sources(db, records, present)
     for each in records:
         if each.run.info.conversation_id and each.is_turn:
@@ -66,17 +73,15 @@ def store(db: Connection, *records: Record) -> None:
 
 
 def _present(db: Connection, table: Table, ids: Collection[str]) -> set[str]:
-    return set(db.scalars(_STILL_THERE[table], {"ids": list(ids)})) if ids else set()
+    if not ids or db.scalar(_COUNT_STILL_THERE[table], {"ids": list(ids)}) == len(ids):
+        return set(ids)
+    return set(db.scalars(_STILL_THERE[table], {"ids": list(ids)}))
 
 
 def _add_sources(db: Connection, records: Sequence[Record], present: set[str]) -> None:
-    rows = [
-        {"run_id": record.run.info.id, "document_id": source, "in_answer": source in record.in_answer}
-        for record in records
-        for source in record.sources & present
-    ]
-    if rows:
-        db.execute(_ADD_SOURCES, rows)
+    for record in records:
+        if ids := list(record.sources & present):
+            db.execute(_ADD_SOURCES, {"run": record.run.info.id, "ids": ids, "in_answer_ids": list(record.in_answer)})
 
 
 def _owners(record: Record) -> dict[str, Any]:
