@@ -67,7 +67,7 @@ lock:
 	$(COMPILE) --extra cluster --group dev --constraints requirements/cluster.txt --output-file requirements/dev.txt
 	sh scripts/check_wheels.sh
 
-# DATA is a folder that holds the data of docs/figures.md. PEER is Haystack's environment, made if absent.
+# DATA is a folder that holds the data of docs/figures.md. PEER is the peers' environment, made if absent.
 PEER ?= $(HOME)/.cache/citebus/peer
 WITH_PEER = --peer-python "$(PEER)/bin/python"
 peer:
@@ -75,16 +75,22 @@ peer:
 	@test -x "$(PEER)/bin/pip" || $(PYTHON) -m venv "$(PEER)"
 	@"$(PEER)/bin/pip" install --quiet --requirement bench/peer-requirements.txt
 
-# Each runs although one before it missed a target.
-bench: peer $(VENV)/.dev nats
-	@rm -rf build/scifact
-	python -m bench.against_haystack "$(DATA)/scifact" build/scifact $(WITH_PEER) || missed=1; \
-		python -m bench.overhead "$(DATA)/scifact" build/scifact || missed=1; \
-		python -m bench.growth "$(DATA)/scifact" build/scifact && test -z "$$missed"
-
 # RELEASED is the commit to compare with. It is installed outside the checkout, if it is not there yet.
 RELEASED ?= 52fa223
 RELEASED_DIR ?= $(HOME)/.cache/citebus/released-$(RELEASED)
+
+# Each runs although one before it missed a target.
+SCIFACT = "$(DATA)/scifact" build/scifact
+bench: peer $(VENV)/.dev nats $(RELEASED_DIR)/installed
+	@rm -rf build/scifact build/scifact-*
+	python -m bench.ingestion $(SCIFACT) $(WITH_PEER) || missed=1; \
+		python -m bench.against_peers $(SCIFACT) $(WITH_PEER) || missed=1; \
+		python -m bench.against_release $(SCIFACT) "$(RELEASED_DIR)/venv/bin/python" || missed=1; \
+		python -m bench.overhead $(SCIFACT) || missed=1; \
+		python -m bench.under_load $(SCIFACT) || missed=1; \
+		python -m bench.growth $(SCIFACT) || missed=1; \
+		python -m bench.install_size && test -z "$$missed"
+
 bench-answers: $(VENV)/.dev nats $(RELEASED_DIR)/installed
 	@test -d "$(DATA)/cuad" || { echo "Give DATA=FOLDER, with cuad/, scifact/ and contract-questions.json."; exit 2; }
 	python -m bench.answering "$(DATA)" "$(RELEASED_DIR)/venv/bin/python"
@@ -107,7 +113,6 @@ $(RELEASED_DIR)/installed:
 
 bench-parts: peer $(VENV)/.dev
 	python bench/encoders.py "$(DATA)/scifact" $(WITH_PEER)
-	python bench/vectors.py "$(DATA)/scifact"
 	python bench/thresholds.py "$(DATA)"
 	python -m bench.contracts "$(DATA)" $(WITH_PEER)
 	python bench/dedupe.py

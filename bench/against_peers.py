@@ -8,16 +8,25 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from bench.ingestion import MODELS, PEER_VECTORS
+from bench.ingestion import MODELS
 from bench.processes import held, peer, processor, served
 from bench.searching import compare, search_of
 from citebus.evaluation.beir import read_beir
 
 STARTS = 3
+PEER_VECTORS = "peer-vectors.json"
 
 
 def haystack_in(python):
     return peer(python, "haystack_peer.py", MODELS.embedding, MODELS.reranking)
+
+
+async def embed_for_peers(beir, folder, python):
+    """Both peers get the same vectors, which Haystack makes in fp32."""
+    if not (folder / PEER_VECTORS).exists():
+        async with haystack_in(python) as haystack:
+            await haystack.ask("ingest", {record.id: f"{record.title} {record.text}" for record in beir.documents()})
+            await haystack.ask("save", str(folder / PEER_VECTORS))
 
 
 async def against_lancedb(system, folder, python, questions):
@@ -59,7 +68,9 @@ async def start_up(folder, python):
 
 
 async def main(scifact, folder, python, one_in):
-    questions = read_beir(scifact).questions
+    beir = read_beir(scifact)
+    questions = beir.questions
+    await embed_for_peers(beir, folder, python)
     print(processor())
     async with served(folder, "up") as system:
         met = await against_lancedb(system, folder, python, questions)

@@ -1,7 +1,7 @@
 """Ingests SciFact, beside Citebus's encoder alone and beside Haystack with the same embedder.
 
 The three take turns of a few seconds on the same cores, while the others are frozen, so a machine whose speed drifts
-treats them alike. It leaves the corpus in FOLDER, with Haystack's vectors, for the benchmarks that search.
+treats them alike. It leaves the corpus in FOLDER, for the benchmarks that search.
 """
 
 import argparse
@@ -19,8 +19,7 @@ from citebus.models.files import ModelFiles
 from citebus.settings import ModelSettings
 
 MODELS = ModelSettings()
-PEER_VECTORS = "peer-vectors.json"
-# The encoder alone gets one abstract in so many, and turns that are shorter by as much.
+# The other two get one abstract in so many, and turns that are shorter by as much.
 ONE_IN = 4
 TURN_SECONDS = 2
 
@@ -80,11 +79,11 @@ async def main(scifact, folder, python):
         ours = Side(system.process.pid, system.client.ingest(beir.corpus), sum(lengths))
         alone = Side(encoder.process.pid, encoder.ask("embed"), sum(lengths[::ONE_IN]), TURN_SECONDS / ONE_IN)
         # Haystack embeds each abstract only up to the model's window.
-        clipped = sum(min(each, model.embedding_window) for each in lengths)
-        theirs = Side(haystack.process.pid, haystack.ask("ingest", texts), clipped)
+        clipped = sum(min(each, model.embedding_window) for each in lengths[::ONE_IN])
+        ingesting = haystack.ask("ingest", dict(list(texts.items())[::ONE_IN]))
+        theirs = Side(haystack.process.pid, ingesting, clipped, TURN_SECONDS / ONE_IN)
         our_peak = await take_turns([ours, alone, theirs], system)
         _, their_peak = await haystack.ask("peak_bytes")
-        await haystack.ask("save", str(folder / PEER_VECTORS))
     for name, side in {"Citebus": ours, "The encoder alone": alone, "Haystack": theirs}.items():
         print(f"{name}: {side.tokens:,} tokens in {side.seconds:.0f} s")
     print(f"peak memory {our_peak / 2**20:,.0f} MiB against {their_peak / 2**20:,.0f} MiB")

@@ -19,6 +19,7 @@ from citebus.runtime.extras import needing
 # Any number will do that nothing else in the database locks.
 WRITE_LOCK = 0x43495445
 LOG_WAIT_SECONDS = 2
+MAPPED_BYTES = 64 * 2**20
 # A replica that freezes or loses its network in mid-write must not stop all others for long.
 # They are set for each transaction, since a pooler such as PgBouncer keeps nothing of a session.
 _TIMEOUTS = "SET LOCAL idle_in_transaction_session_timeout = '120s'; SET LOCAL lock_timeout = '150s'"
@@ -74,6 +75,8 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None
     for pragma in "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON":
         connection.execute(f"PRAGMA {pragma}")
+    # Any write empties each connection's cache of pages, and reading them again would be a call to the system for each.
+    connection.execute(f"PRAGMA mmap_size={MAPPED_BYTES}")
 
 
 def postgres(address: str) -> Database:

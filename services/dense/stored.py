@@ -27,6 +27,7 @@ SCHEMA = """
     CREATE INDEX IF NOT EXISTS by_scope ON vectors (connection_id, document_id, version_id);
 """
 PAGE_ROWS = 4096
+MAPPED_BYTES = 64 * 2**20
 # A list of any length, as one parameter.
 _LIST = "(SELECT value FROM json_each(?))"
 _ROWS = "SELECT id, connection_id, version_id, ordinal, vector FROM vectors"
@@ -47,6 +48,7 @@ def vectors_of(rows: Sequence[Row]) -> Vectors:
 class Reader:
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, check_same_thread=False)
+        self._db.execute(f"PRAGMA mmap_size={MAPPED_BYTES}")
         self._lock = threading.Lock()
         self._closed = False
 
