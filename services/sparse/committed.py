@@ -17,6 +17,8 @@ MOST_SCOPES, MOST_FILTERS = 256, 4
 MANY_VERSIONS = 1000
 # More than this many matches are not read to find those that pass a filter.
 MOST_SIFTED = 50_000
+# It reads this many times as many as would hold enough of them on average.
+SIFTED_MARGIN = 1.5
 
 
 class Committed:
@@ -43,7 +45,7 @@ class Committed:
         """Picks those that pass the filter from the best of all matches. It gives none if it cannot be sure."""
         places, chunks = self._places_of(frozenset(exceptions)), self.searcher.num_docs
         passing = chunks - len(places) if usual else len(places)
-        wanted = 2 * limit * chunks // max(passing, 1)
+        wanted = int(SIFTED_MARGIN * limit * chunks / max(passing, 1))
         if not 0 < wanted <= MOST_SIFTED:
             return []
         matches, kept = self._search(clauses, wanted), []
