@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from citebus.catalog import runs
+from citebus.catalog import run_records
 from citebus.errors import InvalidInputError, SetupError
 from citebus.settings import Settings
 from citebus.system.backups import back_up, check_backup, restore
@@ -105,7 +105,7 @@ async def test_a_turn_that_cannot_be_stored_says_so_and_so_does_the_status(syste
 
     await system.add("lease.txt", RENT)
     conversation = (await system.client.new_conversation()).id
-    monkeypatch.setattr(runs, "store", disk_is_full)
+    monkeypatch.setattr(run_records, "add", disk_is_full)
     result = await system.client.ask("How much is the rent?", conversation_id=conversation)
     assert ("£900" in result.answer, "stored" in " ".join(result.warnings)) == (True, True)
     assert (await against(system)("status")).code == 1

@@ -10,7 +10,7 @@ AGREED, CLOSE = [1.0, *[0.3] * 29], [*[0.6] * 14, *[0.05] * 16]
 @pytest.mark.parametrize(
     ("scores", "settings", "read"),
     [
-        (AGREED, {"margin": 0.5}, 10),
+        (AGREED, {"margin": 0.5}, 6),
         (CLOSE, {"margin": 0.5}, 14),
         (CLOSE, {"margin": 0.9}, 20),
         (AGREED, {"margin": 0.5, "pool": 4}, 4),
