@@ -8,17 +8,13 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from bench.ingestion import MODELS
+from bench.ingestion import MODELS, haystack_in
 from bench.processes import held, peer, processor, served
 from bench.searching import compare, search_of
 from citebus.evaluation.beir import read_beir
 
 STARTS = 3
 PEER_VECTORS = "peer-vectors.json"
-
-
-def haystack_in(python):
-    return peer(python, "haystack_peer.py", MODELS.embedding, MODELS.reranking)
 
 
 async def embed_for_peers(beir, folder, python):

@@ -36,10 +36,9 @@ def exact_nearest(folder, queries, is_filtered):
     with closing(sqlite3.connect(folder / "catalog.db")) as db:
         in_group = db.execute("SELECT current_version_id FROM documents WHERE metadata ->> 'group' = ?", [GROUP])
         kept = {version_id for (version_id,) in in_group}
-    keys, scores, last_id = [], [], 0
+    keys, scores = [], []
     with closing(Reader(folder / "indexes" / "dense" / "1" / "vectors.db")) as reader:
-        while page := reader.page_after(last_id):
-            last_id = page[-1].id
+        for page in reader.pages_after(0):
             if rows := [row for row in page if not is_filtered or row.version_id in kept]:
                 keys += [(row.version_id, row.ordinal) for row in rows]
                 scores.append(queries @ vectors_of(rows).T)

@@ -24,6 +24,10 @@ ONE_IN = 4
 TURN_SECONDS = 2
 
 
+def haystack_in(python):
+    return peer(python, "haystack_peer.py", MODELS.embedding, MODELS.reranking)
+
+
 class Side:
     def __init__(self, pid, work, tokens, turn_seconds=TURN_SECONDS):
         self.process, self.tokens, self.turn_seconds = psutil.Process(pid), tokens, turn_seconds
@@ -72,7 +76,7 @@ async def main(scifact, folder, python):
     async with (
         served(folder, "up") as system,
         peer(sys.executable, "encoder_alone.py") as encoder,
-        peer(python, "haystack_peer.py", MODELS.embedding, MODELS.reranking) as haystack,
+        haystack_in(python) as haystack,
     ):
         print(processor(), haystack.versions)
         await encoder.ask("prepare", sample)

@@ -41,8 +41,8 @@ class Database:
 
 
 def sqlite(path: Path) -> Database:
-    # A failed statement's parameters are document text, which must not reach a log.
     url = URL.create("sqlite", database=str(path))
+    # A failed statement's parameters are document text, which must not reach a log.
     # The connection that was used last has the most pages in memory.
     engine = create_engine(
         url, connect_args={"timeout": 60}, hide_parameters=True, pool_use_lifo=True, json_deserializer=from_json

@@ -95,7 +95,8 @@ class Originals:
             elif not self.is_intact(incoming.sha256, incoming.size):
                 # A sweep has removed the file since it was staged.
                 self.stage(incoming)
-        sync_folder(self._folder)
+        if not self._bucket:
+            sync_folder(self._folder)
 
     def put(self, data: bytes) -> None:
         with self.receive() as incoming:

@@ -49,7 +49,7 @@ class VectorIndex:
         self._changes = 0
         self._grouping: threading.Thread | None = None
         try:
-            while rows := self._reader.page_after(self._last_id):
+            for rows in self._reader.pages_after(0):
                 self._add(rows)
         except BaseException:
             self.close()
@@ -153,17 +153,17 @@ class VectorIndex:
         if len(sample) > groups:
             copies, done = Copies(scanning.grouped(vectors_of(sample), groups, self._up_to(reader, last_id))), last_id
         with self._writing:
-            while rows := reader.page_after(done):
+            for rows in reader.pages_after(done):
                 copies = copies.with_more(np.array([row.id for row in rows]), vectors_of(rows))
-                done = rows[-1].id
             self._copies = copies
 
     def _up_to(self, reader: Reader, last_id: int) -> Iterator[tuple[Ids, Vectors]]:
-        done = 0
-        while rows := [row for row in reader.page_after(done) if row.id <= last_id]:
+        for page in reader.pages_after(0):
+            rows = [row for row in page if row.id <= last_id]
+            if not rows:
+                return
             self._check_open()
             yield np.array([row.id for row in rows]), vectors_of(rows)
-            done = rows[-1].id
 
     def wait_for_grouping(self) -> None:
         while grouping := self._grouping:

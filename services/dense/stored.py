@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,8 +62,12 @@ class Reader:
         """Without those that have been removed."""
         return [Row(*row) for row in self._all(f"{_ROWS} WHERE id IN {_LIST}", json.dumps(ids))]
 
-    def page_after(self, last_id: int) -> list[Row]:
-        return [Row(*row) for row in self._all(f"{_ROWS} WHERE id > ? ORDER BY id LIMIT ?", last_id, PAGE_ROWS)]
+    def pages_after(self, last_id: int) -> Iterator[list[Row]]:
+        """In the order of their ids. Each page is a read of its own."""
+        while page := self._all(f"{_ROWS} WHERE id > ? ORDER BY id LIMIT ?", last_id, PAGE_ROWS):
+            rows = [Row(*row) for row in page]
+            yield rows
+            last_id = rows[-1].id
 
     def ids_of_documents(self, scope: Scope) -> list[int]:
         query = f"SELECT json_group_array(id) FROM vectors WHERE connection_id IN {_LIST} AND document_id IN {_LIST}"

@@ -48,7 +48,7 @@ class KeywordIndex:
         self._commit(add)
 
     def remove(self, version_id: str) -> None:
-        if self._index.searcher().doc_freq("version_id", version_id):
+        if self._committed.searcher.doc_freq("version_id", version_id):
             self._commit(lambda writer: writer.delete_documents_by_term("version_id", version_id))
 
     def count(self, version_ids: Sequence[str]) -> int:
